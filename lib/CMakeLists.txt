@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.c */*/*.c)
+add_library(parcc_passes STATIC ${sources})
+target_include_directories(parcc_passes PUBLIC . ${PROJECT_SOURCE_DIR}/runtime)
+target_include_directories(parcc_passes SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
+target_link_libraries(parcc_passes PUBLIC PkgConfig::DEPS m PRIVATE ${LIBCLANG_LIBRARY})

@@ -1,0 +1,123 @@
+/* The Iteration Space Table of a nest: its loops, statements, arrays and accesses, as isl sets.
+ *
+ * Every integer that the table speaks of is a Symbol, and is an isl *parameter* whose id points to
+ * it. A statement's domain is thus a parameter set, and an access is a set of array elements:
+ *
+ *     for (i = 1; i < n; i++) a[i*m + 2] = 0;      [n, i] -> { a[i, 2] : 1 <= i < n }
+ *
+ * table_domain and table_relation turn the counters into set dimensions.
+ *
+ * Everything here holds provided that the region's guard passes (Partition/footprint.h): distinct
+ * arrays, and distinct rows, do not overlap if one is written; distinct subscripts name distinct
+ * bytes; and no value that was taken to be affine wraps around. */
+#ifndef PARCC_DEPENDENCE_TABLE_H
+#define PARCC_DEPENDENCE_TABLE_H
+
+#include "Dependence/scalars.h"
+#include "Frontend/normal.h"
+
+#include <glib.h>
+#include <isl/map.h>
+#include <isl/set.h>
+
+typedef struct Loop Loop;
+typedef struct Array Array;
+typedef struct Statement Statement;
+typedef VEC(Access *) AccessList;
+
+typedef enum SymbolKind {
+    SYMBOL_INVARIANT, /* the same throughout the nest; `var` holds it once the region is entered */
+    SYMBOL_COUNTER,   /* counts the iterations of `scope`, upwards by one; `var` is a long */
+    SYMBOL_OPAQUE,    /* unknown, and may change with each iteration of `scope` */
+} SymbolKind;
+
+typedef struct Symbol {
+    SymbolKind kind;
+    Var *var;
+    Loop *scope;
+    Expr *definition; /* what it stands for, if it is not simply a variable of the program */
+    isl_id *id;
+} Symbol;
+
+struct Loop {
+    Stmt *stmt;
+    Loop *parent;
+    int depth; /* 0 for the outermost */
+    Symbol *counter;
+    ScalarList scalars;
+    /* The counter runs over [first, end). `end` is NULL unless the condition fixes it in advance.
+     */
+    Expr *first, *end;
+    bool exits_early; /* by a break or a goto */
+    isl_set *entry;   /* where the loop is reached */
+    isl_set *domain;  /* where its body runs */
+};
+
+/* An assignment, a call, or the condition of an if or a loop. */
+struct Statement {
+    Stmt *stmt;
+    Loop *loop; /* the innermost around it, or NULL; a loop's condition is inside that loop */
+    isl_id *id; /* S<n>, pointing here */
+    isl_set *domain;
+    bool exact;          /* it runs at every point of `domain`, which has no opaque symbol */
+    AccessList accesses; /* to memory; scalars are not included */
+};
+
+/* Element [s0, s1...] lies at base + s0 * strides[0] + s1 * strides[1] + ... bytes. An array that
+ * is reached through a table of pointers has the table's subscripts first, and no base. */
+struct Array {
+    const char *name;
+    isl_id *id;       /* pointing here */
+    Var *var;         /* the variable that it is, or is part of, if any */
+    Expr *base;       /* an invariant pointer; NULL for rows and for arrays local to the nest */
+    Array *table;     /* holds the pointers to the rows */
+    size_t row_dims;  /* how many subscripts select the row */
+    ExprList strides; /* invariant longs, one for each of the other subscripts */
+    bool is_local;    /* declared or allocated inside the nest... */
+    Loop *scope;      /* ...afresh in each iteration of this loop */
+    bool written;
+    AccessList accesses;
+};
+
+struct Access {
+    Array *array;
+    Statement *statement;
+    Expr *expr; /* the lvalue, whose `read` or `write` points here; or a pointer given to a call */
+    bool is_write;
+    bool exact;        /* the subscripts have no opaque symbol */
+    isl_set *elements; /* within the statement's domain */
+};
+
+typedef struct Table {
+    Arena *arena;
+    isl_ctx *isl;
+    Nest *nest;
+    VEC(Symbol *) symbols;
+    VEC(Loop *) loops;           /* in source order */
+    VEC(Statement *) statements; /* likewise */
+    VEC(Array *) arrays;
+} Table;
+
+/* Annotates the nest: each EXPR_VAR that is read gets its `value` in terms of symbols.
+ * Returns NULL on refusal. */
+Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal);
+void table_free(Table *table);
+
+Loop *table_loop(const Table *table, const Stmt *loop);
+Statement *table_statement(const Table *table, const Stmt *stmt);
+Symbol *table_symbol(const Table *table, const Var *var); /* NULL if it is not one */
+bool loop_contains(const Loop *outer, const Loop *inner); /* or is; NULL contains everything */
+
+/* { S[counters, outermost first] } and { S[counters] -> A[subscripts] }, with opaque symbols
+ * projected out and invariants left as parameters. */
+__isl_give isl_set *table_domain(const Table *table, const Statement *statement);
+__isl_give isl_map *table_relation(const Table *table, const Access *access);
+
+/* A copy in which each integer or pointer variable that is a known function of counters and
+ * invariants is replaced by that function. The assignments to such variables may then be dead. */
+Expr *table_closed_form(const Table *table, const Expr *expr);
+
+/* The invariant symbol that stands for `var`, a long of a generated loop; made on first use. */
+Symbol *table_parameter(Table *table, Var *var);
+
+#endif

@@ -1,0 +1,41 @@
+/* Parses a C file into source-form IR. Nothing outside this folder sees libclang.
+ *
+ * Requires nothing of the file. Guarantees that whatever it does not understand becomes an opaque
+ * node, never an error and never a guess. */
+#ifndef PARCC_FRONTEND_FRONTEND_H
+#define PARCC_FRONTEND_FRONTEND_H
+
+#include "IR/ir.h"
+
+typedef VEC(const char *) StringList;
+
+/* A quoted #include in the unit's text. */
+typedef struct Include {
+    size_t begin, end; /* the bytes of the name, quotes included */
+    const char *path;  /* the file that it found */
+} Include;
+
+typedef struct Unit {
+    const char *path;
+    const char *text; /* exactly as stored; offsets count from its start */
+    size_t size;
+
+    FunctionList functions; /* every function that the file or its headers define, in order */
+    VarList globals;        /* file-scope variables defined here, of complete type */
+
+    StringList macros;    /* defined outside system headers, on the command line too */
+    StringList names;     /* file-scope identifiers and tags declared outside system headers */
+    StringList externals; /* those of `names` that are defined here with external linkage */
+    StringList tested;    /* names not defined as macros that #if, #ifdef or #ifndef asked about */
+    StringList files;     /* everything that was read, for depfiles */
+    VEC(Include) includes;
+
+    bool observes_errno; /* it, or code outside system libraries that it calls, may read errno */
+    bool observes_fenv;  /* it tests or traps floating-point exceptions */
+} Unit;
+
+/* `flags` are cc options. Returns NULL, having printed clang's diagnostics, if the C is invalid. */
+Unit *frontend_parse(Arena *arena, const char *path, const char *text, size_t size,
+                     const StringList *flags);
+
+#endif

@@ -1,0 +1,35 @@
+/* Brings one loop into normal form, the subset of the IR that every later pass works on.
+ *
+ * Guarantees, for the copy that it returns:
+ * - Calls are inlined. Expressions have no side effects: they call only BUILTIN_PURE and
+ *   BUILTIN_MATH functions and the nest's helpers. No source-form node remains, nor STMT_RETURN.
+ * - STMT_EXPR holds a call to memset, memcpy or free. An allocation is the whole right-hand side,
+ *   but for a cast, of an assignment to a variable, and never yields NULL.
+ * - STMT_DECL has no initializer, except for const tables with static storage. Loops have no
+ * `init`. `body` and `other` are blocks. A loop's condition names the counter itself where it can.
+ * - Jumps go forward, to a label in an enclosing block, and are gone wherever if-else can say the
+ *   same. None leaves the nest, except by STMT_BREAK.
+ * - Local structs are split into scalars, and (&x)[0] is x, wherever no address remains. So a
+ * scalar variable is memory exactly if it is listed in `addressed`. */
+#ifndef PARCC_FRONTEND_NORMAL_H
+#define PARCC_FRONTEND_NORMAL_H
+
+#include "Frontend/frontend.h"
+#include "IR/refusal.h"
+
+typedef struct Nest {
+    Stmt *body; /* a block: the loop's initialization, `loop`, and whatever must follow it */
+    Stmt *loop;
+    VarList addressed; /* scalars that are still the operand of an & in `body` */
+    /* Free variables of `body`, arrays too, whose contents code after the loop may read. */
+    VarList live_out;
+    /* Conditions on free variables that must hold on entry: a function pointer's targets. */
+    ExprList assumptions;
+    /* Normal-form copies of recursive callees that touch nothing outside their own frames. */
+    FunctionList helpers;
+} Nest;
+
+/* `loop` is a source-form loop of `unit`, and is not changed. Returns NULL on refusal. */
+Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal);
+
+#endif

@@ -1,0 +1,46 @@
+/* A step is one loop whose iterations are shared out. Rank 0 runs the code around it, and goes on
+ * only when every iteration is done. */
+#ifndef PARCC_PARTITION_STEP_H
+#define PARCC_PARTITION_STEP_H
+
+#include "Dependence/table.h"
+
+#include <isl/union_set.h>
+
+/* Memory that the region made for itself with parcc_scratch. */
+typedef struct Temporary {
+    Var *pointer;
+    Expr *bytes;
+    bool written;
+} Temporary;
+
+struct Step {
+    Location location; /* of the source loop that it stands for */
+    Expr *lower, *upper;
+
+    /* Runs the iterations [first, end), two longs. It gets copies of its free scalars, so what it
+     * assigns to them is lost. Arrays that it declares are its own. */
+    Var *first, *end;
+    Stmt *kernel;
+
+    /* The statement instances that iteration `counter` runs, as a subset of the table_domain sets.
+     * Parameters are symbols whose variables are in scope at the step, and `counter`. */
+    Symbol *counter;
+    isl_union_set *instances;
+    VEC(Temporary) temporaries;
+
+    Expr *work;  /* a double: operations in all iterations; NULL if each is surely worth sending */
+    bool uneven; /* iterations differ in cost */
+
+    /* Results that pass through the log (runtime/itermap/abi.h): the kernel appends to `log`, and
+     * rank 0 runs `merge` for each chunk in order. Both may be NULL. */
+    Var *log;
+    Stmt *merge;
+    bool fixed_chunks; /* the result depends on where chunks end */
+
+    /* Groups: at most one of these. */
+    Expr *period; /* iterations a multiple of this long apart must stay together, unless it is 0 */
+    Stmt *inspector; /* reports the addresses that iterations [first, end) may conflict on */
+};
+
+#endif

@@ -1,0 +1,38 @@
+/* What became of each source loop, for reports. */
+#ifndef PARCC_PARTITION_VERDICT_H
+#define PARCC_PARTITION_VERDICT_H
+
+#include "IR/refusal.h"
+
+typedef enum Outcome {
+    OUTCOME_SPLIT,      /* its iterations, perhaps reordered, are shared out */
+    OUTCOME_AROUND,     /* runs in order, inside a region, around loops that split */
+    OUTCOME_INSIDE,     /* runs as part of an enclosing loop's region */
+    OUTCOME_SEQUENTIAL, /* stays as written */
+} Outcome;
+
+/* An edge of the dependence graph, between two accesses or two uses of a scalar. */
+typedef struct Edge {
+    const char *kind; /* "flow", "anti", "output" or "input" */
+    const char *source, *sink;
+    Location source_location, sink_location;
+    const char *distance;  /* in iterations of the loop: "1", "k", or "*" if it varies */
+    const char *broken_by; /* "privatization", "reduction"...; NULL if it remains */
+} Edge;
+
+typedef struct Verdict {
+    const SourceLoop *loop;
+    Outcome outcome;
+    const char *summary; /* how it splits: "independent iterations; reduction of sum" */
+    Refusal refusal;     /* why it does not */
+    const char *hint;    /* an option that would make it faster, or NULL */
+    const char *warning; /* a pragma that was proved false, or NULL */
+    VEC(Edge) edges;     /* carried by this loop; filled on request */
+    int64_t trips;       /* -1 if known only at run time */
+    int64_t period;      /* groups are iterations this far apart; 0 if iterations are free */
+    bool uneven;         /* chunks are handed out on demand, not as one block for each rank */
+} Verdict;
+
+typedef VEC(Verdict *) VerdictList;
+
+#endif

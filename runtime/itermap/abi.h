@@ -1,0 +1,129 @@
+/* What generated code calls. This text opens every output file, so it includes no header, builds
+ * as C89, and names nothing without the prefix parcc_ or PARCC_ at file scope.
+ *
+ * Rank 0 runs a region as
+ *
+ *     if (work < parcc_threshold || !parcc_enter(&region, &context, work, serial)) return 0;
+ *     ... parcc_split(&step, &context, sizeof context, lower, upper, 0, work) ...
+ *     parcc_leave();
+ *
+ * and runs the loop as it was written when that returns 0. A context is plain bytes. Every pointer
+ * in it, or anywhere in memory, has rank 0's value; a kernel adds `offset` to reach its mirror. */
+#ifndef PARCC_ABI_H
+#define PARCC_ABI_H
+
+/* Footprints: the memory that some iterations may touch, as strided boxes. */
+struct parcc_footprint;
+
+struct parcc_dim {
+    long stride;      /* in bytes, of any sign */
+    long first, last; /* inclusive; the box is empty if last < first */
+};
+
+enum {
+    PARCC_READ = 1,
+    PARCC_WRITE = 2, /* some bytes of the box may be written */
+    PARCC_FULL = 4,  /* with PARCC_WRITE: all of them are */
+    PARCC_HOME = 8   /* touched by `merge`, on rank 0, and not by the kernel */
+};
+
+/* Starts a piece: one array, or one row of it. The guard fails if a written box overlaps a box of
+ * another piece, or if the hull of the boxes of a written piece names some byte twice. */
+void parcc_piece(struct parcc_footprint *footprint, const void *base);
+/* Adds the elements of `size` bytes at base + sum of stride * subscript. The boxes of a piece have
+ * the same strides and size. A box may reach into unmapped memory, which is then never touched. */
+void parcc_box(struct parcc_footprint *footprint, int mode, long size, int rank,
+               const struct parcc_dim *dims);
+/* Adds all of the object that the piece's base points into, or just past. */
+void parcc_object(struct parcc_footprint *footprint, int mode);
+/* The guard fails unless every sum of stride * subscript lies within [least, greatest]. */
+void parcc_fits(struct parcc_footprint *footprint, long least, long greatest, int rank,
+                const struct parcc_dim *dims);
+/* Narrows dim->first and dim->last to the subscripts that stay in the object around `base`. */
+void parcc_clip(const void *base, struct parcc_dim *dim);
+/* Copies `size` bytes, or zeros if they are not mapped: a load that the program may never make. */
+void parcc_peek(void *to, const void *from, long size);
+
+typedef void parcc_footprint_fn(const void *context, long first, long end,
+                                struct parcc_footprint *footprint);
+
+/* The log carries a chunk's results to rank 0: partial reductions, last values, and the operands of
+ * statements that must run in order. A kernel appends at `next`, with no alignment. */
+struct parcc_log {
+    char *next, *limit;
+};
+
+/* Makes room for `size` more bytes, keeping what was appended. */
+void parcc_log_grow(struct parcc_log *log, long size);
+
+/* Tells the inspector that an iteration touches `size` bytes at an address of rank 0. Two reports
+ * either have the same address or do not overlap. Iterations are reported in order. */
+struct parcc_inspection;
+void parcc_inspect(struct parcc_inspection *inspection, long iteration, int mode,
+                   const void *address, long size);
+
+/* A file-scope object, so that parcc_object knows where it ends. */
+struct parcc_extent {
+    const void *base;
+    long size;
+};
+
+enum {
+    PARCC_UNEVEN = 1,   /* step: iterations differ in cost */
+    PARCC_FIXED = 2,    /* step: chunk boundaries may depend on `lower` and `upper` alone */
+    PARCC_LIBM = 4,     /* region: calls libm */
+    PARCC_IMPROVED = 8, /* region: faster than the original even on one rank */
+    PARCC_REQUIRED = 16 /* region: its result differs from the original's, so cost has no say */
+};
+
+struct parcc_region {
+    const char *file;
+    int line, flags;
+    parcc_footprint_fn *footprint; /* of the whole region; ignores `first` and `end` */
+    const struct parcc_extent *(*extents)(void); /* the file's, ending with a null base */
+    void *state;                                 /* the runtime's; null at first */
+};
+
+struct parcc_step {
+    const char *file;
+    int line, flags;
+    void (*kernel)(const void *context, long offset, long first, long end, struct parcc_log *log);
+    parcc_footprint_fn *footprint;
+    /* May be null. Runs on rank 0 for each chunk, in order, perhaps while later chunks run. It
+     * updates the caller's context; kernels see the context as it was when the step began. */
+    void (*merge)(void *context, const char *log, const char *log_end);
+    /* May be null. Reports depend only on the context and on the bytes in `inspected`. */
+    void (*inspector)(const void *context, long first, long end,
+                      struct parcc_inspection *inspection);
+    parcc_footprint_fn *inspected;
+    void *state;
+};
+
+/* Regions with less work than this are not worth a call. Work is counted in operations. */
+extern double parcc_threshold;
+
+/* Asks the cost model and tests the guard. The region does `work` operations in steps and `serial`
+ * on rank 0; the original loop does about `work`. Returns 0 if the original must run. */
+int parcc_enter(struct parcc_region *region, const void *context, double work, double serial);
+/* Runs iterations [lower, upper) and returns when all are done and merged. Those a multiple of a
+ * nonzero `period` apart, or that the inspector connects, run in order on one rank; such steps have
+ * no merge. `work` is negative if unknown. Leaves errno and exception flags as running the
+ * iterations in order would. */
+void parcc_split(struct parcc_step *step, void *context, long context_size, long lower, long upper,
+                 long period, double work);
+/* Announces that rank 0 is about to touch the program's memory between two steps. */
+void parcc_claim(parcc_footprint_fn *footprint, const void *context);
+void parcc_leave(void);
+
+/* Between parcc_enter and parcc_leave, on rank 0: memory that steps can reach, aligned to 64 bytes
+ * and freed on leaving. */
+void *parcc_scratch(long size);
+/* In a kernel: memory of that rank's own, aligned to 64 bytes. Failure ends the job. */
+void *parcc_alloc(unsigned long count, unsigned long size, int zeroed);
+void parcc_release(void *memory);
+/* In a kernel: the data cache of the given level, 1 to 3, in bytes for one core. */
+long parcc_cache_size(int level);
+/* In a kernel: 2 with AVX-512 (F, DQ, BW and VL), 1 with AVX2, otherwise 0. */
+int parcc_vector_level(void);
+
+#endif
