@@ -12,6 +12,9 @@ extern const Type type_void, type_bool, type_char, type_int, type_long, type_ulo
 const Type *type_integer(int64_t size, bool is_signed);
 const Type *type_pointer(Arena *arena, const Type *pointee);
 const Type *type_array(Arena *arena, const Type *element, int64_t length);
+const Type *type_vector(Arena *arena, const Type *element, int64_t lanes);
+const Type *type_promoted(const Type *type);           /* the integer promotions */
+const Type *type_common(const Type *a, const Type *b); /* the usual arithmetic conversions */
 bool type_equal(const Type *a, const Type *b);
 bool type_is_integer(const Type *type);      /* with _Bool */
 bool type_is_scalar(const Type *type);       /* arithmetic or pointer */
@@ -23,6 +26,8 @@ Function *ir_builtin(Arena *arena, const char *name, Builtin builtin, const Type
 
 /* Expressions. They fold integer constants, x + 0, x * 1, (&x)[0] and &p[0]. */
 Expr *ir_expr(Arena *arena, ExprKind kind, const Type *type, size_t arity, Expr *const *args);
+/* Unary if `right` is NULL. Neither converts nor folds. */
+Expr *ir_operation(Arena *arena, Op op, const Type *type, Expr *left, Expr *right);
 Expr *ir_int(Arena *arena, const Type *type, int64_t value);
 Expr *ir_long(Arena *arena, int64_t value);
 Expr *ir_var(Arena *arena, Var *var);

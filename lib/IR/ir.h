@@ -180,6 +180,7 @@ struct Expr {
         Function *function;
         const Field *field;
         const Type *via;
+        Stmt *block;
     };
     /* Notes of Dependence (table.h). Clones keep them. */
     Expr *value;
