@@ -1,0 +1,41 @@
+/* What rank 0 knows of its own address space: what is mapped, and where objects end. */
+#ifndef PARCC_SHMDEV_MEMORY_H
+#define PARCC_SHMDEV_MEMORY_H
+
+#include "shmdev/os.h"
+
+enum {
+    PARCC_READABLE = 1,
+    PARCC_WRITABLE = 2,
+    PARCC_EXECUTABLE = 4,
+    PARCC_ALIASED = 8 /* the program mapped it MAP_SHARED: other addresses may name these bytes */
+};
+
+struct parcc_mapping {
+    struct parcc_range range;
+    int access;
+};
+
+/* Finds the executable and the main stack. Call first, on the main thread. */
+void parcc_memory_start(void);
+
+/* The mapping that holds `address`, or else the next above it. False if there is none, or if the
+ * kernel will not say. A few comparisons when `address` is in the executable, the heap or the main
+ * stack; otherwise it asks the kernel. Adjacent mappings may have the same access. */
+bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *mapping);
+/* Whether all of [begin, end) is mapped and readable. */
+bool parcc_memory_readable(uintptr_t begin, uintptr_t end);
+/* A readable range around every object that `address` points into or just past: the block for
+ * memory from malloc, otherwise the stack or the run of mappings. Empty if there is no such object,
+ * and the whole address space if the kernel will not say. */
+struct parcc_range parcc_memory_object(uintptr_t address);
+
+/* The parts of the address space that the runtime follows without asking the kernel. */
+struct parcc_layout {
+    struct parcc_range image; /* the executable: constants, then `data` */
+    struct parcc_range data;  /* its writable part, bss included */
+    struct parcc_range stack; /* as deep as the main stack can be shared */
+};
+const struct parcc_layout *parcc_memory_layout(void);
+
+#endif

@@ -1,0 +1,77 @@
+/* The runtime's view of Linux. The user's text has already fixed which declarations libc's headers
+ * give, so everything beyond ISO C is a system call with the kernel's own constants. Nothing here
+ * changes errno or calls malloc. */
+#ifndef PARCC_SHMDEV_OS_H
+#define PARCC_SHMDEV_OS_H
+
+#include "embedding.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+
+/* The addresses [begin, end). */
+struct parcc_range {
+    uintptr_t begin, end;
+};
+
+/* The unit of transparent huge pages, and a multiple of every base page size. */
+#define PARCC_HUGE_PAGE ((uintptr_t)2 << 20)
+
+/* PARCC_SYSCALL(SYS_name, arguments...) is the call's result, or minus its error number. */
+#define PARCC_SYSCALL(...) PARCC_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define PARCC_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                        \
+    parcc_os_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+long parcc_os_call(long number, long a, long b, long c, long d, long e, long f);
+
+/* Monotonic time in seconds, without entering the kernel. Raises the inexact flag. */
+double parcc_os_now(void);
+/* The same clock in nanoseconds, which leaves the floating-point flags alone. */
+long parcc_os_nanoseconds(void);
+void parcc_os_nap(long nanoseconds);
+
+uintptr_t parcc_os_page_size(void);
+/* The soft limit on a resource, or UINTPTR_MAX if there is none. */
+enum parcc_limit { PARCC_LIMIT_FILE = 1, PARCC_LIMIT_STACK = 3, PARCC_LIMIT_ADDRESSES = 9 };
+uintptr_t parcc_os_limit(enum parcc_limit resource);
+
+/* Opens a file for reading, closed on exec. Negative on failure. */
+int parcc_os_open(const char *path);
+void parcc_os_close(int fd);
+/* Reads the start of a file as a string, which is empty on failure. Returns `text`. */
+char *parcc_os_read(const char *path, char *text, size_t size);
+/* A sparse file in memory, with no name by which it could outlive its users. Negative on failure. */
+int parcc_os_memory_file(uintptr_t size);
+/* Maps `size` writable bytes: of a file, shared, or private zeros if `fd` is negative. A nonzero
+ * `address` must be free and is then used. Null on failure. */
+void *parcc_os_map(uintptr_t address, uintptr_t size, int fd, uintptr_t file_offset);
+void parcc_os_unmap(uintptr_t address, uintptr_t size);
+
+/* Calls `function` on a new stack of `size` bytes. False if there is no memory for one. */
+bool parcc_os_on_stack(size_t size, void (*function)(void));
+/* Registers handlers, any of them null, as pthread_atfork does. */
+void parcc_os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+/* Starts a thread that takes no signals and is never joined. */
+bool parcc_os_thread(void *(*function)(void *));
+
+/* Every signal's disposition, and the calling thread's mask. */
+struct parcc_signals {
+    unsigned long actions[64][4], blocked;
+};
+void parcc_os_save_signals(struct parcc_signals *signals);
+void parcc_os_restore_signals(const struct parcc_signals *signals);
+
+static __inline__ __attribute__((__unused__)) uintptr_t parcc_round_up(uintptr_t value,
+                                                                       uintptr_t power_of_two)
+{
+    return (value + power_of_two - 1) & -power_of_two;
+}
+
+static __inline__ __attribute__((__unused__)) bool parcc_range_holds(struct parcc_range range,
+                                                                     uintptr_t begin, uintptr_t end)
+{
+    return range.begin <= begin && end <= range.end;
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* Placing ranks on processors. parcc_node_meet pins; a rank that goes on to run the user's code
+ * then loosens its pin, because threads and child processes inherit it. */
+#ifndef PARCC_SHMDEV_PIN_H
+#define PARCC_SHMDEV_PIN_H
+
+#include "shmdev/os.h"
+
+struct parcc_cpus {
+    unsigned long words[64];
+};
+
+/* Adds the processors that the launcher and the cgroup allow this thread. */
+void parcc_cpus_add_allowed(struct parcc_cpus *cpus);
+/* How many ranks can run at once on them, given the cgroup's quota. */
+int parcc_cpus_capacity(const struct parcc_cpus *cpus);
+
+/* Pins this thread to an allowed processor that no rank of any job holds, if there is one: a whole
+ * core before an SMT sibling, and this NUMA node before another. */
+void parcc_pin(void);
+/* Allows the launcher's processors again. The scheduler has no reason to move a busy thread. */
+void parcc_pin_loosen(void);
+/* Moves a loosened thread back to its processor if it has strayed. A few nanoseconds if not. */
+void parcc_pin_return(void);
+
+#endif

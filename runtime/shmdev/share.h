@@ -1,0 +1,21 @@
+/* In-place sharing: rank 0's own memory, as its node's workers see it through their mirrors. */
+#ifndef PARCC_SHMDEV_SHARE_H
+#define PARCC_SHMDEV_SHARE_H
+
+#include "shmdev/os.h"
+
+/* Moves the executable's data, the main stack and the heap onto a memory file, and returns it for
+ * parcc_mirror_open. Negative if nothing is shared. Call once, on rank 0's main thread, between
+ * parcc_memory_start and the first parcc_heap_start. */
+int parcc_share_start(void);
+
+/* Bracket each region, on one thread at a time: a fork waits for the release. A fork also ends
+ * sharing for good, which parcc_share_hold reports by returning false. Workers must then call
+ * parcc_mirror_detach before they next touch their mirrors. */
+bool parcc_share_hold(void);
+void parcc_share_release(void);
+
+/* Whether the mirrors on this node show the very bytes [begin, end). A few comparisons. */
+bool parcc_shared(uintptr_t begin, uintptr_t end);
+
+#endif
