@@ -1,0 +1,168 @@
+/* Pastes the runtime's files into one text, and keeps its names and the program's apart.
+ *
+ * The program comes first and is never edited, so the runtime gives way, at two levels. In C, each
+ * file-scope name of the program is defined to another before the runtime and its headers are
+ * read. In the object file, a definition of `read` would still receive the runtime's calls, so
+ * those calls look past it with dlsym. */
+#define _GNU_SOURCE
+#include "CodeGen/embed.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <link.h>
+#include <string.h>
+
+static const char interface_name[] = "itermap/abi.h";
+
+static const EmbeddedFile *find_file(const char *name)
+{
+    for (const EmbeddedFile *file = runtime_files; file->name; file++)
+        if (g_str_equal(file->name, name))
+            return file;
+    return NULL;
+}
+
+const char *embed_interface(void)
+{
+    return find_file(interface_name)->text;
+}
+
+/* The file that `line` includes with quotes, or NULL if it is another kind of line. */
+static const EmbeddedFile *included_file(const EmbeddedFile *from, const char *line)
+{
+    if (!g_str_has_prefix(line, "#include \""))
+        return NULL;
+    g_auto(GStrv) parts = g_strsplit(line, "\"", 3);
+    g_autofree char *folder = g_path_get_dirname(from->name);
+    g_autofree char *sibling = g_build_filename(folder, parts[1], NULL);
+    return find_file(sibling) ? find_file(sibling) : find_file(parts[1]);
+}
+
+static void paste(GString *out, const EmbeddedFile *file, GHashTable *pasted)
+{
+    if (!g_hash_table_add(pasted, (void *)file))
+        return;
+    g_auto(GStrv) lines = g_strsplit(file->text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        const EmbeddedFile *header = included_file(file, *line);
+        if (header)
+            paste(out, header, pasted);
+        else
+            g_string_append_printf(out, "%s\n", *line);
+    }
+}
+
+static GString *amalgamate(void)
+{
+    GString *text = g_string_new(NULL);
+    g_autoptr(GHashTable) pasted = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(pasted, (void *)find_file(interface_name));
+    for (const EmbeddedFile *file = runtime_files; file->name; file++)
+        if (g_str_has_suffix(file->name, ".c"))
+            paste(text, file, pasted);
+    return text;
+}
+
+/* Adds the first group of each match of `pattern` to `set`. */
+static void collect(GHashTable *set, const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_hash_table_add(set, g_match_info_fetch(match, 1));
+}
+
+/* Members of the interface's structs were declared before the program, so they cannot be renamed
+ * after it. The runtime's macros displace the program's names by themselves. */
+static void rename_program_names(GString *out, const Unit *unit, const char *runtime)
+{
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    collect(kept, "^    \\w[^(;\n]*?(\\w+)(?=(?:, \\*?\\w+)*;)", embed_interface());
+    collect(kept, ", \\*?(\\w+)(?=(?:, \\*?\\w+)*;)", embed_interface());
+    collect(kept, "\\(\\*(\\w+)\\)\\(", embed_interface());
+    collect(kept, "^#define (\\w+)", runtime);
+    g_hash_table_add(kept, g_strdup("defined"));
+    FOR_EACH (name, unit->names)
+        if (!g_hash_table_contains(kept, name))
+            g_string_append_printf(out, "#define %s parcc_own_%s\n", name, name);
+}
+
+static bool is_libc_function(const char *name)
+{
+    void *libraries = dlopen(LIBM_SO, RTLD_LAZY); /* and libc, on which it depends */
+    void *address = dlsym(libraries, name);
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    bool found = address && dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT);
+    dlclose(libraries);
+    return found && !(symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT);
+}
+
+/* Whether the program has taken the name of a function of libc or MPI. An allocator is different:
+ * libc lets a program replace it, and then everyone must use the replacement. */
+static bool is_impostor(const Unit *unit, const char *name)
+{
+    static const char *const allocator[] = {
+        "malloc", "calloc",  "realloc",       "free",           "memalign",
+        "valloc", "pvalloc", "aligned_alloc", "posix_memalign", "malloc_usable_size",
+        NULL};
+    if (g_strv_contains(allocator, name))
+        FOR_EACH (external, unit->externals)
+            if (g_str_equal(external, name))
+                return false;
+    return g_str_has_prefix(name, "MPI_") || is_libc_function(name);
+}
+
+/* Rewrites the runtime's calls of `name`. They are told from its declarations by being indented. */
+static void redirect_calls(GString *runtime, const char *name)
+{
+    g_autofree char *pattern = g_strdup_printf("^\\w.*(*SKIP)(*FAIL)|(?<![\\w.>])%s(?=\\()", name);
+    g_autoptr(GRegex) call = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    const char *target = g_str_has_prefix(name, "MPI_") ? "P\\0" : "PARCC_LIBC(\\0)";
+    g_autofree char *text = g_regex_replace(call, runtime->str, -1, 0, target, 0, NULL);
+    g_string_assign(runtime, text);
+}
+
+static void redirect_impostors(GString *runtime, const Unit *unit, const StringList *names)
+{
+    FOR_EACH (name, *names)
+        if (is_impostor(unit, name))
+            redirect_calls(runtime, name);
+}
+
+/* Extensions come too late for the headers that the program included, but not for the others. */
+static const char extensions[] = "#undef _FEATURES_H\n"
+                                 "#undef _GNU_SOURCE\n"
+                                 "#define _GNU_SOURCE 1\n"
+                                 "#include <features.h>\n";
+
+static const char libc_lookup[] =
+    "extern void *parcc_dlsym(void *, const char *) __asm__(\"dlsym\");\n"
+    "#define PARCC_LIBC(f) ((__typeof__(&f))parcc_dlsym((void *)-1L /* RTLD_NEXT */, #f))\n";
+
+void embed_runtime(GString *out, const Unit *unit)
+{
+    g_autoptr(GString) runtime = amalgamate();
+    redirect_impostors(runtime, unit, &unit->names);
+    redirect_impostors(runtime, unit, &unit->externals);
+    rename_program_names(out, unit, runtime->str);
+    g_string_append(out, extensions);
+    if (strstr(runtime->str, "PARCC_LIBC("))
+        g_string_append(out, libc_lookup);
+    g_string_append_printf(out, "\n%s", runtime->str);
+}
+
+void embed_hide_impostors(GString *out, const Unit *unit)
+{
+    FOR_EACH (name, unit->externals)
+        if (is_impostor(unit, name))
+            g_string_append_printf(
+                out,
+                "#ifdef __clang__\n"
+                "__asm__(\".hidden %s\");\n"
+                "#else\n"
+                "extern __typeof__(%s) %s __attribute__((__visibility__(\"hidden\")));\n"
+                "#endif\n",
+                name, name, name);
+}

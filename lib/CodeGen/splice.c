@@ -1,0 +1,279 @@
+/* Writes the output file. In order:
+ *
+ *     floating-point pragmas
+ *     a check that the build has the macros that the translation had
+ *     the runtime's interface, and the prelude        no macro of the user's is in force
+ *     -D, -U and -include, then the user's text       under #line
+ *     the epilogue, and the runtime                   no macro of the user's is in force */
+#include "CodeGen/splice.h"
+
+#include "CodeGen/embed.h"
+
+#include <string.h>
+
+#define emit g_string_append_printf
+
+/* A loop and its region must round alike, whatever the compiler is told. With -ffast-math, clang
+ * fuses in its back end unless operations may trap. */
+static const char exact_arithmetic[] =
+    "#ifdef __clang__\n"
+    "#if defined __FAST_MATH__ || __FINITE_MATH_ONLY__\n"
+    "#pragma float_control(precise, on)\n"
+    "#pragma clang fp exceptions(maytrap)\n"
+    "#endif\n"
+    "#pragma clang fp contract(off) reassociate(off)\n"
+    "#else\n"
+    "#pragma GCC optimize(\"fp-contract=off\")\n"
+    "#if __GCC_IEC_559_COMPLEX == 0\n"
+    "#pragma GCC optimize(\"no-fast-math\", \"no-associative-math\", \"no-reciprocal-math\")\n"
+    "#pragma GCC optimize(\"no-finite-math-only\", \"signed-zeros\", \"no-cx-limited-range\")\n"
+    "#endif\n"
+    "#endif\n";
+
+/* The user's choice of warnings is about the user's text. -Wall and -Wextra stay as they are. */
+static void begin_own_code(GString *out)
+{
+    static const char *const warnings[] = {
+        "pragmas",          "unknown-warning-option",
+        "pedantic",         "bad-function-cast",
+        "cast-align",       "cast-qual",
+        "conversion",       "declaration-after-statement",
+        "double-promotion", "float-conversion",
+        "float-equal",      "long-long",
+        "nested-externs",   "redundant-decls",
+        "shadow",           "sign-conversion",
+        "switch-default",   "switch-enum",
+        "unused-macros",    "variadic-macros",
+        "vla",
+    };
+    emit(out, "#pragma GCC diagnostic push\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++)
+        emit(out, "#pragma GCC diagnostic ignored \"-W%s\"\n", warnings[i]);
+}
+
+static void emit_line_directive(GString *out, size_t line, const char *path)
+{
+    g_autofree char *escaped = g_strescape(path, NULL);
+    g_autoptr(GString) name = g_string_new(escaped);
+    g_string_replace(name, "??", "?\\?", 0); /* not a trigraph */
+    emit(out, "#line %zu \"%s\"\n", line, name->str);
+}
+
+static size_t count_lines(const char *text, size_t size)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < size; i++)
+        lines += text[i] == '\n';
+    return lines;
+}
+
+static bool contains(const StringList *list, const char *name)
+{
+    FOR_EACH (item, *list)
+        if (g_str_equal(item, name))
+            return true;
+    return false;
+}
+
+/* Command-line macros. Regions hold them expanded, so the build must not change them. */
+
+/* Compilers differ in these, so a difference says nothing of the command line. */
+static bool may_be_predefined(const char *name)
+{
+    return g_regex_match_simple("^(_[_A-Z]|(linux|unix|i386)$)", name, 0, 0);
+}
+
+static bool is_given(const SpliceOptions *options, const char *name)
+{
+    FOR_EACH (definition, options->definitions)
+        if (definition.body && g_str_equal(definition.name, name))
+            return true;
+    return false;
+}
+
+static void check_value(GString *out, const Definition *given)
+{
+    emit(out,
+         "#ifdef %s\n"
+         "__extension__ _Static_assert(!__builtin_strcmp(PARCC_TEXT(%s%s), PARCC_TEXT(%s)),\n"
+         "    \"parcc translated this file with another value of %s: translate it again\");\n"
+         "#endif\n",
+         given->name, given->name, given->parameters, given->body, given->name);
+}
+
+static void check_undefined(GString *out, const char *name, const SpliceOptions *options)
+{
+    if (contains(&options->forced_macros, name))
+        emit(out, "#if defined %s && !defined PARCC_FORCED\n", name);
+    else
+        emit(out, "#ifdef %s\n", name);
+    emit(out, "#error \"parcc translated this file without -D%s: translate it again\"\n#endif\n",
+         name);
+}
+
+static void check_macros(GString *out, const Unit *unit, const SpliceOptions *options)
+{
+    if (options->forced_macros.count)
+        emit(out, "#ifdef %s\n#define PARCC_FORCED /* -include was repeated */\n#endif\n",
+             options->forced_macros.at[0]);
+    if (options->definitions.count)
+        emit(out, "#define PARCC_QUOTE(...) #__VA_ARGS__\n"
+                  "#define PARCC_TEXT(...) PARCC_QUOTE(__VA_ARGS__)\n");
+    FOR_EACH (definition, options->definitions)
+        if (definition.body && !may_be_predefined(definition.name))
+            check_value(out, &definition);
+    FOR_EACH (name, unit->tested)
+        if (!is_given(options, name) && !may_be_predefined(name))
+            check_undefined(out, name, options);
+}
+
+static void suspend_macros(GString *out, const SpliceOptions *options)
+{
+    FOR_EACH (definition, options->definitions)
+        emit(out, "#undef %s\n", definition.name);
+    FOR_EACH (name, options->forced_macros)
+        emit(out, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
+}
+
+static void resume_macros(GString *out, const SpliceOptions *options)
+{
+    FOR_EACH (definition, options->definitions)
+        if (definition.body)
+            emit(out, "#define %s%s %s\n", definition.name, definition.parameters, definition.body);
+    FOR_EACH (name, options->forced_macros)
+        emit(out, "#pragma pop_macro(\"%s\")\n", name);
+    FOR_EACH (path, options->forced)
+        emit(out, "#ifndef PARCC_FORCED\n#include \"%s\"\n#endif\n", path);
+}
+
+/* The user's text. */
+
+/* Replaces the bytes [begin, end) of the user's text. */
+typedef struct Edit {
+    size_t begin, end;
+    char *text;
+} Edit;
+
+static void clear_edit(void *edit)
+{
+    g_free(((Edit *)edit)->text);
+}
+
+static int compare_edits(const void *a, const void *b)
+{
+    size_t left = ((const Edit *)a)->begin;
+    size_t right = ((const Edit *)b)->begin;
+    return (left > right) - (left < right);
+}
+
+static bool exists_in(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* A quoted name is first sought beside the including file, and that file is moving. */
+static bool is_displaced(const Unit *unit, const char *name, const char *folder)
+{
+    g_autofree char *parent = g_path_get_dirname(unit->path);
+    g_autofree char *from = g_canonicalize_filename(parent, NULL);
+    g_autofree char *to = folder ? g_canonicalize_filename(folder, NULL) : NULL;
+    return g_strcmp0(from, to) != 0 && (exists_in(from, name) || (to && exists_in(to, name)));
+}
+
+/* Names each displaced header by its full path, or as written if the output has left the machine. */
+static void anchor_includes(GString *out, GArray *edits, const Unit *unit, const char *folder)
+{
+    g_autofree char *here = g_get_current_dir();
+    FOR_EACH (include, unit->includes) {
+        g_autofree char *name =
+            g_strndup(unit->text + include.begin + 1, include.end - include.begin - 2);
+        g_autofree char *path =
+            g_build_filename(g_path_is_absolute(include.path) ? "/" : here, include.path, NULL);
+        if (!is_displaced(unit, name, folder) || strpbrk(path, "\"\n"))
+            continue;
+        Edit edit = {include.begin, include.end, g_strdup_printf("PARCC_HEADER_%u", edits->len)};
+        emit(out, "#if __has_include(\"%s\")\n#define %s \"%s\"\n", path, edit.text, path);
+        emit(out, "#else\n#define %s \"%s\"\n#endif\n", edit.text, name);
+        g_array_append_val(edits, edit);
+    }
+}
+
+/* Lines keep their numbers. Only a directive, which needs a line to itself, costs a #line. */
+static Edit insertion_edit(const Unit *unit, const Insertion *insertion)
+{
+    size_t next = insertion->offset;
+    while (next < unit->size && (unit->text[next] == ' ' || unit->text[next] == '\t'))
+        next++;
+    char *text = next < unit->size && unit->text[next] == '#'
+                     ? g_strdup_printf("%s\n#line %zu\n", insertion->text,
+                                       count_lines(unit->text, next) + 1)
+                     : g_strdup(insertion->text);
+    return (Edit){insertion->offset, insertion->offset, text};
+}
+
+static void emit_user_text(GString *out, const Unit *unit, const Generated *generated,
+                           const char *folder)
+{
+    g_autoptr(GArray) edits = g_array_new(false, false, sizeof(Edit));
+    g_array_set_clear_func(edits, clear_edit);
+    anchor_includes(out, edits, unit, folder);
+    FOR_EACH (insertion, generated->insertions) {
+        Edit edit = insertion_edit(unit, &insertion);
+        g_array_append_val(edits, edit);
+    }
+    g_array_sort(edits, compare_edits); /* stable */
+
+    static const char bom[] = "\xEF\xBB\xBF"; /* allowed only at the start of a file */
+    size_t done = unit->size >= strlen(bom) && !memcmp(unit->text, bom, strlen(bom)) ? strlen(bom) : 0;
+    emit_line_directive(out, 1, unit->path);
+    for (unsigned i = 0; i < edits->len; i++) {
+        const Edit *edit = &g_array_index(edits, Edit, i);
+        g_string_append_len(out, unit->text + done, (gssize)(edit->begin - done));
+        g_string_append(out, edit->text);
+        done = edit->end;
+    }
+    g_string_append_len(out, unit->text + done, (gssize)(unit->size - done));
+    emit(out, "\n\n"); /* the first may be spliced away by a final backslash */
+    emit(out, "#line %zu __BASE_FILE__\n", count_lines(out->str, out->len) + 2);
+}
+
+/* The whole. */
+
+static void emit_runtime(GString *out, const Unit *unit, const SpliceOptions *options)
+{
+    emit(out, "\n/* The parcc runtime. */\n\n");
+    if (options->link_runtime)
+        emit(out, "static double *const parcc_linked __attribute__((__used__)) = &parcc_threshold;\n");
+    else
+        embed_runtime(out, unit);
+}
+
+GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceOptions *options)
+{
+    /* Without the runtime, every rank would run main. */
+    bool needs_runtime = generated->insertions.count || contains(&unit->externals, "main");
+    GString *out = g_string_new("/* Generated by parcc. Build it with mpicc. */\n");
+    g_string_append(out, exact_arithmetic);
+    begin_own_code(out);
+    check_macros(out, unit, options);
+    suspend_macros(out, options);
+    if (needs_runtime)
+        emit(out, "\n%s\n%s", embed_interface(), generated->prelude ? generated->prelude : "");
+    emit(out, "#pragma GCC diagnostic pop\n\n/* The program. */\n\n");
+
+    resume_macros(out, options);
+    emit_user_text(out, unit, generated, options->folder);
+
+    emit(out, "#pragma pack()\n");
+    begin_own_code(out);
+    FOR_EACH (name, unit->macros)
+        emit(out, "#undef %s\n", name);
+    embed_hide_impostors(out, unit);
+    if (needs_runtime) {
+        g_string_append(out, generated->epilogue ? generated->epilogue : "");
+        emit_runtime(out, unit, options);
+    }
+    emit(out, "#pragma GCC diagnostic pop\n");
+    return out;
+}

@@ -1,0 +1,76 @@
+/* Files as a compiler treats them. */
+#include "files.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: error: %s\n", g_get_prgname(), message);
+    return false;
+}
+
+bool file_is_standard(const char *path)
+{
+    return g_str_equal(path, "-");
+}
+
+const char *file_read(Arena *arena, const char *path, size_t *size)
+{
+    FILE *file = file_is_standard(path) ? stdin : fopen(path, "rb");
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[BUFSIZ];
+    while (file && !feof(file) && !ferror(file))
+        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
+    bool ok = (file && !ferror(file)) || fail("cannot read '%s': %s", path, g_strerror(errno));
+    if (file && file != stdin)
+        fclose(file);
+    *size = text->len;
+    return ok ? arena_copy(arena, text->str, text->len + 1) : NULL;
+}
+
+static bool write_in_place(const char *path, const char *text, size_t size)
+{
+    FILE *file = file_is_standard(path) ? stdout : fopen(path, "wb");
+    bool ok = file && fwrite(text, 1, size, file) == size && fflush(file) == 0;
+    if (!ok)
+        fail("cannot write '%s': %s", path, g_strerror(errno));
+    if (file && file != stdout)
+        fclose(file);
+    return ok;
+}
+
+bool file_write(const char *path, const char *text, size_t size)
+{
+    struct stat status;
+    if (file_is_standard(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return write_in_place(path, text, size);
+    g_autofree char *target = realpath(path, NULL);
+    g_autoptr(GError) error = NULL;
+    return g_file_set_contents_full(target ? target : path, text, (gssize)size,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error) ||
+           fail("cannot write '%s': %s", path, error->message);
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat left;
+    struct stat right;
+    return stat(file_is_standard(a) ? "/dev/stdin" : a, &left) == 0 && stat(b, &right) == 0 &&
+           S_ISREG(left.st_mode) && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+}
+
+const char *file_with_suffix(Arena *arena, const char *path, const char *suffix)
+{
+    const char *dot = strrchr(path, '.');
+    size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
+    return arena_printf(arena, "%.*s%s", (int)stem, path, suffix);
+}

@@ -1,0 +1,27 @@
+/* Reading, writing and complaining. Every function that fails has told the user why. */
+#ifndef PARCC_FILES_H
+#define PARCC_FILES_H
+
+#include "IR/arena.h"
+
+#include <stdbool.h>
+
+/* Prints an error. Returns false, for `return fail(...)`. */
+bool fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* "-" stands for standard input or output. */
+bool file_is_standard(const char *path);
+
+/* The text has a null byte after its `size` bytes. Returns NULL on failure. */
+const char *file_read(Arena *arena, const char *path, size_t *size);
+
+/* Replaces a regular file atomically or not at all. Writes through links, and into devices. */
+bool file_write(const char *path, const char *text, size_t size);
+
+/* Whether the paths lead to one regular file. */
+bool file_is_same(const char *a, const char *b);
+
+/* "dir/a.c" with ".d" is "dir/a.d". */
+const char *file_with_suffix(Arena *arena, const char *path, const char *suffix);
+
+#endif

@@ -1,0 +1,20 @@
+/* Takes source files through the compiler. */
+#ifndef PARCC_TRANSLATE_H
+#define PARCC_TRANSLATE_H
+
+#include "options.h"
+
+typedef struct Job {
+    const char *input;
+    const char *output; /* NULL if only a report is wanted */
+    const CcFlags *flags;
+    const Unit *unit;
+    Translation translation;
+} Job;
+
+typedef VEC(Job) JobList;
+
+/* Analyses the jobs together, reports, and writes their outputs; none if any input is at fault. */
+bool translate(Arena *arena, const Options *options, JobList *jobs);
+
+#endif
