@@ -1,6 +1,6 @@
 # Writes OUTPUT, a C file in which the array TABLE holds each of FILES, named relative to ROOT.
 set(rows "")
-foreach(file IN LISTS FILES)
+foreach(file ${FILES})
   file(RELATIVE_PATH name ${ROOT} ${file})
   file(READ ${file} hex HEX)
   string(REGEX REPLACE ".." "\\\\x\\0" text "${hex}")

@@ -1,5 +1,5 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS itermap/*.c shmdev/*.c)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+file(GLOB sources CONFIGURE_DEPENDS itermap/*.c shmdev/*.c)
+file(GLOB headers CONFIGURE_DEPENDS *.h itermap/*.h shmdev/*.h)
 
 # The runtime as text, which parcc pastes into its output.
 add_custom_command(
@@ -11,6 +11,7 @@ add_custom_command(
   VERBATIM)
 add_library(parcc_runtime_files STATIC runtime_files.c)
 target_include_directories(parcc_runtime_files PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(parcc_runtime_files PRIVATE PkgConfig::DEPS)
 target_link_libraries(parcc_passes PRIVATE parcc_runtime_files)
 
 # The runtime as a library.
@@ -21,4 +22,8 @@ if(sources)
   target_compile_definitions(parcc_runtime PUBLIC _GNU_SOURCE)
   target_include_directories(parcc_runtime PUBLIC .)
   target_link_libraries(parcc_runtime PUBLIC MPI::MPI_C)
+endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/shmdev/mpi/CMakeLists.txt)
+  add_subdirectory(shmdev/mpi)
 endif()

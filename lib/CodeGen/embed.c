@@ -14,6 +14,14 @@
 
 static const char interface_name[] = "itermap/abi.h";
 
+bool strings_contain(const StringList *list, const char *string)
+{
+    FOR_EACH (item, *list)
+        if (g_str_equal(item, string))
+            return true;
+    return false;
+}
+
 static const EmbeddedFile *find_file(const char *name)
 {
     for (const EmbeddedFile *file = runtime_files; file->name; file++)
@@ -74,14 +82,13 @@ static void collect(GHashTable *set, const char *pattern, const char *text)
 }
 
 /* Members of the interface's structs were declared before the program, so they cannot be renamed
- * after it. The runtime's macros displace the program's names by themselves. */
-static void rename_program_names(GString *out, const Unit *unit, const char *runtime)
+ * after it. */
+static void rename_program_names(GString *out, const Unit *unit)
 {
     g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     collect(kept, "^    \\w[^(;\n]*?(\\w+)(?=(?:, \\*?\\w+)*;)", embed_interface());
     collect(kept, ", \\*?(\\w+)(?=(?:, \\*?\\w+)*;)", embed_interface());
     collect(kept, "\\(\\*(\\w+)\\)\\(", embed_interface());
-    collect(kept, "^#define (\\w+)", runtime);
     g_hash_table_add(kept, g_strdup("defined"));
     FOR_EACH (name, unit->names)
         if (!g_hash_table_contains(kept, name))
@@ -99,27 +106,49 @@ static bool is_libc_function(const char *name)
     return found && !(symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT);
 }
 
-/* Whether the program has taken the name of a function of libc or MPI. An allocator is different:
+static bool defines(const Unit *unit, const char *name)
+{
+    FOR_EACH (function, unit->functions)
+        if (g_str_equal(function->name, name))
+            return true;
+    FOR_EACH (global, unit->globals)
+        if (g_str_equal(global->name, name))
+            return true;
+    return false;
+}
+
+static const char *const allocator[] = {
+    "malloc", "calloc",  "realloc",       "free",           "memalign",
+    "valloc", "pvalloc", "aligned_alloc", "posix_memalign", "malloc_usable_size",
+    NULL,
+};
+
+/* The runtime defines these too, unless the program does. */
+static bool manages_memory(const Unit *unit)
+{
+    for (const char *const *name = allocator; *name; name++)
+        if (defines(unit, *name))
+            return true;
+    return defines(unit, "mmap") || defines(unit, "mprotect") || defines(unit, "madvise");
+}
+
+/* Whether the program has taken the name of a function of libc or MPI. The allocator is different:
  * libc lets a program replace it, and then everyone must use the replacement. */
 static bool is_impostor(const Unit *unit, const char *name)
 {
-    static const char *const allocator[] = {
-        "malloc", "calloc",  "realloc",       "free",           "memalign",
-        "valloc", "pvalloc", "aligned_alloc", "posix_memalign", "malloc_usable_size",
-        NULL};
-    if (g_strv_contains(allocator, name))
-        FOR_EACH (external, unit->externals)
-            if (g_str_equal(external, name))
-                return false;
+    if (g_strv_contains(allocator, name) && strings_contain(&unit->externals, name))
+        return false;
     return g_str_has_prefix(name, "MPI_") || is_libc_function(name);
 }
 
-/* Rewrites the runtime's calls of `name`. They are told from its declarations by being indented. */
+/* Rewrites the runtime's calls of `name`, or of its alias parcc_libc_`name`. Calls are told from
+ * declarations by being indented. */
 static void redirect_calls(GString *runtime, const char *name)
 {
-    g_autofree char *pattern = g_strdup_printf("^\\w.*(*SKIP)(*FAIL)|(?<![\\w.>])%s(?=\\()", name);
+    g_autofree char *pattern =
+        g_strdup_printf("^\\w.*(*SKIP)(*FAIL)|(?<![\\w.>])(?:parcc_libc_)?(%s)(?=\\()", name);
     g_autoptr(GRegex) call = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
-    const char *target = g_str_has_prefix(name, "MPI_") ? "P\\0" : "PARCC_LIBC(\\0)";
+    const char *target = g_str_has_prefix(name, "MPI_") ? "P\\1" : "PARCC_NEXT(\\0, \"\\1\")";
     g_autofree char *text = g_regex_replace(call, runtime->str, -1, 0, target, 0, NULL);
     g_string_assign(runtime, text);
 }
@@ -138,17 +167,20 @@ static const char extensions[] = "#undef _FEATURES_H\n"
                                  "#include <features.h>\n";
 
 static const char libc_lookup[] =
-    "extern void *parcc_dlsym(void *, const char *) __asm__(\"dlsym\");\n"
-    "#define PARCC_LIBC(f) ((__typeof__(&f))parcc_dlsym((void *)-1L /* RTLD_NEXT */, #f))\n";
+    "extern void *parcc_next_symbol(void *, const char *) __asm__(\"dlsym\");\n"
+    "#define PARCC_NEXT(f, name) ((__typeof__(&f))parcc_next_symbol((void *)-1L /* RTLD_NEXT */, "
+    "name))\n";
 
 void embed_runtime(GString *out, const Unit *unit)
 {
     g_autoptr(GString) runtime = amalgamate();
     redirect_impostors(runtime, unit, &unit->names);
     redirect_impostors(runtime, unit, &unit->externals);
-    rename_program_names(out, unit, runtime->str);
+    rename_program_names(out, unit);
     g_string_append(out, extensions);
-    if (strstr(runtime->str, "PARCC_LIBC("))
+    if (manages_memory(unit))
+        g_string_append(out, "#define PARCC_OWN_MEMORY 1\n");
+    if (strstr(runtime->str, "PARCC_NEXT("))
         g_string_append(out, libc_lookup);
     g_string_append_printf(out, "\n%s", runtime->str);
 }

@@ -13,6 +13,8 @@ typedef struct EmbeddedFile {
 /* The sources under runtime/, ending with a null name. The build generates it. */
 extern const EmbeddedFile runtime_files[];
 
+bool strings_contain(const StringList *list, const char *string);
+
 /* What generated code calls. */
 const char *embed_interface(void);
 

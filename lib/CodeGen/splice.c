@@ -34,16 +34,26 @@ static const char exact_arithmetic[] =
 static void begin_own_code(GString *out)
 {
     static const char *const warnings[] = {
-        "pragmas",          "unknown-warning-option",
-        "pedantic",         "bad-function-cast",
-        "cast-align",       "cast-qual",
-        "conversion",       "declaration-after-statement",
-        "double-promotion", "float-conversion",
-        "float-equal",      "long-long",
-        "nested-externs",   "redundant-decls",
-        "shadow",           "sign-conversion",
-        "switch-default",   "switch-enum",
-        "unused-macros",    "variadic-macros",
+        "pragmas",
+        "unknown-warning-option",
+        "pedantic",
+        "bad-function-cast",
+        "cast-align",
+        "cast-qual",
+        "conversion",
+        "declaration-after-statement",
+        "double-promotion",
+        "float-conversion",
+        "float-equal",
+        "long-long",
+        "nested-externs",
+        "redundant-decls",
+        "shadow",
+        "sign-conversion",
+        "switch-default",
+        "switch-enum",
+        "unused-macros",
+        "variadic-macros",
         "vla",
     };
     emit(out, "#pragma GCC diagnostic push\n");
@@ -65,14 +75,6 @@ static size_t count_lines(const char *text, size_t size)
     for (size_t i = 0; i < size; i++)
         lines += text[i] == '\n';
     return lines;
-}
-
-static bool contains(const StringList *list, const char *name)
-{
-    FOR_EACH (item, *list)
-        if (g_str_equal(item, name))
-            return true;
-    return false;
 }
 
 /* Command-line macros. Regions hold them expanded, so the build must not change them. */
@@ -103,7 +105,7 @@ static void check_value(GString *out, const Definition *given)
 
 static void check_undefined(GString *out, const char *name, const SpliceOptions *options)
 {
-    if (contains(&options->forced_macros, name))
+    if (strings_contain(&options->forced_macros, name))
         emit(out, "#if defined %s && !defined PARCC_FORCED\n", name);
     else
         emit(out, "#ifdef %s\n", name);
@@ -181,7 +183,8 @@ static bool is_displaced(const Unit *unit, const char *name, const char *folder)
     return g_strcmp0(from, to) != 0 && (exists_in(from, name) || (to && exists_in(to, name)));
 }
 
-/* Names each displaced header by its full path, or as written if the output has left the machine. */
+/* Names each displaced header by its full path, or as written if the output has left the machine.
+ */
 static void anchor_includes(GString *out, GArray *edits, const Unit *unit, const char *folder)
 {
     g_autofree char *here = g_get_current_dir();
@@ -205,10 +208,10 @@ static Edit insertion_edit(const Unit *unit, const Insertion *insertion)
     size_t next = insertion->offset;
     while (next < unit->size && (unit->text[next] == ' ' || unit->text[next] == '\t'))
         next++;
-    char *text = next < unit->size && unit->text[next] == '#'
-                     ? g_strdup_printf("%s\n#line %zu\n", insertion->text,
-                                       count_lines(unit->text, next) + 1)
-                     : g_strdup(insertion->text);
+    char *text =
+        next < unit->size && unit->text[next] == '#'
+            ? g_strdup_printf("%s\n#line %zu\n", insertion->text, count_lines(unit->text, next) + 1)
+            : g_strdup_printf(" %s ", insertion->text);
     return (Edit){insertion->offset, insertion->offset, text};
 }
 
@@ -225,7 +228,8 @@ static void emit_user_text(GString *out, const Unit *unit, const Generated *gene
     g_array_sort(edits, compare_edits); /* stable */
 
     static const char bom[] = "\xEF\xBB\xBF"; /* allowed only at the start of a file */
-    size_t done = unit->size >= strlen(bom) && !memcmp(unit->text, bom, strlen(bom)) ? strlen(bom) : 0;
+    size_t done =
+        unit->size >= strlen(bom) && !memcmp(unit->text, bom, strlen(bom)) ? strlen(bom) : 0;
     emit_line_directive(out, 1, unit->path);
     for (unsigned i = 0; i < edits->len; i++) {
         const Edit *edit = &g_array_index(edits, Edit, i);
@@ -244,7 +248,8 @@ static void emit_runtime(GString *out, const Unit *unit, const SpliceOptions *op
 {
     emit(out, "\n/* The parcc runtime. */\n\n");
     if (options->link_runtime)
-        emit(out, "static double *const parcc_linked __attribute__((__used__)) = &parcc_threshold;\n");
+        emit(out,
+             "static double *const parcc_linked __attribute__((__used__)) = &parcc_threshold;\n");
     else
         embed_runtime(out, unit);
 }
@@ -252,7 +257,7 @@ static void emit_runtime(GString *out, const Unit *unit, const SpliceOptions *op
 GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceOptions *options)
 {
     /* Without the runtime, every rank would run main. */
-    bool needs_runtime = generated->insertions.count || contains(&unit->externals, "main");
+    bool needs_runtime = generated->insertions.count || strings_contain(&unit->externals, "main");
     GString *out = g_string_new("/* Generated by parcc. Build it with mpicc. */\n");
     g_string_append(out, exact_arithmetic);
     begin_own_code(out);

@@ -91,7 +91,8 @@ static void take_depfile_option(Arena *arena, Depfile *depfile, const char *name
     } else if (g_str_equal(name, "-MP")) {
         depfile->phony = true;
     } else if (value) {
-        PUSH(arena, depfile->targets, g_str_equal(name, "-MQ") ? depfile_quote(arena, value) : value);
+        PUSH(arena, depfile->targets,
+             g_str_equal(name, "-MQ") ? depfile_quote(arena, value) : value);
     } else {
         depfile->wanted = true;
         depfile->system = g_str_equal(name, "-MD");

@@ -11,7 +11,7 @@ typedef struct CcFlags {
     StringList parse;   /* for the front end */
     StringList compile; /* for the C compiler: those, and the rest that are not for the linker */
     StringList link;
-    StringList unknown; /* options that no rule covers; they are in `compile` too */
+    StringList unknown;     /* options that no rule covers; they are in `compile` too */
     const char *unfaithful; /* an option whose effect on the program parcc cannot reproduce */
     SpliceOptions splice;
     Depfile depfile;

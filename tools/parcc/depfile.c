@@ -27,7 +27,8 @@ static bool is_system_header(const char *path)
 bool depfile_write(Arena *arena, const Depfile *depfile, const char *output,
                    const StringList *files)
 {
-    g_autoptr(GString) rule = g_string_new(depfile->targets.count ? "" : depfile_quote(arena, output));
+    g_autoptr(GString) rule =
+        g_string_new(depfile->targets.count ? "" : depfile_quote(arena, output));
     g_autoptr(GString) phonies = g_string_new(NULL);
     FOR_EACH (target, depfile->targets)
         g_string_append_printf(rule, "%s%s", rule->len ? " " : "", target);

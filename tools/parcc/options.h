@@ -5,7 +5,13 @@
 #include "ccflags.h"
 #include "pipeline.h"
 
-typedef enum Action { ACTION_TRANSLATE, ACTION_RUN, ACTION_CHECK, ACTION_HELP, ACTION_VERSION } Action;
+typedef enum Action {
+    ACTION_TRANSLATE,
+    ACTION_RUN,
+    ACTION_CHECK,
+    ACTION_HELP,
+    ACTION_VERSION
+} Action;
 
 typedef enum Format { FORMAT_NONE, FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML } Format;
 
