@@ -8,13 +8,16 @@ typedef struct Printer Printer;
 
 Printer *printer_new(Arena *arena);
 /* Frees the printer. Returns its text, preceded by the definitions that the text needs: records
- * and vectors, under names that start with parcc_. */
+ * and vectors, under names that start with parcc_. A record whose own name starts with
+ * "struct parcc_" is the runtime's, and is not defined. */
 const char *printer_finish(Printer *printer);
 
 /* Writes one line. A line that ends in '{' indents those after it, until one starts with '}'. */
 void print_line(Printer *printer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The function around it must be marked __extension__. */
 void print_stmt(Printer *printer, const Stmt *stmt);
-/* A static function. Variables get names that are unique within it. `attributes` may be "". */
+/* A static function, or its prototype if it has no body. No variable in it hides another.
+ * `attributes` may be "". */
 void print_function(Printer *printer, const Function *function, const char *attributes);
 
 /* Text in the arena. `name` is "" for a bare type name. */

@@ -46,7 +46,7 @@ const Type *type_array(Arena *arena, const Type *element, int64_t length)
 const Type *type_vector(Arena *arena, const Type *element, int64_t lanes)
 {
     return NEW(arena, Type, .kind = TYPE_VECTOR, .size = lanes * element->size,
-               .align = element->align, .base = element, .length = lanes);
+               .align = lanes * element->size, .base = element, .length = lanes);
 }
 
 bool type_equal(const Type *a, const Type *b)
