@@ -69,11 +69,12 @@ struct parcc_extent {
 };
 
 enum {
-    PARCC_UNEVEN = 1,   /* step: iterations differ in cost */
-    PARCC_FIXED = 2,    /* step: chunk boundaries may depend on `lower` and `upper` alone */
-    PARCC_LIBM = 4,     /* region: calls libm */
-    PARCC_IMPROVED = 8, /* region: faster than the original even on one rank */
-    PARCC_REQUIRED = 16 /* region: its result differs from the original's, so cost has no say */
+    PARCC_UNEVEN = 1,    /* step: iterations differ in cost */
+    PARCC_FIXED = 2,     /* step: chunk boundaries may depend on `lower` and `upper` alone */
+    PARCC_LIBM = 4,      /* region: calls libm */
+    PARCC_IMPROVED = 8,  /* region: faster than the original even on one rank */
+    PARCC_REQUIRED = 16, /* region: its result differs from the original's, so cost has no say */
+    PARCC_ORDERED = 32   /* step: the log grows with the number of iterations */
 };
 
 struct parcc_region {
@@ -105,6 +106,10 @@ extern double parcc_threshold;
 /* Asks the cost model and tests the guard. The region does `work` operations in steps and `serial`
  * on rank 0; the original loop does about `work`. Returns 0 if the original must run. */
 int parcc_enter(struct parcc_region *region, const void *context, double work, double serial);
+/* `if (parcc_timing) parcc_original_done(&region);` follows the original loop, so that the cost
+ * model can learn its time. */
+extern int parcc_timing;
+void parcc_original_done(const struct parcc_region *region);
 /* Runs iterations [lower, upper) and returns when all are done and merged. Those a multiple of a
  * nonzero `period` apart, or that the inspector connects, run in order on one rank; such steps have
  * no merge. `work` is negative if unknown. Leaves errno and exception flags as running the
