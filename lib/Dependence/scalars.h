@@ -17,8 +17,12 @@ typedef struct Scalar {
     ScalarRole role;
     bool always_assigned; /* by every iteration that completes */
     Expr *stride;         /* a long that the loop does not change; in elements for a pointer */
-    Op op;       /* of a reduction (OP_ADD covers subtraction) or extremum (OP_LT...OP_GE) */
-    Var *leader; /* a private that is assigned only along with this extremum, such as its index */
+    bool wraps;           /* an induction that may wrap around its type */
+    /* Of a reduction: OP_ADD covers subtraction, and OP_MIN and OP_MAX are fmin and fmax.
+     * Of an extremum: OP_LT, OP_LE, OP_GT or OP_GE. */
+    Op op;
+    bool takes_nan; /* a floating extremum like `v = v > e ? v : e`, which also updates on a NaN */
+    Var *leader;    /* a private that is assigned only along with this extremum: its index, say */
 } Scalar;
 
 typedef VEC(Scalar) ScalarList;
@@ -28,10 +32,21 @@ typedef VEC(Scalar) ScalarList;
 ScalarList scalars_classify(Arena *arena, Stmt *loop);
 const Scalar *scalars_find(const ScalarList *scalars, const Var *var);
 
-/* The variables whose values on entry `stmt` may read. */
+/* The scalars whose values on entry `stmt` may read. */
 VarList scalars_exposed(Arena *arena, Stmt *stmt);
 
-/* If `assign` is `x = x op e` for an lvalue x and an associative op, returns op, else OP_NONE. */
+/* If `assign` is `x = x op e` for an lvalue x and an associative op, returns op, else OP_NONE.
+ * It may be a chain such as `x = a + x - b`, and e may mention x again. */
 Op scalars_update_op(const Stmt *assign);
+
+/* One update of an extremum: a STMT_IF, or a STMT_ASSIGN of an EXPR_SELECT. */
+typedef struct Challenge {
+    Op op;
+    bool takes_nan;
+    bool on_false;   /* the select takes the candidate when its condition is false */
+    Expr *candidate; /* e */
+} Challenge;
+
+bool scalars_challenge(Stmt *stmt, const Var *extremum, Challenge *challenge);
 
 #endif

@@ -82,6 +82,7 @@ struct Var {
     Location location;
     bool escapes; /* a pointer may reach it: address taken, external, or named by opaque code */
     bool is_const;
+    bool is_register; /* so its address cannot be taken */
     bool is_restrict; /* printed on generated variables */
     Expr *init;       /* of a const variable with static storage, if understood */
 };
@@ -183,6 +184,7 @@ struct Expr {
         Stmt *block;
     };
     /* Notes of Dependence (table.h). Clones keep them. */
+    bool lossless; /* a narrowing cast that is known to keep the value */
     Expr *value;
     Access *read, *write;
 };

@@ -1,0 +1,24 @@
+/* Induction variables and trip counts, in terms of the values that variables have when the loop is
+ * reached. Structural, like scalars.h. */
+#ifndef PARCC_DEPENDENCE_INDUCTION_H
+#define PARCC_DEPENDENCE_INDUCTION_H
+
+#include "Dependence/scalars.h"
+
+/* The scalars to which every iteration of `loop` adds the same amount. */
+ScalarList induction_variables(Arena *arena, Stmt *loop);
+
+typedef struct Count {
+    Expr *trips;           /* a long, negative for none; NULL if the condition gives no count */
+    ExprList requirements; /* conditions under which `trips` is right */
+    bool may_wrap;         /* it is also wrong if a side of the loop's condition wraps around */
+} Count;
+
+/* How often the condition of `loop` lets it run. Breaks are not considered. */
+Count induction_count(Arena *arena, Stmt *loop, const ScalarList *scalars);
+
+/* The value of an induction variable `iterations` after it was `start`. Adopts its operands. */
+Expr *induction_after(Arena *arena, const Scalar *induction, Expr *start, Expr *stride,
+                      Expr *iterations);
+
+#endif

@@ -1,0 +1,33 @@
+/* Questions about normal-form trees. */
+#ifndef PARCC_IR_QUERY_H
+#define PARCC_IR_QUERY_H
+
+#include "IR/build.h"
+
+/* Every node, the root included, in pre-order. */
+ExprList ir_subexprs(Arena *arena, Expr *expr);
+ExprList ir_exprs_in(Arena *arena, Stmt *stmt);
+StmtList ir_stmts_in(Arena *arena, Stmt *stmt);
+
+/* Whether `expr` names memory: an element, a member, or a whole array or record. */
+bool ir_is_memory(const Expr *expr);
+/* Whether evaluating `expr` reads memory. Taking an address does not. */
+bool ir_loads(const Expr *expr);
+bool ir_mentions_any(const Expr *expr, const VarList *vars);
+bool ir_calls(const Expr *expr, Builtin builtin); /* `expr` itself is such a call */
+
+/* The scalar variable that `stmt` assigns, or NULL. */
+Var *ir_scalar_target(const Stmt *stmt);
+/* Whether a break, continue or goto inside `stmt` can leave it. */
+bool ir_jumps_out(Arena *arena, Stmt *stmt);
+/* A break or goto that ends `loop` before its condition does, or NULL. */
+Stmt *ir_early_exit(Arena *arena, Stmt *loop);
+
+/* Whether an integer conversion keeps every value. */
+bool ir_widens(const Type *from, const Type *to);
+Expr *ir_without_widening(Expr *expr);
+
+Op ir_swapped(Op comparison); /* a < b  is  b > a */
+Op ir_negated(Op comparison); /* on integers, !(a < b)  is  a >= b */
+
+#endif
