@@ -66,7 +66,9 @@ Expr *ir_index(Arena *arena, Expr *base, Expr *index)
 {
     if (base->kind == EXPR_ADDRESS && ir_is_int(index, 0))
         return base->arg[0];
-    if (base->kind == EXPR_ADDRESS && is_first_element(base->arg[0]))
+    /* Not &a[i][0], from which programs run on into the next row. */
+    if (base->kind == EXPR_ADDRESS && is_first_element(base->arg[0]) &&
+        base->arg[0]->arg[0]->kind != EXPR_INDEX)
         base = base->arg[0]->arg[0];
     return ir_expr(arena, EXPR_INDEX, base->type->base, 2, (Expr *[]){base, index});
 }
