@@ -54,7 +54,7 @@ def run(command: Command, env: Mapping[str, str] | None = None, stdin: Path | No
         if child.returncode is None:
             os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-    return Run(child.returncode, stdout, stderr, time.perf_counter() - start)
+    return Run(child.wait(), stdout, stderr, time.perf_counter() - start)
 
 
 def check(command: Command) -> Run:
