@@ -18,14 +18,13 @@ find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${LLVM_ROOT}/include REQUIR
 find_library(LIBCLANG_LIBRARY NAMES clang-19 clang HINTS ${LLVM_ROOT}/lib REQUIRED)
 
 add_subdirectory(lib)
-foreach(folder runtime tools)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(runtime)
+add_subdirectory(tools)
 
 option(BUILD_TESTING "Build and register the tests" ON)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(test)
 endif()
+
+include(cmake/Install.cmake OPTIONAL)

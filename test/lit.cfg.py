@@ -1,6 +1,7 @@
 """lit's view of the tests. docs/testing.md lists the substitutions."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -22,6 +23,14 @@ suite.test_exec_root = str(build / "test")
 folders = [build / "bin", Path(suite.filecheck).resolve().parent, os.environ["PATH"]]
 suite.environment["PATH"] = os.pathsep.join(map(str, folders))
 suite.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+if shutil.which("chromium"):
+    suite.available_features.add("chromium")
+if any(Path("/usr/lib").glob("*/libscalapack-mpich.so")):
+    suite.available_features.add("scalapack")
+if prefix := os.environ.get("PARCC_TEST_OPENMPI"):
+    suite.available_features.add("openmpi")
+    suite.environment["PARCC_TEST_OPENMPI"] = prefix
 
 suite.substitutions += [
     ("%parcc", str(build / "bin" / "parcc")),

@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from toolchain import MPICC, ROOT, Failure, Layout, Run, check, compile_c, header, run, split_lines
+from toolchain import ROOT, Failure, Layout, Parcc, Run, compile_c, header, run, split_lines
 
 
 def marked_lines(source: Path, mark: str) -> set[int]:
@@ -48,10 +48,9 @@ def layouts(options: argparse.Namespace) -> list[Layout]:
 
 
 def build_translated(options: argparse.Namespace, folder: Path) -> Path:
-    translated = folder / "out.c"
-    parcc = options.build / "bin" / "parcc"
-    check([parcc, options.source, "-o", translated, *options.flags, *options.parcc_flags])
-    return compile_c(MPICC, translated, [*options.cflags, *options.flags], folder / "parallel")
+    parcc, translated = Parcc(options.build, options.embed_runtime), folder / "out.c"
+    parcc.translate(options.source, [*options.flags, *options.parcc_flags], translated)
+    return parcc.compile(translated, [*options.cflags, *options.flags])
 
 
 def compare(options: argparse.Namespace, folder: Path) -> bytes:
@@ -93,6 +92,7 @@ def parse_options() -> argparse.Namespace:
     add("--flags", type=shlex.split, default=[], help="for gcc, parcc and mpicc: -D, -I, -std")
     add("--parcc-flags", type=shlex.split, default=[], help="for parcc alone")
     add("--cflags", type=shlex.split, default=["-O2"], help="for mpicc alone (default: -O2)")
+    add("--embed-runtime", action="store_true", help="compile the runtime as users do: slower")
     add("--keep", type=Path, metavar="FOLDER", help="build there, and keep the files")
     return parser.parse_args()
 

@@ -84,6 +84,22 @@ def compile_c(compiler: str, source: Path, flags: Command, program: Path) -> Pat
 
 
 @dataclass(frozen=True)
+class Parcc:
+    """A build of parcc. Linking its runtime is quicker than compiling the embedded copy."""
+
+    build: Path
+    embed_runtime: bool = False
+
+    def translate(self, source: Path, flags: Command, output: Path) -> Run:
+        runtime = [] if self.embed_runtime else ["--link-runtime"]
+        return check([self.build / "bin" / "parcc", source, "-o", output, *runtime, *flags])
+
+    def compile(self, translated: Path, flags: Command) -> Path:
+        runtime = [] if self.embed_runtime else [self.build / "lib" / "libparcc_runtime.a"]
+        return compile_c(MPICC, translated, [*flags, *runtime], translated.with_suffix(""))
+
+
+@dataclass(frozen=True)
 class Layout:
     """How a translated program is launched."""
 
