@@ -6,6 +6,11 @@
 #define COEFFICIENT_LIMIT (INT64_C(1) << 31)
 enum { TERM_LIMIT = 64 };
 
+int64_t poly_gcd(int64_t a, int64_t b)
+{
+    return b ? poly_gcd(b, a % b) : ABS(a);
+}
+
 bool poly_divide_factors(Arena *arena, ExprList whole, ExprList part, ExprList *rest)
 {
     *rest = (ExprList){0};

@@ -20,6 +20,9 @@
 #include <isl/map.h>
 #include <isl/set.h>
 
+/* The guard bounds every invariant by this, so that sums of them fit in a long. */
+#define TABLE_MAGNITUDE (INT64_C(1) << 56)
+
 typedef struct Loop Loop;
 typedef struct Array Array;
 typedef struct Statement Statement;
@@ -37,6 +40,8 @@ typedef struct Symbol {
     Loop *scope;
     Expr *definition; /* what it stands for, if it is not simply a variable of the program */
     isl_id *id;
+    Access *load;   /* of an opaque pointer that was read from memory */
+    bool allocated; /* an opaque pointer to fresh memory */
 } Symbol;
 
 struct Loop {
@@ -51,6 +56,8 @@ struct Loop {
     bool exits_early; /* by a break or a goto */
     isl_set *entry;   /* where the loop is reached */
     isl_set *domain;  /* where its body runs */
+    Symbol *trips;    /* opaque: how many iterations start, unless `end` alone decides that */
+    isl_set *holds;   /* `domain`, were `trips` no limit */
 };
 
 /* An assignment, a call, or the condition of an if or a loop. */
@@ -73,6 +80,7 @@ struct Array {
     Array *table;     /* holds the pointers to the rows */
     size_t row_dims;  /* how many subscripts select the row */
     ExprList strides; /* invariant longs, one for each of the other subscripts */
+    int64_t size;     /* of an element, which is also the last stride; an access may span several */
     bool is_local;    /* declared or allocated inside the nest... */
     Loop *scope;      /* ...afresh in each iteration of this loop */
     bool written;
@@ -85,8 +93,17 @@ struct Access {
     Expr *expr; /* the lvalue, whose `read` or `write` points here; or a pointer given to a call */
     bool is_write;
     bool exact;        /* the subscripts have no opaque symbol */
+    bool partial;      /* a write that leaves some bits of its elements alone */
     isl_set *elements; /* within the statement's domain */
+    isl_set *domain;   /* where it happens, which a ?: may narrow */
 };
+
+/* A value that was taken not to wrap around: sum of strides[k] * s[k], for s in `subscripts`. */
+typedef struct Assumption {
+    ExprList strides;
+    isl_set *subscripts;
+    int64_t least, greatest;
+} Assumption;
 
 typedef struct Table {
     Arena *arena;
@@ -96,10 +113,15 @@ typedef struct Table {
     VEC(Loop *) loops;           /* in source order */
     VEC(Statement *) statements; /* likewise */
     VEC(Array *) arrays;
+    VEC(Assumption) assumptions;
+    ExprList conditions; /* on invariants; these must hold too */
+    VarList assigned;    /* by the nest */
+    VarList constants;
+    GHashTable *index; /* Var -> Symbol, and Stmt -> Statement */
 } Table;
 
-/* Annotates the nest: each EXPR_VAR that is read gets its `value` in terms of symbols.
- * Returns NULL on refusal. */
+/* Prepares the nest (hoist.h) and annotates it: each EXPR_VAR that is read gets its `value` in
+ * terms of symbols. Returns NULL on refusal. */
 Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal);
 void table_free(Table *table);
 
@@ -116,6 +138,14 @@ __isl_give isl_map *table_relation(const Table *table, const Access *access);
 /* A copy in which each integer or pointer variable that is a known function of counters and
  * invariants is replaced by that function. The assignments to such variables may then be dead. */
 Expr *table_closed_form(const Table *table, const Expr *expr);
+
+/* Projects out of `set` each symbol that changes within `scope`, but for `kept`. */
+__isl_give isl_set *table_project(__isl_take isl_set *set, const Loop *scope, const Symbol *kept);
+bool table_has_opaque(__isl_keep isl_set *set);
+/* Whether `value`, in terms of symbols, is the same throughout the nest. */
+bool table_is_invariant(const Table *table, const Expr *value);
+/* A small constant array that generated code declares for itself. Its accesses are not listed. */
+bool table_is_constant(const Table *table, const Var *var);
 
 /* The invariant symbol that stands for `var`, a long of a generated loop; made on first use. */
 Symbol *table_parameter(Table *table, Var *var);

@@ -1,0 +1,238 @@
+/* Moves invariants out of a nest. Loads are hoisted one level a round, as `m->rows[0]` has a fixed
+ * address only once `m->rows` is a variable. */
+#include "Dependence/hoist.h"
+
+#include "Dependence/symbols.h"
+
+enum { CONSTANT_BYTES_LIMIT = 1 << 14, ROUND_LIMIT = 8 };
+
+static void make_memory(Table *table, Var *scalar)
+{
+    Arena *arena = table->arena;
+    Nest *nest = table->nest;
+    Var *array = arena_copy(arena, scalar, sizeof *scalar);
+    StmtList stmts = ir_stmts_in(arena, nest->body);
+
+    array->type = type_array(arena, scalar->type, 1);
+    array->init = NULL;
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind == STMT_DECL && stmt->var == scalar)
+            stmt->var = array;
+    FOR_EACH (var, nest->live_out)
+        if (var == scalar)
+            *var_at = array;
+    ir_substitute(arena, nest->body, scalar,
+                  ir_index(arena, ir_var(arena, array), ir_long(arena, 0)));
+}
+
+static bool holds_pointers(const Type *type)
+{
+    FOR_EACH (field, type->fields)
+        if (holds_pointers(field.type))
+            return true;
+    return type->kind == TYPE_POINTER || (type->kind == TYPE_ARRAY && holds_pointers(type->base));
+}
+
+static void find_constants(Table *table)
+{
+    ExprList exprs = ir_exprs_in(table->arena, table->nest->body);
+    VarList addressed = {0};
+
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_ADDRESS && ir_root_var(expr->arg[0]))
+            vars_add(table->arena, &addressed, ir_root_var(expr->arg[0]));
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_VAR && expr->var->init && !type_is_scalar(expr->type) &&
+            expr->type->size <= CONSTANT_BYTES_LIMIT && !holds_pointers(expr->type) &&
+            !vars_contain(&addressed, expr->var))
+            vars_add(table->arena, &table->constants, expr->var);
+}
+
+static Expr *hoisted(Table *table, Expr *definition, const char *name)
+{
+    Symbol *found = NULL;
+    FOR_EACH (symbol, table->symbols)
+        if (ir_equal(symbol->definition, definition))
+            found = symbol;
+    if (!found) {
+        found = symbol_new(table, SYMBOL_INVARIANT, NULL, name, definition->type);
+        found->definition = definition;
+    }
+    Expr *use = ir_var(table->arena, found->var);
+    use->location = definition->location;
+    return use;
+}
+
+static Expr *hoist_literal(Expr *expr, void *data)
+{
+    Table *table = data;
+    Arena *arena = table->arena;
+    if (expr->kind == EXPR_FUNCTION)
+        return hoisted(table, expr, arena_printf(arena, "%s_address", expr->function->name));
+    if (expr->kind != EXPR_STRING)
+        return expr;
+    Expr *first = ir_address(arena, ir_index(arena, expr, ir_long(arena, 0)));
+    Expr *pointer = ir_cast(arena, type_pointer(arena, expr->type), hoisted(table, first, "text"));
+    return ir_index(arena, pointer, ir_long(arena, 0));
+}
+
+/* The variables that an address is computed from, short of those behind a load. */
+static void add_origins(Arena *arena, const Expr *expr, VarList *origins)
+{
+    if (expr->kind == EXPR_VAR)
+        vars_add(arena, origins, expr->var);
+    for (size_t i = 0; i < expr->arity; i++) {
+        const Expr *arg = expr->arg[i];
+        bool is_pointer = arg->type->kind == TYPE_POINTER;
+        if (expr->kind == EXPR_ADDRESS ||
+            (is_pointer ? !ir_is_memory(arg) : !type_is_scalar(arg->type)))
+            add_origins(arena, arg, origins);
+    }
+}
+
+typedef struct Round {
+    Table *table;
+    VarList written; /* origins of stores */
+    ExprList stores; /* and their lvalues, or the calls that make them */
+    bool changed;
+} Round;
+
+static void find_stores(Round *round, StmtList stmts)
+{
+    Arena *arena = round->table->arena;
+    FOR_EACH (stmt, stmts) {
+        Expr *store = stmt->kind == STMT_EXPR                                ? stmt->expr->arg[0]
+                      : stmt->kind == STMT_ASSIGN && !ir_scalar_target(stmt) ? stmt->target
+                                                                             : NULL;
+        if (store)
+            PUSH(arena, round->stores, store);
+        if (store && (stmt->kind == STMT_ASSIGN || !ir_is_memory(store)))
+            add_origins(arena, store, &round->written);
+    }
+    for (size_t i = 0; i < round->written.count; i++)
+        FOR_EACH (stmt, stmts)
+            if (ir_scalar_target(stmt) == round->written.at[i] && !ir_is_memory(stmt->expr))
+                add_origins(arena, stmt->expr, &round->written);
+}
+
+static bool is_fixed(const Round *round, const Expr *expr)
+{
+    for (size_t i = 0; i < expr->arity; i++)
+        if (!is_fixed(round, expr->arg[i]))
+            return false;
+    if (expr->kind == EXPR_VAR)
+        return !vars_contain(&round->table->assigned, expr->var) &&
+               !table_is_constant(round->table, expr->var);
+    return expr->kind != EXPR_CALL &&
+           (expr->kind != EXPR_CAST || expr->arg[0]->type->kind != TYPE_FLOAT);
+}
+
+/* `Grid *g = model->grid;` would hide an invariant behind an assigned variable. */
+static void propagate_copies(Round *round, StmtList stmts)
+{
+    Table *table = round->table;
+    VarList declared = ir_declared_vars(table->arena, table->nest->body);
+    FOR_EACH (stmt, stmts) {
+        Var *var = ir_scalar_target(stmt);
+        size_t assignments = 0;
+        if (!var || var->type->kind != TYPE_POINTER || !vars_contain(&declared, var) ||
+            ir_loads(stmt->expr) || !is_fixed(round, stmt->expr))
+            continue;
+        FOR_EACH (other, stmts)
+            assignments += ir_scalar_target(other) == var;
+        if (assignments > 1)
+            continue;
+        Expr *value = stmt->expr;
+        *stmt = (Stmt){.kind = STMT_BLOCK};
+        ir_substitute(table->arena, table->nest->body, var, value);
+        round->changed = true;
+    }
+}
+
+bool hoist_is_indexed(const Table *table, const Var *pointer)
+{
+    ExprList exprs = ir_exprs_in(table->arena, table->nest->body);
+    int others = 0;
+    FOR_EACH (expr, exprs) {
+        const Expr *record = expr->kind == EXPR_MEMBER ? expr->arg[0] : NULL;
+        if (record && record->kind == EXPR_INDEX && ir_is_int(record->arg[1], 0))
+            record = record->arg[0];
+        others += expr->kind == EXPR_VAR && expr->var == pointer;
+        others -= record && record->kind == EXPR_VAR && record->var == pointer;
+    }
+    return others > 0;
+}
+
+/* Only a guess: a wrong one costs the guard, not the result. */
+static bool seems_unwritten(const Round *round, const Expr *load)
+{
+    Arena *arena = round->table->arena;
+    VarList origins = {0};
+    add_origins(arena, load, &origins);
+    FOR_EACH (origin, origins)
+        if (vars_contain(&round->written, origin)) {
+            if (load->kind != EXPR_MEMBER || hoist_is_indexed(round->table, origin))
+                return false;
+            FOR_EACH (store, round->stores)
+                for (const Expr *part = load; part->kind == EXPR_MEMBER; part = part->arg[0])
+                    if (store->kind == EXPR_MEMBER && store->field == part->field)
+                        return false;
+        }
+    return true;
+}
+
+static const char *name_for(Arena *arena, const Expr *load)
+{
+    if (load->kind == EXPR_MEMBER)
+        return arena_printf(arena, "%s_%s", name_for(arena, load->arg[0]), load->field->name);
+    return load->kind == EXPR_VAR ? load->var->name
+           : load->arity > 0      ? name_for(arena, load->arg[0])
+                                  : "value";
+}
+
+static void hoist_loads(Round *round, Expr **place, bool is_read)
+{
+    Expr *expr = *place;
+    Arena *arena = round->table->arena;
+    if (!expr)
+        return;
+    if (is_read && ir_is_memory(expr) && type_is_scalar(expr->type) &&
+        !(expr->kind == EXPR_MEMBER && expr->field->bits >= 0) && is_fixed(round, expr) &&
+        !ir_loads(ir_address(arena, expr)) && seems_unwritten(round, expr)) {
+        const char *suffix = expr->kind == EXPR_MEMBER ? "" : "_value";
+        *place =
+            hoisted(round->table, expr, arena_printf(arena, "%s%s", name_for(arena, expr), suffix));
+        round->changed = true;
+        return;
+    }
+    for (size_t i = 0; i < expr->arity; i++)
+        hoist_loads(round, &expr->arg[i], expr->kind != EXPR_ADDRESS);
+}
+
+void hoist_invariants(Table *table)
+{
+    Nest *nest = table->nest;
+    FOR_EACH (scalar, nest->addressed)
+        make_memory(table, scalar);
+    nest->addressed = (VarList){0};
+    table->assigned = ir_assigned_vars(table->arena, nest->body);
+    find_constants(table);
+    ir_rewrite(nest->body, hoist_literal, table);
+    FOR_EACH (assumption, nest->assumptions)
+        PUSH(table->arena, table->conditions,
+             ir_rewrite_expr(ir_clone_expr(table->arena, assumption), hoist_literal, table));
+
+    for (int i = 0; i < ROUND_LIMIT; i++) {
+        Round round = {.table = table};
+        StmtList stmts = ir_stmts_in(table->arena, nest->body);
+        propagate_copies(&round, stmts);
+        find_stores(&round, stmts);
+        FOR_EACH (stmt, stmts)
+            if (stmt->kind != STMT_DECL) {
+                hoist_loads(&round, &stmt->target, false);
+                hoist_loads(&round, &stmt->expr, true);
+            }
+        if (!round.changed)
+            break;
+    }
+}

@@ -1,0 +1,17 @@
+/* Prepares a nest for analysis. Private to this folder.
+ *
+ * Guarantees that no scalar has its address taken, and that strings, function addresses and the
+ * values that the nest seems only to read from fixed addresses (`grid->width`) are variables:
+ * invariant symbols, defined by what they replace. The guard makes sure that nothing writes them.
+ */
+#ifndef PARCC_DEPENDENCE_HOIST_H
+#define PARCC_DEPENDENCE_HOIST_H
+
+#include "Dependence/table.h"
+
+void hoist_invariants(Table *table);
+
+/* Whether the nest uses a pointer in any other way than `pointer->member`. */
+bool hoist_is_indexed(const Table *table, const Var *pointer);
+
+#endif

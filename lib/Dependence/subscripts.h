@@ -1,0 +1,27 @@
+/* Recovers the dimensions of an array from the byte offsets of its accesses. Private to this
+ * folder. */
+#ifndef PARCC_DEPENDENCE_SUBSCRIPTS_H
+#define PARCC_DEPENDENCE_SUBSCRIPTS_H
+
+#include "Dependence/symbols.h"
+
+/* stride * value bytes of an offset. */
+typedef struct Part {
+    int64_t stride;
+    Poly value;
+} Part;
+
+typedef VEC(Part) Offset;
+typedef VEC(Term) Shape; /* strides, largest first; the last is the constant element size */
+
+Shape subscripts_shape(Table *table, const Offset *offsets, size_t count, int64_t size);
+ExprList subscripts_strides(Table *table, Shape shape);
+/* The subscripts of the first element at `offset`. */
+__isl_give isl_pw_aff_list *subscripts_of_offset(Affine *affine, Shape shape, Offset offset);
+/* { [s] : s = subscripts, but the last may be up to extent - 1 more } within the domain. */
+__isl_give isl_set *subscripts_set(Affine *affine, __isl_take isl_pw_aff_list *subscripts,
+                                   __isl_take isl_pw_aff *extent);
+/* All of the above, for one integer. */
+__isl_give isl_set *subscripts_of_value(Affine *affine, Poly value, ExprList *strides);
+
+#endif
