@@ -2,19 +2,10 @@ file(GLOB sources CONFIGURE_DEPENDS itermap/*.c shmdev/*.c)
 file(GLOB headers CONFIGURE_DEPENDS *.h itermap/*.h shmdev/*.h)
 
 # The runtime as text, which parcc pastes into its output.
-add_custom_command(
-  OUTPUT runtime_files.c
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=runtime_files.c -DTABLE=runtime_files
-          -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${headers};${sources}"
-          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake
-  DEPENDS ${headers} ${sources} ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake
-  VERBATIM)
-add_library(parcc_runtime_files STATIC runtime_files.c)
-target_include_directories(parcc_runtime_files PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(parcc_runtime_files PRIVATE PkgConfig::DEPS)
-target_link_libraries(parcc_passes PRIVATE parcc_runtime_files)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
+parcc_embed_files(runtime_files ${CMAKE_CURRENT_SOURCE_DIR} ${headers} ${sources})
 
-# The runtime as a library.
+# The runtime as a library, from which unit tests take the modules that they need.
 if(sources)
   find_package(MPI REQUIRED COMPONENTS C)
   add_library(parcc_runtime STATIC ${sources})

@@ -22,9 +22,9 @@ bool strings_contain(const StringList *list, const char *string)
     return false;
 }
 
-static const EmbeddedFile *find_file(const char *name)
+const EmbeddedFile *embed_find(const EmbeddedFile *table, const char *name)
 {
-    for (const EmbeddedFile *file = runtime_files; file->name; file++)
+    for (const EmbeddedFile *file = table; file->name; file++)
         if (g_str_equal(file->name, name))
             return file;
     return NULL;
@@ -32,7 +32,7 @@ static const EmbeddedFile *find_file(const char *name)
 
 const char *embed_interface(void)
 {
-    return find_file(interface_name)->text;
+    return embed_find(runtime_files, interface_name)->text;
 }
 
 /* The file that `line` includes with quotes, or NULL if it is another kind of line. */
@@ -43,7 +43,8 @@ static const EmbeddedFile *included_file(const EmbeddedFile *from, const char *l
     g_auto(GStrv) parts = g_strsplit(line, "\"", 3);
     g_autofree char *folder = g_path_get_dirname(from->name);
     g_autofree char *sibling = g_build_filename(folder, parts[1], NULL);
-    return find_file(sibling) ? find_file(sibling) : find_file(parts[1]);
+    const EmbeddedFile *file = embed_find(runtime_files, sibling);
+    return file ? file : embed_find(runtime_files, parts[1]);
 }
 
 static void paste(GString *out, const EmbeddedFile *file, GHashTable *pasted)
@@ -64,7 +65,7 @@ static GString *amalgamate(void)
 {
     GString *text = g_string_new(NULL);
     g_autoptr(GHashTable) pasted = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(pasted, (void *)find_file(interface_name));
+    g_hash_table_add(pasted, (void *)embed_find(runtime_files, interface_name));
     for (const EmbeddedFile *file = runtime_files; file->name; file++)
         if (g_str_has_suffix(file->name, ".c"))
             paste(text, file, pasted);

@@ -13,6 +13,8 @@ typedef struct EmbeddedFile {
 /* The sources under runtime/, ending with a null name. The build generates it. */
 extern const EmbeddedFile runtime_files[];
 
+const EmbeddedFile *embed_find(const EmbeddedFile *table, const char *name);
+
 bool strings_contain(const StringList *list, const char *string);
 
 /* What generated code calls. */

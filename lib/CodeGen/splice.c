@@ -55,6 +55,7 @@ static void begin_own_code(GString *out)
         "unused-macros",
         "variadic-macros",
         "vla",
+        "deprecated",
     };
     emit(out, "#pragma GCC diagnostic push\n");
     for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++)
@@ -145,7 +146,7 @@ static void resume_macros(GString *out, const SpliceOptions *options)
     FOR_EACH (name, options->forced_macros)
         emit(out, "#pragma pop_macro(\"%s\")\n", name);
     FOR_EACH (path, options->forced)
-        emit(out, "#ifndef PARCC_FORCED\n#include \"%s\"\n#endif\n", path);
+        emit(out, "#import \"%s\" /* unless -include has read it */\n", path);
 }
 
 /* The user's text. */
@@ -265,9 +266,10 @@ GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceO
     suspend_macros(out, options);
     if (needs_runtime)
         emit(out, "\n%s\n%s", embed_interface(), generated->prelude ? generated->prelude : "");
-    emit(out, "#pragma GCC diagnostic pop\n\n/* The program. */\n\n");
 
+    emit(out, "\n/* The program. */\n\n");
     resume_macros(out, options);
+    emit(out, "#pragma GCC diagnostic pop\n");
     emit_user_text(out, unit, generated, options->folder);
 
     emit(out, "#pragma pack()\n");

@@ -80,7 +80,7 @@ void report_diagnostic(FILE *out, const Unit *unit, Location location, const cha
         print_excerpt(out, line, location);
 }
 
-static const char *describe(Arena *arena, const Verdict *verdict)
+const char *report_verdict(Arena *arena, const Verdict *verdict)
 {
     switch (verdict->outcome) {
     case OUTCOME_SPLIT:
@@ -116,10 +116,12 @@ static void print_refusal_notes(Arena *arena, FILE *out, const Unit *unit, const
                       arena_printf(arena, "to unlock it, %s", refusal_advice(refusal->reason)));
 }
 
-void report_remark(Arena *arena, FILE *out, const Unit *unit, const Verdict *verdict)
+void report_explain(Arena *arena, FILE *out, const Unit *unit, const Verdict *verdict,
+                    const char *severity, const char *prefix)
 {
     Location loop = verdict->loop->location;
-    report_diagnostic(out, unit, loop, "remark", describe(arena, verdict));
+    report_diagnostic(out, unit, loop, severity,
+                      arena_printf(arena, "%s%s", prefix, report_verdict(arena, verdict)));
     if (verdict->outcome == OUTCOME_SEQUENTIAL)
         print_refusal_notes(arena, out, unit, verdict);
     if (verdict->hint)

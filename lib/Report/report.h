@@ -5,6 +5,7 @@
 #include "Frontend/frontend.h"
 #include "Partition/verdict.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 typedef struct FileReport {
@@ -12,17 +13,27 @@ typedef struct FileReport {
     VerdictList verdicts;
 } FileReport;
 
-typedef VEC(FileReport) Report;
+typedef struct Report {
+    VEC(FileReport) files;
+    json_t *profile; /* as PARCC_PROFILE wrote it, or NULL */
+} Report;
 
 /* A message in clang's style, with the source line and a caret; in colour on a terminal.
  * `severity` is "error", "warning", "remark" or "note". */
 void report_diagnostic(FILE *out, const Unit *unit, Location location, const char *severity,
                        const char *message);
 
-/* One loop's remark, with its notes. */
-void report_remark(Arena *arena, FILE *out, const Unit *unit, const Verdict *verdict);
+/* "split: independent iterations", "sequential: ... [tag]" */
+const char *report_verdict(Arena *arena, const Verdict *verdict);
+
+/* The verdict as a diagnostic that starts with `prefix`, and its notes. */
+void report_explain(Arena *arena, FILE *out, const Unit *unit, const Verdict *verdict,
+                    const char *severity, const char *prefix);
 
 /* "kernel.c: 3 of 7 loops split, ..." */
 const char *report_summary(Arena *arena, const FileReport *file);
+
+void report_json(Arena *arena, FILE *out, const Report *report);
+void report_html(Arena *arena, FILE *out, const Report *report);
 
 #endif

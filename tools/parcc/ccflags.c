@@ -36,19 +36,21 @@ static const Rule rules[] = {
     {ROLE_PARSE, false, "std=.+|ansi|trigraphs|undef|nostdinc|pthread|f(openmp|freestanding)"},
     {ROLE_PARSE, false, "f(no-)?((un)?signed-char|short-(enums|wchar)|ms-extensions|gnu89-inline)"},
     {ROLE_PARSE, false, "f(no-)?(builtin.*|common|wrapv|strict-(aliasing|overflow)|pic|PIC)"},
-    {ROLE_PARSE, false, "march=.+|m64|m(no-)?(s?sse[0-9.]*|avx.*|fma|bmi2?|popcnt|f16c|aes)"},
+    {ROLE_PARSE, false,
+     "O[0-9sgz]?|march=.+|m64|m(no-)?(s?sse[0-9.]*|avx.*|fma|bmi2?|popcnt|f16c|aes)"},
     {ROLE_REASSOCIATE, false, "Ofast|f(fast-math|associative-math|unsafe-math-optimizations)"},
     {ROLE_KEEP_ORDER, false, "fno-(fast-math|associative-math|unsafe-math-optimizations)"},
-    {ROLE_UNFAITHFUL, true, "imacros"},
+    {ROLE_UNFAITHFUL, true, "imacros|Xpreprocessor"},
+    {ROLE_UNFAITHFUL, false, "Wp,-[DUI](?!_FORTIFY_SOURCE).*"},
     {ROLE_UNFAITHFUL, false, "f(single-precision-constant|pack-struct.*|trapv|exec-charset=.*)"},
     {ROLE_UNFAITHFUL, false, "m(x?32|fpmath=.*387.*|long-double-.*|ms-bitfields)"},
     {ROLE_OUTPUT, true, "o"},
     {ROLE_DEPFILE, true, "M[FTQ]"},
     {ROLE_DEPFILE, false, "M(M?D|P)"},
-    {ROLE_LINK, true, "[lL]|Xlinker"},
+    {ROLE_LINK, true, "[lLTuz]|Xlinker"},
     {ROLE_LINK, false, "Wl,.*|s|static.*|shared|rdynamic|(no-)?pie|nostdlib"},
-    {ROLE_COMPILE, true, "-param=?|Xassembler|Xclang"},
-    {ROLE_COMPILE, false, "[fmgW].*|O[0-9sgz]?|[cw]|pg|pipe|pedantic(-errors)?"},
+    {ROLE_COMPILE, true, "x|-param=?|Xassembler|Xclang"},
+    {ROLE_COMPILE, false, "[fmgW].*|[cw]|pg|pipe|pedantic(-errors)?"},
     {ROLE_UNKNOWN, false, ".*"},
 };
 
@@ -99,16 +101,11 @@ static void take_depfile_option(Arena *arena, Depfile *depfile, const char *name
     }
 }
 
-static const char *resolve(Arena *arena, const char *folder, const char *path)
-{
-    return !folder || g_path_is_absolute(path) ? path : arena_printf(arena, "%s/%s", folder, path);
-}
-
 /* The working folder is searched first, and then the usual places. */
 static const char *find_forced(Arena *arena, const char *folder, const char *name)
 {
     g_autofree char *here = g_get_current_dir();
-    const char *path = resolve(arena, here, resolve(arena, folder, name));
+    const char *path = file_resolve(arena, here, file_resolve(arena, folder, name));
     return g_file_test(path, G_FILE_TEST_EXISTS) ? path : name;
 }
 
@@ -169,7 +166,7 @@ int ccflags_take(Arena *arena, CcFlags *flags, char *const *words, const char *f
 {
     const char *word = words[0];
     if (word[0] != '-' || file_is_standard(word)) {
-        PUSH(arena, flags->inputs, resolve(arena, folder, word));
+        PUSH(arena, flags->inputs, file_resolve(arena, folder, word));
         return 1;
     }
     int length = 0;
@@ -179,13 +176,21 @@ int ccflags_take(Arena *arena, CcFlags *flags, char *const *words, const char *f
         take_option(arena, flags, rule->role, name, NULL);
         return 1;
     }
-    const char *value = word[length] ? word + length : words[1];
-    if (!value)
+    if (!word[length] && !words[1])
         return fail("'%s' needs an argument", word);
+    const char *value = arena_printf(arena, "%s", word[length] ? word + length : words[1]);
     if (rule->role == ROLE_PATH)
-        value = resolve(arena, folder, value);
+        value = file_resolve(arena, folder, value);
     if (rule->role == ROLE_INCLUDE)
         value = find_forced(arena, folder, value);
     take_option(arena, flags, rule->role, name, value);
     return word[length] ? 1 : 2;
+}
+
+bool ccflags_take_all(Arena *arena, CcFlags *flags, char *const *words, const char *folder)
+{
+    for (int taken = 0; *words; words += taken)
+        if (!(taken = ccflags_take(arena, flags, words, folder)))
+            return false;
+    return true;
 }

@@ -22,5 +22,6 @@ typedef struct CcFlags {
  * words taken, or 0, having said so, if an argument is missing. Paths are taken from `folder`,
  * unless that is NULL. */
 int ccflags_take(Arena *arena, CcFlags *flags, char *const *words, const char *folder);
+bool ccflags_take_all(Arena *arena, CcFlags *flags, char *const *words, const char *folder);
 
 #endif

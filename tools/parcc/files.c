@@ -2,20 +2,33 @@
 #include "files.h"
 
 #include <errno.h>
-#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+__attribute__((format(printf, 2, 0))) static void complain(const char *severity, const char *format,
+                                                           va_list arguments)
+{
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    fprintf(stderr, "%s: %s: %s\n", g_get_prgname(), severity, message);
+}
+
 bool fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    complain("error", format, arguments);
     va_end(arguments);
-    fprintf(stderr, "%s: error: %s\n", g_get_prgname(), message);
     return false;
+}
+
+void warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain("warning", format, arguments);
+    va_end(arguments);
 }
 
 bool file_is_standard(const char *path)
@@ -35,6 +48,17 @@ const char *file_read(Arena *arena, const char *path, size_t *size)
         fclose(file);
     *size = text->len;
     return ok ? arena_copy(arena, text->str, text->len + 1) : NULL;
+}
+
+json_t *file_read_json(Arena *arena, const char *path)
+{
+    size_t size = 0;
+    const char *text = file_read(arena, path, &size);
+    json_error_t error;
+    json_t *json = text ? json_loadb(text, size, 0, &error) : NULL;
+    if (text && !json)
+        fail("%s:%d:%d: not JSON: %s", path, error.line, error.column, error.text);
+    return json;
 }
 
 static bool write_in_place(const char *path, const char *text, size_t size)
@@ -66,6 +90,13 @@ bool file_is_same(const char *a, const char *b)
     struct stat right;
     return stat(file_is_standard(a) ? "/dev/stdin" : a, &left) == 0 && stat(b, &right) == 0 &&
            S_ISREG(left.st_mode) && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+}
+
+const char *file_resolve(Arena *arena, const char *folder, const char *path)
+{
+    g_autofree char *joined =
+        g_build_filename(folder && !g_path_is_absolute(path) ? folder : "", path, NULL);
+    return arena_printf(arena, "%s", joined);
 }
 
 const char *file_with_suffix(Arena *arena, const char *path, const char *suffix)

@@ -1,6 +1,7 @@
 /* One table yields the parser of parcc's own options, the help, and spelling suggestions. */
 #include "options.h"
 
+#include "CodeGen/embed.h"
 #include "files.h"
 
 #include <string.h>
@@ -85,13 +86,17 @@ static bool add_required(Arena *arena, Options *options, const char *value)
     return true;
 }
 
-/* X(name, argument, help, effect). An argument in brackets is optional, and is joined by '='. */
+/* X(key, name, argument, help). An argument in brackets is optional, and is joined by '='. */
 #define OPTIONS(X)                                                                                 \
-    X(REPORT, "--report", "[=text|json|html]", "say what became of each loop, and why")            \
-    X(REQUIRE, "--require-parallel", " FILE:LINE", "fail unless that loop runs in parallel")       \
-    X(DUMP, "--dump", "=TABLE,...", "print ir, ist, deps, groups or mapping")                      \
+    X(RUN, "--run", "", "translate, build and launch")                                             \
+    X(CHECK, "--check", "", "compare with the sequential program, and print speed-ups")            \
     X(RANKS, "-n", " N,...", "ranks for --run, --check and --dump=mapping")                        \
-    X(LINK_RUNTIME, "--link-runtime", "", "leave the runtime out; link -lparcc_runtime")           \
+    X(DATABASE, "-p", " PATH", "take files and flags from a compile_commands.json")                \
+    X(REPORT, "--report", "[=text|json|html]", "say what became of each loop, and why")            \
+    X(PROFILE, "--profile", " FILE", "add the times of a PARCC_PROFILE to the report")             \
+    X(REQUIRE, "--require-parallel", " FILE:LINE", "fail unless that loop is split")               \
+    X(DUMP, "--dump", "=TABLE,...", "print ir, ist, deps, groups or mapping")                      \
+    X(LINK_RUNTIME, "--link-runtime", "", "leave the runtime out; link with -lparcc_runtime")      \
     X(QUIET, "--quiet", "", "print no summary")                                                    \
     X(HELP, "--help", "", "print this help")                                                       \
     X(VERSION, "--version", "", "print the version")
@@ -122,6 +127,18 @@ static bool apply(Arena *arena, Options *options, Key key, const char *value)
         return add_dumps(options, value);
     case KEY_RANKS:
         return add_ranks(arena, options, value);
+    case KEY_RUN:
+        options->action = ACTION_RUN;
+        break;
+    case KEY_CHECK:
+        options->action = ACTION_CHECK;
+        break;
+    case KEY_DATABASE:
+        options->database = value;
+        break;
+    case KEY_PROFILE:
+        options->profile = value;
+        break;
     case KEY_LINK_RUNTIME:
         options->link_runtime = true;
         break;
@@ -170,6 +187,26 @@ static bool reject_unknown(const char *word)
     return fail("unknown option '%s'; --help lists the options", word);
 }
 
+/* No option may go unheeded. */
+static bool check_combination(const Options *options)
+{
+    bool launches = options->action == ACTION_RUN || options->action == ACTION_CHECK;
+    if (options->arguments.count && !launches)
+        return fail("what follows '--' is for the program, and needs --run or --check");
+    if (launches && options->cc.output)
+        return fail("--run and --check leave no output file; drop -o");
+    if (launches && strings_contain(&options->cc.inputs, "-"))
+        return fail("with --run and --check, standard input is the program's; name a source file");
+    if (options->action == ACTION_RUN && options->ranks.count > 1)
+        return fail("--run takes one number of ranks");
+    if (options->ranks.count && !launches && !(options->dumps & DUMP_MAPPING))
+        return fail(
+            "-n needs --run, --check or --dump=mapping; a translation serves any number of ranks");
+    if (options->profile && options->report != FORMAT_JSON && options->report != FORMAT_HTML)
+        return fail("--profile needs --report=html or --report=json");
+    return true;
+}
+
 bool options_parse(Arena *arena, Options *options, char *const *words)
 {
     while (*words && !g_str_equal(*words, "--")) {
@@ -182,14 +219,20 @@ bool options_parse(Arena *arena, Options *options, char *const *words)
     }
     while (*words && *++words)
         PUSH(arena, options->arguments, *words);
-    return true;
+    return check_combination(options);
 }
 
 void options_print_help(void)
 {
     puts("Usage: parcc [OPTION]... FILE.c -o OUT.c\n"
-         "Translates sequential C into MPI C that gives the same results.\n");
+         "       parcc [OPTION]... FILE.c... -o FOLDER\n"
+         "       parcc --run|--check [OPTION]... FILE.c... [-- ARGUMENT...]\n"
+         "Translates sequential C into MPI C that gives the same results:\n"
+         "  parcc in.c -o out.c && mpicc -O2 out.c -o prog -lm && mpiexec -n 2 ./prog\n");
     for (Key key = 0; key < KEY_COUNT; key++)
         printf("  %s%-*s %s\n", table[key].name, 29 - (int)strlen(table[key].name),
                table[key].argument, table[key].help);
+    puts("\nGive it the flags that you would give cc: -I -D -U -std= -include -MD and so on.\n"
+         "-fassociative-math, -ffast-math and -Ofast let it regroup floating-point sums.\n"
+         "'-' names standard input or output. `man parcc` has the rest.");
 }

@@ -15,6 +15,8 @@ typedef enum Action {
 
 typedef enum Format { FORMAT_NONE, FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML } Format;
 
+typedef VEC(int) RankList;
+
 typedef struct Options {
     Action action;
     CcFlags cc;
@@ -22,11 +24,10 @@ typedef struct Options {
     unsigned dumps; /* a set of Dump */
     bool quiet;
     bool link_runtime;
-    bool scalapack;
     const char *database;   /* -p */
     const char *profile;    /* for the HTML report */
     VEC(Location) required; /* --require-parallel */
-    VEC(int) ranks;         /* -n */
+    RankList ranks;         /* -n */
     StringList arguments;   /* the program's, after -- */
 } Options;
 

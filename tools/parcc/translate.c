@@ -4,6 +4,8 @@
 #include "Report/report.h"
 #include "files.h"
 
+#include <errno.h>
+
 static bool parse(Arena *arena, Job *job)
 {
     size_t size = 0;
@@ -13,6 +15,11 @@ static bool parse(Arena *arena, Job *job)
     const char *path = file_is_standard(job->input) ? "<stdin>" : job->input;
     job->unit = frontend_parse(arena, path, text, size, &job->flags->parse);
     return job->unit != NULL;
+}
+
+static const char *target(const Job *job)
+{
+    return job->target ? job->target : job->output;
 }
 
 static bool spares_inputs(const JobList *jobs, const char *output)
@@ -34,27 +41,25 @@ static bool check_outputs(Arena *arena, const JobList *jobs)
         if (job.output && !spares_inputs(jobs, job.output))
             return false;
         if (job.output && depfile->wanted &&
-            !spares_inputs(jobs, depfile_path(arena, depfile, job.output)))
+            !spares_inputs(jobs, depfile_path(arena, depfile, target(&job))))
             return false;
     }
     return true;
 }
 
-/* Standard output, unless the translation goes there. */
-static FILE *report_stream(const Options *options, const Job *job)
+static void analyse(Arena *arena, const Options *options, Job *job, FILE *dump_file)
 {
-    (void)options;
-    return job->output && file_is_standard(job->output) ? stderr : stdout;
-}
-
-static void analyse(Arena *arena, const Options *options, Job *job)
-{
+    if (job->flags->unfaithful) {
+        warn("%s: every loop stays sequential, as parcc cannot follow '%s'", job->unit->path,
+             job->flags->unfaithful);
+        return;
+    }
     PipelineOptions pipeline = {
         .reassociate = job->flags->reassociate,
         .want_edges = options->report == FORMAT_JSON || options->report == FORMAT_HTML,
         .dumps = options->dumps,
         .dump_ranks = options->ranks.count ? options->ranks.at[0] : 2,
-        .dump_file = report_stream(options, job),
+        .dump_file = dump_file,
     };
     job->translation = pipeline_run(arena, job->unit, &pipeline);
     FOR_EACH (verdict, job->translation.verdicts)
@@ -63,14 +68,67 @@ static void analyse(Arena *arena, const Options *options, Job *job)
                               verdict->warning);
 }
 
-static void report(Arena *arena, const Options *options, const Job *job)
+static void print_report(Arena *arena, const Options *options, const Report *report, FILE *out)
 {
-    FileReport file = {job->unit, job->translation.verdicts};
-    if (options->report == FORMAT_TEXT)
-        FOR_EACH (verdict, file.verdicts)
-            report_remark(arena, report_stream(options, job), job->unit, verdict);
-    else if (!options->quiet)
-        fprintf(stderr, "%s\n", report_summary(arena, &file));
+    if (options->report == FORMAT_JSON)
+        report_json(arena, out, report);
+    if (options->report == FORMAT_HTML)
+        report_html(arena, out, report);
+    FOR_EACH (file, report->files)
+        if (options->report == FORMAT_TEXT) {
+            FOR_EACH (verdict, file.verdicts)
+                report_explain(arena, out, file.unit, verdict, "remark", "");
+        } else if (!options->report && !options->quiet) {
+            fprintf(stderr, "%s\n", report_summary(arena, &file));
+        }
+}
+
+/* `name` may leave out leading folders. */
+static bool names_file(Arena *arena, const char *name, const char *path)
+{
+    return file_is_same(name, path) ||
+           g_str_has_suffix(arena_printf(arena, "/%s", path), arena_printf(arena, "/%s", name));
+}
+
+/* Of several loops on the line, one is enough. */
+static bool is_split(Arena *arena, const Report *report, Location required)
+{
+    const Verdict *culprit = NULL;
+    const Unit *unit = NULL;
+    FOR_EACH (file, report->files)
+        FOR_EACH (verdict, file.verdicts) {
+            Location loop = verdict->loop->location;
+            if (loop.line != required.line || !names_file(arena, required.file, loop.file))
+                continue;
+            if (verdict->outcome == OUTCOME_SPLIT)
+                return true;
+            unit = culprit ? unit : file.unit;
+            culprit = culprit ? culprit : verdict;
+        }
+    if (!culprit)
+        return fail("--require-parallel: no loop starts at %s:%u", required.file, required.line);
+    report_explain(arena, stderr, unit, culprit, "error",
+                   "this loop is required to split, but is ");
+    return false;
+}
+
+static bool analyse_all(Arena *arena, const Options *options, JobList *jobs)
+{
+    const char *output = jobs->at[0].output;
+    FILE *out = output && file_is_standard(output) ? stderr : stdout;
+    g_autoptr(json_t) profile = options->profile ? file_read_json(arena, options->profile) : NULL;
+    if (options->profile && !json_is_array(json_object_get(profile, "loops")))
+        return profile && fail("'%s' was not written by PARCC_PROFILE", options->profile);
+    Report report = {.profile = profile};
+    FOR_EACH (job, *jobs) {
+        analyse(arena, options, job_at, out);
+        PUSH(arena, report.files, (FileReport){job.unit, job_at->translation.verdicts});
+    }
+    print_report(arena, options, &report, out);
+    bool ok = (fflush(out) == 0 && !ferror(out)) || fail("cannot write the report");
+    FOR_EACH (required, options->required)
+        ok &= is_split(arena, &report, required);
+    return ok;
 }
 
 /* An empty file has just the macros of the command line. */
@@ -102,6 +160,8 @@ static StringList prerequisites(Arena *arena, const Job *job)
 static bool write_output(Arena *arena, const Options *options, const Job *job)
 {
     g_autofree char *folder = g_path_get_dirname(job->output);
+    if (job->makes_folders && g_mkdir_with_parents(folder, 0777) != 0)
+        return fail("cannot make the folder '%s': %s", folder, g_strerror(errno));
     SpliceOptions splice = job->flags->splice;
     splice.folder = file_is_standard(job->output) ? NULL : folder;
     splice.link_runtime = options->link_runtime;
@@ -110,7 +170,7 @@ static bool write_output(Arena *arena, const Options *options, const Job *job)
     g_autoptr(GString) text = splice_unit(job->unit, &job->translation.generated, &splice);
     StringList files = prerequisites(arena, job);
     const Depfile *depfile = &job->flags->depfile;
-    return (!depfile->wanted || depfile_write(arena, depfile, job->output, &files)) &&
+    return (!depfile->wanted || depfile_write(arena, depfile, target(job), &files)) &&
            file_write(job->output, text->str, text->len);
 }
 
@@ -119,12 +179,7 @@ bool translate(Arena *arena, const Options *options, JobList *jobs)
     bool ok = true;
     FOR_EACH (job, *jobs)
         ok &= parse(arena, job_at);
-    if (!ok || !check_outputs(arena, jobs))
-        return false;
-    FOR_EACH (job, *jobs) {
-        analyse(arena, options, job_at);
-        report(arena, options, job_at);
-    }
+    ok = ok && check_outputs(arena, jobs) && analyse_all(arena, options, jobs);
     FOR_EACH (job, *jobs)
         ok = ok && (!job.output || write_output(arena, options, &job));
     return ok;

@@ -7,6 +7,8 @@
 typedef struct Job {
     const char *input;
     const char *output; /* NULL if only a report is wanted */
+    bool makes_folders; /* those that lead to the output */
+    const char *target; /* what its depfile is about; the output if NULL */
     const CcFlags *flags;
     const Unit *unit;
     Translation translation;

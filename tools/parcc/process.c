@@ -1,0 +1,145 @@
+/* Spawns and waits, on GLib. */
+#define _GNU_SOURCE
+#include "process.h"
+
+#include "files.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <glib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+void strings_add(Arena *arena, StringList *list, ...)
+{
+    va_list strings;
+    va_start(strings, list);
+    for (const char *string; (string = va_arg(strings, const char *));)
+        PUSH(arena, *list, string);
+    va_end(strings);
+}
+
+void process_add(Arena *arena, Process *process, const StringList *words)
+{
+    FOR_EACH (word, *words)
+        PUSH(arena, process->words, word);
+}
+
+static void restore_signals(void *mask)
+{
+    sigprocmask(SIG_SETMASK, mask, NULL);
+}
+
+static bool spawn(Arena *arena, const Process *process, sigset_t *mask, GPid *child)
+{
+    Process call = {0};
+    PUSH(arena, call.words, process->file ? process->file : process->words.at[0]);
+    process_add(arena, &call, &process->words);
+    PUSH(arena, call.words, NULL);
+    g_auto(GStrv) environment = g_get_environ();
+    FOR_EACH (setting, process->environment) {
+        g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], true);
+    }
+    /* Other descriptors stay open for make's job server. */
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_FILE_AND_ARGV_ZERO |
+                        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                        (process->in ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
+    const char *paths[] = {process->in, process->out, process->err};
+    int streams[G_N_ELEMENTS(paths)];
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        int mode = i == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
+        streams[i] = paths[i] ? open(paths[i], mode | O_CLOEXEC, 0600) : -1;
+    }
+    g_autoptr(GError) error = NULL;
+    bool ok =
+        g_spawn_async_with_fds(NULL, (char **)call.words.at, environment, flags, restore_signals,
+                               mask, child, streams[0], streams[1], streams[2], &error);
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        if (streams[i] >= 0)
+            close(streams[i]);
+    return ok || fail("%s", error->message);
+}
+
+static int await(GPid child, const sigset_t *signals)
+{
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        int received = sigwaitinfo(signals, &info);
+        /* What the terminal sends, the child has had already. */
+        if (received > 0 && received != SIGCHLD && info.si_code != SI_KERNEL)
+            kill(child, received);
+    }
+    return WIFSIGNALED(status) ? STATUS_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int process_run(Arena *arena, const Process *process)
+{
+    static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGTERM};
+    sigset_t signals;
+    sigset_t before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(awaited); i++)
+        sigaddset(&signals, awaited[i]);
+    signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, there would be no status to wait for */
+    fflush(NULL);
+    pthread_sigmask(SIG_BLOCK, &signals, &before);
+    GPid child = 0;
+    int status =
+        spawn(arena, process, &before, &child) ? await(child, &signals) : STATUS_NOT_STARTED;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
+const char *scratch_new(Arena *arena)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_dir_make_tmp("parcc-XXXXXX", &error);
+    if (!folder)
+        fail("%s", error->message);
+    return folder ? arena_printf(arena, "%s", folder) : NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+void scratch_remove(const char *folder)
+{
+    nftw(folder, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *mpi_compiler(void)
+{
+    const char *chosen = g_getenv("MPICC");
+    return chosen && *chosen ? chosen : "mpicc";
+}
+
+/* mpicc and mpiexec may be links to different MPIs. So follow the compiler's links, and look beside
+ * the last that has a launcher of like name: mpicc.mpich has mpiexec.mpich. */
+const char *mpi_launcher(Arena *arena)
+{
+    const char *launcher = g_getenv("MPIEXEC");
+    if (launcher && *launcher)
+        return launcher;
+    launcher = "mpiexec";
+    for (char *path = g_find_program_in_path(mpi_compiler()); path;) {
+        g_autofree char *current = path;
+        g_autofree char *folder = g_path_get_dirname(current);
+        g_autofree char *name = g_path_get_basename(current);
+        g_autofree char *target = g_file_read_link(current, NULL);
+        if (g_str_has_prefix(name, "mpicc")) {
+            const char *beside =
+                arena_printf(arena, "%s/mpiexec%s", folder, name + strlen("mpicc"));
+            launcher = g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE) ? beside : launcher;
+        }
+        g_autofree char *base = g_canonicalize_filename(folder, NULL);
+        path = target ? g_canonicalize_filename(target, base) : NULL;
+    }
+    return launcher;
+}
