@@ -115,8 +115,8 @@ static __isl_give isl_pw_aff_list *carry(Affine *affine, Shape shape, size_t d,
     isl_val *amount = isl_val_int_from_si(affine->table->isl, rows);
     column = isl_pw_aff_sub(column, isl_pw_aff_scale_val(row, isl_val_copy(amount)));
     row = isl_pw_aff_add_constant_val(isl_pw_aff_list_get_at(subscripts, (int)d - 1), amount);
-    subscripts = isl_pw_aff_list_set_at(subscripts, (int)d, column);
-    return isl_pw_aff_list_set_at(subscripts, (int)d - 1, row);
+    subscripts = isl_pw_aff_list_set_pw_aff(subscripts, (int)d, column);
+    return isl_pw_aff_list_set_pw_aff(subscripts, (int)d - 1, row);
 }
 
 __isl_give isl_pw_aff_list *subscripts_of_offset(Affine *affine, Shape shape, Offset offset)
