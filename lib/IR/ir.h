@@ -17,8 +17,9 @@ typedef struct Var Var;
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
 typedef struct Function Function;
-typedef struct Step Step;     /* Partition/step.h */
-typedef struct Access Access; /* Dependence/table.h */
+typedef struct Step Step;         /* Partition/step.h */
+typedef struct Access Access;     /* Dependence/table.h */
+typedef struct Liveness Liveness; /* Frontend/normal/liveness.c */
 
 typedef VEC(Var *) VarList;
 typedef VEC(Expr *) ExprList;
@@ -109,7 +110,8 @@ struct Function {
     Builtin builtin;
     Location location;
     bool address_taken;
-    bool returns_twice; /* calls setjmp or vfork, so its loops are left alone */
+    bool returns_twice;       /* calls setjmp or vfork, so its loops are left alone */
+    const Liveness *liveness; /* computed on first use */
 };
 
 typedef enum ExprKind {

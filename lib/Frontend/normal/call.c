@@ -1,0 +1,223 @@
+/* Lowers calls: builtins stay, known functions are inlined, and a call through a pointer becomes
+ * a choice among the functions that it can point to. */
+#include "Frontend/normal/lower.h"
+
+#include "IR/print.h"
+
+/* A call whose operands are lowered. arg[0] is the callee. */
+typedef struct Call {
+    const Expr *site;
+    Expr **arg;
+    size_t count;
+    bool used;
+} Call;
+
+/* From right to left. */
+static void lower_arguments(Lower *l, Expr *const *args, size_t count, Expr **values)
+{
+    if (count-- == 0)
+        return;
+    Lower later = lower_aside(l);
+    values[count] = lower_expr(l, args[count], true);
+    lower_arguments(&later, args, count, values);
+    values[count] = lower_preserve(l, values[count], later.out);
+    lower_splice(l, later.out);
+}
+
+static Expr *function_address(Arena *arena, Function *function, const Type *type)
+{
+    return NEW(arena, Expr, .kind = EXPR_FUNCTION, .type = type, .function = function);
+}
+
+static Call lower_operands(Lower *l, const Expr *site, bool used)
+{
+    size_t is_direct = site->function != NULL;
+    Call call = {.site = site, .count = site->arity + is_direct, .used = used};
+    call.arg = (Expr **)arena_alloc(l->arena, call.count * sizeof(Expr *));
+    if (is_direct)
+        call.arg[0] = function_address(l->arena, site->function, &type_void_pointer);
+    lower_arguments(l, site->arg, site->arity, call.arg + is_direct);
+    return call;
+}
+
+static Expr *rebuild(Arena *arena, const Call *call)
+{
+    Expr *expr = ir_call(arena, call->arg[0]->function, call->count - 1, call->arg + 1);
+    expr->location = call->site->location;
+    return expr;
+}
+
+Expr *lower_allocation(Lower *l, const Expr *site)
+{
+    Call call = lower_operands(l, tree_uncast(site), true);
+    return rebuild(l->arena, &call);
+}
+
+/* A lone `result = e` at the end of `block` can be just e. */
+static Expr *take_result(Arena *arena, Stmt *block, Var *result)
+{
+    const Stmt *last = block->list.at[block->list.count - 1];
+    if (last->kind == STMT_ASSIGN && last->target->kind == EXPR_VAR &&
+        last->target->var == result && !tree_is_allocation(last->expr)) {
+        block->list.count--;
+        if (!ir_stmt_mentions(block, result))
+            return last->expr;
+        block->list.count++;
+    }
+    return ir_var(arena, result);
+}
+
+Expr *lower_inline(Lower *l, const Function *function, Expr *const *args, bool used)
+{
+    Arena *arena = l->arena;
+    Frame frame = lower_frame(arena, l->frame, function, function->body);
+    Lower callee = lower_aside(l);
+    callee.frame = &frame;
+    callee.on_break = callee.on_continue = NULL;
+    frame.exit = jumps_label(arena, arena_printf(arena, "end_%s", function->name));
+    if (used)
+        frame.result = lower_temporary(&callee, arena_printf(arena, "%s_result", function->name),
+                                       function->result);
+
+    for (size_t i = 0; i < function->params.count; i++)
+        lower_parameter(&callee, function->params.at[i], args[i]);
+    lower_stmt(&callee, function->body);
+    lower_emit(&callee, jumps_make(arena, STMT_LABEL, frame.exit));
+    g_hash_table_unref(frame.bindings);
+
+    jumps_structure(arena, callee.out);
+    Expr *value = NULL;
+    if (used)
+        value = tree_collapse(arena, callee.out, take_result(arena, callee.out, frame.result), 0);
+    lower_splice(l, callee.out);
+    return value;
+}
+
+static Expr *lower_builtin(Lower *l, const Call *call)
+{
+    Builtin builtin = call->arg[0]->function->builtin;
+    if (builtin == BUILTIN_PURE || builtin == BUILTIN_MATH)
+        return rebuild(l->arena, call);
+    if (tree_is_allocation(rebuild(l->arena, call)))
+        return lower_spill(l, rebuild(l->arena, call));
+    if (call->used)
+        call->arg[1] = lower_spill(l, call->arg[1]);
+    lower_emit(l, ir_eval(l->arena, rebuild(l->arena, call)));
+    return call->used ? ir_clone_expr(l->arena, call->arg[1]) : NULL;
+}
+
+static Expr *refuse_unknown(Lower *l, const Expr *site, const char *name)
+{
+    static const char *const exits[] = {
+        "exit",    "_exit",      "_Exit",         "quick_exit",     "abort",
+        "longjmp", "siglongjmp", "__assert_fail", "__builtin_trap", NULL,
+    };
+    if (!g_strv_contains(exits, name))
+        return lower_refuse(l, REASON_CALL, site, name);
+    const char *spelled = g_str_equal(name, "__assert_fail") ? "assert" : name;
+    return lower_refuse(l, REASON_EARLY_EXIT, site, arena_printf(l->arena, "'%s'", spelled));
+}
+
+static Expr *lower_resolved(Lower *l, const Call *call);
+
+/* Lowers `call` as if operand `slot` were `target`. Returns NULL, and leaves no trace, if that
+ * is refused. */
+static Stmt *try_target(Lower *l, const Call *call, size_t slot, const Expr *target, Var *result)
+{
+    Job checkpoint = *l->job;
+    Lower arm = lower_aside(l);
+    Call direct = *call;
+    direct.arg = (Expr **)arena_alloc(l->arena, call->count * sizeof(Expr *));
+    for (size_t i = 0; i < call->count; i++)
+        direct.arg[i] = ir_clone_expr(l->arena, i == slot ? target : call->arg[i]);
+
+    Expr *value = lower_resolved(&arm, &direct);
+    if (lower_failed(l)) {
+        checkpoint.size = l->job->size;
+        *l->job = checkpoint;
+        return NULL;
+    }
+    if (result)
+        lower_emit(&arm, ir_set(l->arena, result, value));
+    return arm.out;
+}
+
+static void assume(Lower *l, Expr *pointer, Expr *condition)
+{
+    FOR_EACH (known, l->job->nest.assumptions)
+        if (ir_equal(known, condition))
+            return;
+    PUSH(l->arena, l->job->nest.assumptions, condition);
+    PUSH(l->arena, l->job->dispatched, pointer);
+}
+
+/* Branches over the functions that operand `slot` may point to and that can be lowered. That it
+ * points to one of them is checked before the nest starts. */
+static Expr *dispatch(Lower *l, const Call *call, size_t slot)
+{
+    Arena *arena = l->arena;
+    Expr *pointer = call->arg[slot], *any = NULL;
+    Stmt *choice = NULL;
+    Lower all = lower_aside(l);
+    Var *result = call->used ? lower_temporary(&all, "result", call->site->type) : NULL;
+    bool is_free = pointer->kind == EXPR_VAR && pointer->var->spelling;
+
+    FOR_EACH (function, l->job->unit->functions) {
+        if (!is_free || lower_failed(l) || !function->address_taken ||
+            !type_equal(function->type, pointer->type->base))
+            continue;
+        Expr *target = function_address(arena, function, pointer->type);
+        Stmt *arm = try_target(&all, call, slot, target, result);
+        if (!arm)
+            continue;
+        Expr *test = ir_binary(arena, OP_EQ, ir_clone_expr(arena, pointer), target);
+        choice = choice ? ir_if(arena, ir_clone_expr(arena, test), arm, choice) : arm;
+        any = any ? ir_binary(arena, OP_LOGICAL_OR, any, test) : test;
+    }
+    if (!choice)
+        return lower_refuse(l, REASON_CALL, call->site, print_brief(arena, pointer));
+    assume(l, pointer, any);
+    lower_emit(&all, choice);
+    Expr *value = result ? tree_collapse(arena, all.out, ir_var(arena, result), 0) : NULL;
+    lower_splice(l, all.out);
+    return value;
+}
+
+static bool is_unknown_function(const Expr *operand)
+{
+    return operand->type->kind == TYPE_POINTER && !type_is_data_pointer(operand->type) &&
+           operand->kind != EXPR_FUNCTION;
+}
+
+static bool is_active(const Frame *frame, const Function *function)
+{
+    return frame && (frame->function == function || is_active(frame->caller, function));
+}
+
+static Expr *lower_resolved(Lower *l, const Call *call)
+{
+    if (is_unknown_function(call->arg[0]))
+        return dispatch(l, call, 0);
+    const Function *function = call->arg[0]->function;
+    if (function->builtin != BUILTIN_NONE)
+        return lower_builtin(l, call);
+    if (!function->body)
+        return refuse_unknown(l, call->site, function->name);
+    if (function->params.count != call->count - 1)
+        return lower_refuse(l, REASON_UNSUPPORTED, call->site, "a variable number of arguments");
+    if (!is_active(l->frame, function))
+        return lower_inline(l, function, call->arg + 1, call->used);
+    for (size_t slot = 1; slot < call->count; slot++)
+        if (is_unknown_function(call->arg[slot]))
+            return dispatch(l, call, slot);
+    return lower_helper_call(l, call->site, function, call->arg + 1);
+}
+
+Expr *lower_call(Lower *l, const Expr *site, bool used)
+{
+    /* Blame the call itself ahead of its arguments. */
+    if (site->function && !site->function->body && site->function->builtin == BUILTIN_NONE)
+        return refuse_unknown(l, site, site->function->name);
+    Call call = lower_operands(l, site, used);
+    return lower_resolved(l, &call);
+}

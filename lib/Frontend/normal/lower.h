@@ -1,0 +1,130 @@
+/* Lowering: one pass over source form that emits statements for side effects and returns
+ * expressions that have none. It inlines as it goes and skips code that it finds dead, so only
+ * code that can run is ever refused. `return`, `continue` and `switch` leave as forward gotos. */
+#ifndef PARCC_FRONTEND_NORMAL_LOWER_H
+#define PARCC_FRONTEND_NORMAL_LOWER_H
+
+#include "Frontend/normal.h"
+#include "Frontend/normal/tree.h"
+
+/* A recursive function, specialized to the functions that it is passed. */
+typedef struct Helper {
+    const Function *source;
+    ExprList targets;
+    Function *copy;
+} Helper;
+
+/* What the lowering of one nest accumulates. A copy is a checkpoint. */
+typedef struct Job {
+    const Unit *unit;
+    const Stmt *source;
+    Nest nest;
+    Refusal refusal;
+    size_t size; /* expressions lowered so far */
+    VEC(Helper) helpers;
+    VarList helper_inputs; /* the global scalars that they read */
+    ExprList dispatched;   /* the function pointers that `nest.assumptions` speak of */
+} Job;
+
+/* One copy of a function's body, or the nest itself. */
+typedef struct Frame {
+    const struct Frame *caller;
+    const Function *function; /* NULL for the nest */
+    GHashTable *bindings;     /* a source variable or label -> the Expr that stands for it */
+    VarList modified;         /* source variables that are assigned or whose address is taken */
+    Var *result;              /* NULL if the caller ignores it */
+    Var *exit;                /* the label that `return` goes to */
+} Frame;
+
+/* A place at which to emit code. */
+typedef struct Lower {
+    Arena *arena;
+    Job *job;
+    Frame *frame;
+    Stmt *out;                    /* the block being filled */
+    const struct Lower *previous; /* whose block always runs just before `out`; may be NULL */
+    Stmt *deferred;               /* postfix updates that are due at the next sequence point */
+    const Stmt *on_break, *on_continue; /* the jumps that they become; NULL leaves the nest */
+} Lower;
+
+/* emit.c */
+
+/* A new block that will run after what `l` holds now. */
+Lower lower_aside(const Lower *l);
+void lower_emit(Lower *l, Stmt *stmt);
+void lower_splice(Lower *l, const Stmt *block);
+Var *lower_temporary(Lower *l, const char *name, const Type *type);
+Expr *lower_spill(Lower *l, Expr *value);
+/* Drops `value`, but for calls that may set errno. */
+void lower_discard(Lower *l, Expr *value);
+/* An expression that gives, once `later` has run, what `value` gives now. */
+Expr *lower_preserve(Lower *l, Expr *value, Stmt *later);
+/* Likewise makes `place` go on naming the same object. */
+void lower_pin(Lower *l, Expr *place, Stmt *later);
+/* Starts code that ends in a sequence point, at which it must call lower_settle. */
+Lower lower_sequenced(const Lower *l);
+/* Emits the deferred updates and preserves `value`, which may be NULL, across them. */
+Expr *lower_settle(Lower *l, Expr *value);
+bool lower_is_nonnull(const Lower *l, Expr *pointer);
+/* Returns a stand-in for the value of `site`. */
+Expr *lower_refuse(Lower *l, Reason reason, const Expr *site, const char *culprit);
+bool lower_failed(const Lower *l);
+
+/* expression.c */
+
+/* The value of `expr`; NULL if it is void or not `used`. */
+Expr *lower_expr(Lower *l, const Expr *expr, bool used);
+/* Likewise, followed by a sequence point. */
+Expr *lower_full(Lower *l, const Expr *expr, bool used);
+/* `value` as a condition: a constant if its truth is known. */
+Expr *lower_truth(Lower *l, Expr *value);
+
+/* variable.c */
+
+Frame lower_frame(Arena *arena, const Frame *caller, const Function *function, const Stmt *body);
+Expr *lower_variable(Lower *l, const Expr *use);
+Var *lower_label(Lower *l, const Var *label);
+/* Declares a fresh copy of `var`. `init` is in source form and may be NULL. */
+void lower_local(Lower *l, Var *var, const Expr *init);
+void lower_parameter(Lower *l, Var *parameter, Expr *argument);
+/* Declares and returns a copy of a const variable with static storage; NULL if it is not one. */
+Var *lower_table(Lower *l, const Var *var);
+/* Stores `init`, which is in source form, in `place`. NULL stands for zero. */
+void lower_initialize(Lower *l, Expr *place, const Expr *init);
+
+/* statement.c */
+
+void lower_stmt(Lower *l, const Stmt *stmt);
+/* The first `count` statements of a list. */
+void lower_list(Lower *l, Stmt *const *stmts, size_t count);
+
+/* loop.c */
+
+void lower_loop(Lower *l, const Stmt *source);
+
+/* call.c */
+
+Expr *lower_call(Lower *l, const Expr *site, bool used);
+/* The call of an allocator, for the right-hand side of an assignment to a variable. */
+Expr *lower_allocation(Lower *l, const Expr *site);
+Expr *lower_inline(Lower *l, const Function *function, Expr *const *args, bool used);
+
+/* helper.c */
+
+/* Arguments that point to functions must be EXPR_FUNCTION. */
+Expr *lower_helper_call(Lower *l, const Expr *site, const Function *function, Expr *const *args);
+/* Passes the helpers the globals that they read, and lists them in the nest. */
+void lower_finish_helpers(Arena *arena, Job *job);
+
+/* records.c */
+
+/* Splits the structs that `l->out` declares, and the `free` ones that it writes to, which no
+ * pointer from outside may reach. Those of them that are `live` are stored back at the end. */
+void lower_split_records(Lower *l, const VarList *free, const VarList *live);
+
+/* nest.c */
+
+/* Checks the jumps of a whole body and drops its unused declarations. */
+void lower_finish(Lower *l);
+
+#endif

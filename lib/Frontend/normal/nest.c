@@ -1,0 +1,123 @@
+/* The steps to normal form, and the facts that a Nest states about its body. */
+#include "Frontend/normal/liveness.h"
+#include "Frontend/normal/lower.h"
+
+static bool note_mention(Expr *expr, void *data)
+{
+    if (expr->kind == EXPR_VAR)
+        g_hash_table_add(data, expr->var);
+    return true;
+}
+
+static bool drop_unused_declarations(Stmt *block, void *data)
+{
+    size_t kept = 0;
+    FOR_EACH (stmt, block->list)
+        if (stmt->kind != STMT_DECL || g_hash_table_contains(data, stmt->var))
+            block->list.at[kept++] = stmt;
+    block->list.count = kept;
+    return true;
+}
+
+void lower_finish(Lower *l)
+{
+    const Stmt *jump = jumps_find_irregular(l->arena, l->out);
+    if (jump)
+        refuse(&l->job->refusal, REASON_JUMP, jump->location,
+               arena_printf(l->arena, "'goto %s'", jump->var->name));
+
+    g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
+    ir_walk_exprs(l->out, note_mention, mentioned);
+    ir_walk(l->out, drop_unused_declarations, mentioned);
+
+    VarList declared = ir_declared_vars(l->arena, l->out);
+    VarList addressed = tree_addressed(l->arena, l->out);
+    FOR_EACH (var, declared)
+        var->escapes = vars_contain(&addressed, var);
+}
+
+/* The assumptions are checked on entry, so they must go on holding. */
+static void check_dispatched(Arena *arena, Job *job)
+{
+    VarList written = tree_written(arena, job->nest.body);
+    FOR_EACH (pointer, job->dispatched)
+        if (vars_contain(&written, pointer->var) ||
+            vars_contain(&job->nest.addressed, pointer->var))
+            refuse(&job->refusal, REASON_CALL, pointer->location, pointer->var->name);
+}
+
+typedef struct Leaks {
+    const LoopLiveness *liveness;
+    bool found;
+} Leaks;
+
+static bool find_stored_pointer(Stmt *stmt, void *data)
+{
+    Leaks *leaks = data;
+    if (stmt->kind != STMT_ASSIGN || stmt->target->type->kind != TYPE_POINTER)
+        return true;
+    const Var *holder = stmt->target->kind == EXPR_VAR ? stmt->target->var : NULL;
+    leaks->found |= !holder || holder->escapes ||
+                    (holder->spelling && !vars_contain(&leaks->liveness->dead, holder));
+    return true;
+}
+
+static bool find_pointer_as_integer(Expr *expr, void *data)
+{
+    Leaks *leaks = data;
+    leaks->found |= expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT &&
+                    expr->arg[0]->type->kind == TYPE_POINTER;
+    return true;
+}
+
+/* A variable that is dead by name can still be read through a pointer that outlives the nest. */
+static VarList live_out(Arena *arena, Stmt *body, const LoopLiveness *liveness)
+{
+    VarList free = ir_free_vars(arena, body), addressed = tree_addressed(arena, body), live = {0};
+    Leaks leaks = {.liveness = liveness};
+
+    ir_walk(body, find_stored_pointer, &leaks);
+    ir_walk_exprs(body, find_pointer_as_integer, &leaks);
+    FOR_EACH (var, free)
+        if (!vars_contain(&liveness->dead, var) || (leaks.found && vars_contain(&addressed, var)))
+            PUSH(arena, live, var);
+    return live;
+}
+
+static void finish_nest(Lower *l)
+{
+    Arena *arena = l->arena;
+    Nest *nest = &l->job->nest;
+    LoopLiveness liveness = liveness_after(arena, l->job->source);
+    VarList live = live_out(arena, nest->body, &liveness);
+
+    jumps_structure(arena, nest->body);
+    lower_split_records(l, &liveness.confined, &live);
+    lower_finish(l);
+    lower_finish_helpers(arena, l->job);
+
+    nest->live_out = live_out(arena, nest->body, &liveness);
+    VarList addressed = tree_addressed(arena, nest->body);
+    FOR_EACH (var, addressed)
+        if (type_is_scalar(var->type))
+            PUSH(arena, nest->addressed, var);
+    check_dispatched(arena, l->job);
+}
+
+Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal)
+{
+    Job job = {.unit = unit, .source = loop, .nest.body = ir_block(arena)};
+    Frame frame = lower_frame(arena, NULL, NULL, loop);
+    Lower l = {.arena = arena, .job = &job, .frame = &frame, .out = job.nest.body};
+
+    if (loop->source->function->returns_twice)
+        refuse(&job.refusal, REASON_UNSUPPORTED, loop->location, "a function that calls setjmp");
+    lower_stmt(&l, loop);
+    g_hash_table_unref(frame.bindings);
+    if (!lower_failed(&l))
+        finish_nest(&l);
+    if (!lower_failed(&l))
+        return arena_copy(arena, &job.nest, sizeof job.nest);
+    refuse(refusal, job.refusal.reason, job.refusal.location, job.refusal.culprit);
+    return NULL;
+}
