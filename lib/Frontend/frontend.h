@@ -15,12 +15,16 @@ typedef struct Include {
     const char *path;  /* the file that it found */
 } Include;
 
+typedef struct Span {
+    size_t begin, end;
+} Span;
+
 typedef struct Unit {
     const char *path;
     const char *text; /* exactly as stored; offsets count from its start */
     size_t size;
 
-    FunctionList functions; /* every function that the file or its headers define, in order */
+    FunctionList functions; /* those defined outside system headers in order, then others used */
     VarList globals;        /* file-scope variables defined here, of complete type */
 
     StringList macros;    /* defined outside system headers, on the command line too */
@@ -29,6 +33,10 @@ typedef struct Unit {
     StringList tested;    /* names not defined as macros that #if, #ifdef or #ifndef asked about */
     StringList files;     /* everything that was read, for depfiles */
     VEC(Include) includes;
+    VEC(Span) own_pragmas; /* each `#pragma parcc` in the text, which other compilers warn of */
+    /* #if conditions on the compiler's own macros, such as "!defined __AVX2__". Where one is false
+     * at the top of the file, the text may mean something other than the IR does. */
+    StringList assumptions;
 
     bool observes_errno; /* it, or code outside system libraries that it calls, may read errno */
     bool observes_fenv;  /* it tests or traps floating-point exceptions */

@@ -1,0 +1,242 @@
+/* Variables and functions: one IR object for all the declarations of each, and what is known of
+ * who can reach it. */
+#include "Frontend/parser.h"
+
+#include <string.h>
+
+static bool is_external(CXCursor declaration)
+{
+    return clang_getCursorLinkage(declaration) == CXLinkage_External;
+}
+
+static void hide(Parser *parser, Var *var, const char *kind)
+{
+    var->escapes = true;
+    g_hash_table_insert(parser->hidden, var,
+                        arena_printf(parser->arena, "%s '%s'", kind, var->name));
+}
+
+static void read_var_attributes(Parser *parser, CXCursor declaration, Var *var)
+{
+    if (clang_getCursorTLSKind(declaration) != CXTLS_None)
+        hide(parser, var, "thread-local");
+    if (cursor_has_attribute(parser, declaration, "cleanup used section"))
+        var->escapes = true;
+    if (cursor_has_attribute(parser, declaration, "weak"))
+        hide(parser, var, "weak symbol");
+    if (cursor_has_attribute(parser, declaration, "alias weakref asm")) {
+        hide(parser, var, "the alias");
+        parser->has_aliases = true;
+    }
+}
+
+Var *parse_var(Parser *parser, CXCursor declaration)
+{
+    Var *var = cursor_lookup(parser, declaration);
+    if (var)
+        return var;
+    CXType source = clang_getCanonicalType(clang_getCursorType(declaration));
+    bool is_parameter = declaration.kind == CXCursor_ParmDecl;
+    bool is_static = clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
+
+    var =
+        ir_temporary(parser->arena, cursor_name(parser, declaration),
+                     is_parameter ? parse_value_type(parser, source) : parse_type(parser, source));
+    var->spelling = var->name;
+    var->location = cursor_location(parser, declaration);
+    var->storage = is_static ? STORAGE_STATIC_LOCAL : STORAGE_AUTO;
+    var->escapes = is_external(declaration);
+    var->is_const = clang_isConstQualifiedType(source) && !clang_isVolatileQualifiedType(source) &&
+                    !(parse_is_array(source) && var->type->kind == TYPE_POINTER);
+    var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
+    read_var_attributes(parser, declaration, var);
+    cursor_bind(parser, declaration, var);
+    return var;
+}
+
+static void note_library_use(Unit *unit, CXCursor declaration, const char *name)
+{
+    bool is_foreign = !cursor_in_system_header(clang_getCanonicalCursor(declaration)) &&
+                      !g_str_has_prefix(name, "__builtin_");
+    if (is_foreign || words_contain("__errno_location perror err verr warn vwarn syslog", name))
+        unit->observes_errno = true;
+    if (words_contain("fetestexcept fegetexceptflag feenableexcept fegetenv feholdexcept "
+                      "feupdateenv _mm_getcsr __builtin_ia32_stmxcsr",
+                      name))
+        unit->observes_fenv = true;
+}
+
+static void declare_undefined(Parser *parser, CXCursor declaration, Function *function)
+{
+    function->builtin = parse_builtin(function->name, clang_getCursorType(declaration));
+    if (!cursor_in_system_header(declaration) && cursor_has_attribute(parser, declaration, "asm"))
+        function->builtin = BUILTIN_NONE;
+    if (!function->builtin)
+        note_library_use(parser->unit, declaration, function->name);
+    else if (!g_str_has_prefix(function->name, "__builtin_"))
+        function->name = arena_printf(parser->arena, "__builtin_%s", function->name);
+}
+
+Function *parse_function(Parser *parser, CXCursor declaration)
+{
+    Function *function = cursor_lookup(parser, declaration);
+    if (function)
+        return function;
+    CXCursor definition = clang_getCursorDefinition(declaration);
+    bool is_defined = !clang_Cursor_isNull(definition);
+    if (is_defined)
+        declaration = definition;
+
+    function = NEW(parser->arena, Function, .name = cursor_name(parser, declaration),
+                   .type = parse_type(parser, clang_getCursorType(declaration)),
+                   .result = parse_value_type(parser, clang_getCursorResultType(declaration)),
+                   .location = cursor_location(parser, declaration));
+    cursor_bind(parser, declaration, function);
+    if (!is_defined) {
+        declare_undefined(parser, declaration, function);
+        return function;
+    }
+    for (int k = 0; k < clang_Cursor_getNumArguments(definition); k++)
+        PUSH(parser->arena, function->params,
+             parse_var(parser, clang_Cursor_getArgument(definition, (unsigned)k)));
+    function->address_taken =
+        cursor_has_attribute(parser, definition, "constructor destructor used");
+    if (cursor_in_system_header(definition))
+        PUSH(parser->scratch, parser->pending_functions, definition);
+    return function;
+}
+
+static enum CXChildVisitResult note_mention(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    Parser *parser = data;
+    (void)parent;
+    switch (cursor.kind) {
+    case CXCursor_DeclRefExpr: {
+        CXCursor target = clang_getCursorReferenced(cursor);
+        if (target.kind == CXCursor_FunctionDecl)
+            parse_function(parser, target)->address_taken = true;
+        else if (target.kind == CXCursor_VarDecl || target.kind == CXCursor_ParmDecl)
+            parse_var(parser, target)->escapes = true;
+        break;
+    }
+    case CXCursor_LabelRef:
+    case CXCursor_LabelStmt:
+    case CXCursor_CaseStmt:
+    case CXCursor_BreakStmt:
+    case CXCursor_ContinueStmt:
+    case CXCursor_IndirectGotoStmt:
+        /* As after setjmp, control may arrive by an edge that the IR does not show. */
+        if (parser->function)
+            parser->function->returns_twice = true;
+        break;
+    default:
+        break;
+    }
+    return CXChildVisit_Recurse;
+}
+
+/* Accounts for whatever code that is left out of the IR could do with the names in it. */
+void parse_mentions(Parser *parser, CXCursor cursor)
+{
+    note_mention(cursor, cursor, parser);
+    clang_visitChildren(cursor, note_mention, parser);
+}
+
+static bool note_address(Expr *expr, void *data)
+{
+    (void)data;
+    Var *root = expr->kind == EXPR_ADDRESS ? ir_root_var(expr->arg[0]) : NULL;
+    if (root)
+        root->escapes = true;
+    if (expr->kind == EXPR_FUNCTION)
+        expr->function->address_taken = true;
+    return true;
+}
+
+static void enter(Parser *parser, CXCursor declaration, Function *function)
+{
+    parser->declaration = declaration;
+    parser->printed = NULL;
+    parser->function = function;
+    parser->lengths.count = parser->labels.count = parser->scope.count = 0;
+}
+
+static void bind_parameter(Parser *parser, CXCursor parameter, Stmt *body)
+{
+    Var *var = parse_var(parser, parameter);
+    PUSH(parser->scratch, parser->scope, var);
+    if (!parse_declared_lengths(parser, parameter, var->name, body))
+        parse_mentions(parser, parameter);
+}
+
+static void define_function(Parser *parser, CXCursor definition)
+{
+    Function *function = parse_function(parser, definition);
+    CursorList children = cursor_children(parser, definition);
+
+    enter(parser, definition, function);
+    PUSH(parser->arena, parser->unit->functions, function);
+    if (children.count == 0 || children.at[children.count - 1].kind != CXCursor_CompoundStmt ||
+        cursor_has_attribute(parser, definition, "weak naked")) {
+        parse_mentions(parser, definition);
+        return;
+    }
+    function->body = ir_block(parser->arena);
+    for (unsigned k = 0; k < function->params.count; k++)
+        bind_parameter(parser, clang_Cursor_getArgument(definition, k), function->body);
+    Stmt *block = parse_block(parser, children.at[children.count - 1]);
+    FOR_EACH (stmt, block->list)
+        ir_append(parser->arena, function->body, stmt);
+    ir_walk_exprs(function->body, note_address, NULL);
+}
+
+/* Converts the initializer of a variable with static storage, and keeps it if it is final. */
+void parse_static_initializer(Parser *parser, CXCursor declaration)
+{
+    CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
+    if (clang_Cursor_isNull(initializer))
+        return;
+    Var *var = parse_var(parser, declaration);
+    Expr *value = parse_initializer(parser, initializer, clang_getCursorType(declaration));
+    ir_walk_expr(value, note_address, NULL);
+    if (var->is_const && !parse_has_opaque(value))
+        var->init = value;
+}
+
+/* A later declaration may complete the type or add attributes. */
+static void declare_global(Parser *parser, CXCursor declaration, GHashTable *defined)
+{
+    Var *var = parse_var(parser, declaration);
+    var->storage = STORAGE_GLOBAL;
+    if (var->type->size < 0)
+        var->type = parse_type(parser, clang_getCursorType(declaration));
+    read_var_attributes(parser, declaration, var);
+    bool defines = clang_isCursorDefinition(declaration) ||
+                   clang_Cursor_getStorageClass(declaration) != CX_SC_Extern;
+    if (defines && var->type->size >= 0 && !g_hash_table_contains(parser->hidden, var) &&
+        !clang_isVolatileQualifiedType(clang_getCanonicalType(clang_getCursorType(declaration))) &&
+        g_hash_table_add(defined, var))
+        PUSH(parser->arena, parser->unit->globals, var);
+}
+
+void parse_declarations(Parser *parser, const CursorList *top_level)
+{
+    g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
+
+    FOR_EACH (cursor, *top_level)
+        if (cursor.kind == CXCursor_VarDecl)
+            declare_global(parser, cursor, defined);
+    FOR_EACH (cursor, *top_level) {
+        if (cursor.kind == CXCursor_VarDecl) {
+            enter(parser, cursor, NULL);
+            parse_static_initializer(parser, cursor);
+        } else if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) &&
+                   !cursor_in_system_header(cursor)) {
+            define_function(parser, cursor);
+        }
+    }
+    for (size_t k = 0; k < parser->pending_functions.count; k++)
+        define_function(parser, parser->pending_functions.at[k]);
+    FOR_EACH (global, parser->unit->globals)
+        global->escapes = global->escapes || parser->has_aliases;
+}
