@@ -84,6 +84,18 @@ def compile_c(compiler: str, source: Path, flags: Command, program: Path) -> Pat
 
 
 @dataclass(frozen=True)
+class Verdict:
+    """A loop that parcc can split."""
+
+    line: int
+    remark: str  # "split: independent iterations; reduction of sum"
+
+    @property
+    def techniques(self) -> list[str]:
+        return [part.partition(" of ")[0] for part in self.remark.partition(": ")[2].split("; ")]
+
+
+@dataclass(frozen=True)
 class Parcc:
     """A build of parcc. Linking its runtime is quicker than compiling the embedded copy."""
 
@@ -93,6 +105,15 @@ class Parcc:
     def translate(self, source: Path, flags: Command, output: Path) -> Run:
         runtime = [] if self.embed_runtime else ["--link-runtime"]
         return check([self.build / "bin" / "parcc", source, "-o", output, *runtime, *flags])
+
+    def report(self, source: Path, flags: Command, output: Path) -> list[Verdict]:
+        """Translates, and says how."""
+        loops = json.loads(self.translate(source, [*flags, "--report=json"], output).stdout)[
+            "loops"
+        ]
+        return [
+            Verdict(loop["line"], loop["remark"]) for loop in loops if loop["outcome"] == "split"
+        ]
 
     def compile(self, translated: Path, flags: Command) -> Path:
         runtime = [] if self.embed_runtime else [self.build / "lib" / "libparcc_runtime.a"]
