@@ -7,10 +7,12 @@ from .arrays import SIGNED, Array
 from .case import Case
 from .index import Index, index
 
+Bounds = tuple[Index | int, Index]
+
 
 @contextmanager
 def nest(
-    c: Case, ranges: Sequence[tuple[Index | int, Index]], signed: bool = False, dense: bool = False
+    c: Case, ranges: Sequence[Bounds], signed: bool = False, dense: bool = False
 ) -> Iterator[tuple[Index, ...]]:
     with ExitStack() as loops:
         yield tuple(loops.enter_context(c.loop(*bounds, signed, dense)) for bounds in ranges)
@@ -40,8 +42,9 @@ def affine(c: Case) -> None:
             c.assign(access(c.rng.choice(arrays[:2])), operands)
 
     def level(remaining: int) -> None:
-        ranges: list[tuple[Index | int, Index]] = [(0, n), (0, n), (1, m), (2, n - 1)]
-        ranges += [bounds for i in c.counters[-1:] for bounds in [(0, i), (i + 1, n), (i, i + 3)]]
+        ranges: list[Bounds] = [(0, n), (0, n), (1, m), (2, n - 1)]
+        for i in c.counters[-1:]:
+            ranges += [(0, i), (i + 1, n), (i, i + 3)]
         with c.loop(*c.rng.choice(ranges)):
             if c.chance(0.05):
                 c.emit(f"if ({c.condition(access(arrays[2]))}) continue;", optional=True)
@@ -112,8 +115,9 @@ def contraction(c: Case) -> None:
 
     @contextmanager
     def over(axis: str) -> Iterator[None]:
-        ranges: list[tuple[Index | int, Index]] = [(0, sizes[axis])] * 8
-        ranges += [bounds for i in at.values() for bounds in [(0, i + 1), (i + 1, sizes[axis])]]
+        ranges: list[Bounds] = [(0, sizes[axis])] * 8
+        for i in at.values():
+            ranges += [(0, i + 1), (i + 1, sizes[axis])]
         with c.loop(*c.rng.choice(ranges), dense=c.chance(0.85)) as at[axis]:
             yield
 
