@@ -15,10 +15,8 @@ static Expr *before(const Collapse *c, const Stmt *stmt, Expr *value);
 
 static Expr *before_assignment(const Collapse *c, const Stmt *assign, Expr *value)
 {
-    if (!ir_is_scalar_var(assign->target))
-        return NULL;
-    const Var *var = assign->target->var;
-    if (var->escapes || !vars_contain(&c->own, var) || tree_is_allocation(assign->expr))
+    const Var *var = ir_scalar_target(assign);
+    if (!var || var->escapes || !vars_contain(&c->own, var) || tree_is_allocation(assign->expr))
         return NULL;
     /* A call must still happen exactly once. */
     if (tree_has_call(assign->expr) && !ir_equal(tree_uncast(value), assign->target))
@@ -57,19 +55,12 @@ static Expr *before(const Collapse *c, const Stmt *stmt, Expr *value)
     }
 }
 
-static bool count_node(Expr *expr, void *data)
-{
-    (void)expr;
-    ++*(size_t *)data;
-    return true;
-}
-
 Expr *tree_collapse(Arena *arena, Stmt *block, Expr *value, size_t growth)
 {
     if (block->list.count == 0 || !type_is_scalar(value->type))
         return value;
-    Collapse c = {arena, ir_declared_vars(arena, block), tree_size(value) + growth};
-    ir_walk_exprs(block, count_node, &c.limit);
+    size_t size = ir_exprs_in(arena, block).count + tree_size(value);
+    Collapse c = {arena, ir_declared_vars(arena, block), size + growth};
     Expr *collapsed = before(&c, block, ir_clone_expr(arena, value));
     if (!collapsed)
         return value;

@@ -26,11 +26,10 @@ static Expr *subscript(Arena *arena, Expr *base, Expr *index)
     if (base->kind != EXPR_ADDRESS || base->arg[0]->kind != EXPR_INDEX || ir_is_int(index, 0))
         return ir_index(arena, base, index);
     Expr *array = base->arg[0]->arg[0], *offset = base->arg[0]->arg[1];
-    if (array->type->kind == TYPE_ARRAY && array->kind != EXPR_VAR)
-        return ir_expr(arena, EXPR_INDEX, base->type->base, 2, (Expr *[]){base, index});
-    if (!ir_is_int(offset, 0))
-        index = ir_binary(arena, OP_ADD, ir_cast(arena, &type_long, offset),
-                          ir_cast(arena, &type_long, index));
+    if (ir_is_int(offset, 0) || (array->type->kind == TYPE_ARRAY && array->kind != EXPR_VAR))
+        return ir_index(arena, base, index);
+    index = ir_binary(arena, OP_ADD, ir_cast(arena, &type_long, offset),
+                      ir_cast(arena, &type_long, index));
     return ir_index(arena, array, index);
 }
 
@@ -100,9 +99,7 @@ Expr *lower_truth(Lower *l, Expr *value)
     if (value->type->kind == TYPE_POINTER && lower_is_nonnull(l, tree_uncast(value)))
         return ir_int(l->arena, &type_int, 1);
     /* __builtin_expect and its like wrap conditions in conversions that widen. */
-    if (value->kind == EXPR_CAST && type_is_integer(value->type) &&
-        type_is_integer(value->arg[0]->type) && value->type->size >= value->arg[0]->type->size)
-        return lower_truth(l, value->arg[0]);
+    value = ir_without_widening(value);
     return value->kind == EXPR_INT ? ir_int(l->arena, &type_int, value->integer != 0) : value;
 }
 

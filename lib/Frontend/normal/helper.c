@@ -16,11 +16,14 @@ static bool passes_values(const Function *function)
     return function->result->kind != TYPE_VOID && !tree_holds_pointer(function->result);
 }
 
-static bool find_made_up_pointer(Expr *expr, void *data)
+static bool makes_up_pointer(Arena *arena, Stmt *body)
 {
-    *(bool *)data |= expr->kind == EXPR_CAST && expr->type->kind == TYPE_POINTER &&
-                     expr->arg[0]->type->kind != TYPE_POINTER;
-    return true;
+    ExprList exprs = ir_exprs_in(arena, body);
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_POINTER &&
+            expr->arg[0]->type->kind != TYPE_POINTER)
+            return true;
+    return false;
 }
 
 /* Emits `body` with the tables that it needs. Returns whether it keeps to its own frames. */
@@ -29,9 +32,8 @@ static bool emit_closed(Lower *l, const Function *copy, Stmt *body)
     Arena *arena = l->arena;
     VarList free = ir_free_vars(arena, body);
     VarList written = tree_written(arena, body), addressed = tree_addressed(arena, body);
-    bool is_open = false;
+    bool is_open = makes_up_pointer(arena, body);
 
-    ir_walk_exprs(body, find_made_up_pointer, &is_open);
     FOR_EACH (var, free) {
         if (vars_contain(&copy->params, var))
             continue;
@@ -110,31 +112,26 @@ Expr *lower_helper_call(Lower *l, const Expr *site, const Function *function, Ex
     return ir_call(arena, helper.copy, values.count, values.at);
 }
 
-typedef struct Inputs {
-    Arena *arena;
-    const VarList *vars;
-} Inputs;
-
-static bool pass_inputs(Expr *expr, void *data)
+static void pass_inputs(Arena *arena, Stmt *body, const VarList *inputs)
 {
-    const Inputs *inputs = data;
-    if (expr->kind != EXPR_CALL || expr->function->builtin != BUILTIN_NONE)
-        return true;
-    ExprList args = {expr->arg, expr->arity, expr->arity};
-    FOR_EACH (var, *inputs->vars)
-        PUSH(inputs->arena, args, ir_var(inputs->arena, var));
-    expr->arg = args.at;
-    expr->arity = args.count;
-    return true;
+    ExprList exprs = ir_exprs_in(arena, body);
+    FOR_EACH (call, exprs) {
+        if (!ir_calls(call, BUILTIN_NONE))
+            continue;
+        ExprList args = {call->arg, call->arity, call->arity};
+        FOR_EACH (var, *inputs)
+            PUSH(arena, args, ir_var(arena, var));
+        call->arg = args.at;
+        call->arity = args.count;
+    }
 }
 
 /* Helpers may call each other, so all get the same inputs. */
 void lower_finish_helpers(Arena *arena, Job *job)
 {
-    Inputs inputs = {arena, &job->helper_inputs};
-    ir_walk_exprs(job->nest.body, pass_inputs, &inputs);
+    pass_inputs(arena, job->nest.body, &job->helper_inputs);
     FOR_EACH (helper, job->helpers) {
-        ir_walk_exprs(helper.copy->body, pass_inputs, &inputs);
+        pass_inputs(arena, helper.copy->body, &job->helper_inputs);
         FOR_EACH (global, job->helper_inputs) {
             Var *param = ir_temporary(arena, global->name, global->type);
             PUSH(arena, helper.copy->params, param);

@@ -191,44 +191,33 @@ static void structure_block(Arena *arena, Stmt *block, const VarList *after)
     block->list.count = kept;
 }
 
-typedef struct Labels {
-    Arena *arena;
-    VarList used;
-    bool dropped;
-} Labels;
-
-static bool note_used_label(Stmt *stmt, void *data)
+/* Returns whether there were any. */
+static bool drop_unused_labels(Arena *arena, Stmt *root)
 {
-    Labels *labels = data;
-    if (stmt->kind == STMT_GOTO)
-        vars_add(labels->arena, &labels->used, stmt->var);
-    return true;
-}
+    StmtList all = ir_stmts_in(arena, root);
+    VarList used = {0};
+    bool dropped = false;
 
-static bool drop_unused_labels(Stmt *stmt, void *data)
-{
-    Labels *labels = data;
-    size_t kept = 0;
-    FOR_EACH (child, stmt->list)
-        if (child->kind != STMT_LABEL || vars_contain(&labels->used, child->var))
-            stmt->list.at[kept++] = child;
-    labels->dropped |= kept < stmt->list.count;
-    stmt->list.count = kept;
-    if (stmt->kind == STMT_BLOCK && kept == 1 && stmt->list.at[0]->kind == STMT_BLOCK)
-        stmt->list = stmt->list.at[0]->list;
-    return true;
+    FOR_EACH (jump, all)
+        if (jump->kind == STMT_GOTO)
+            vars_add(arena, &used, jump->var);
+    FOR_EACH (block, all) {
+        size_t kept = 0;
+        FOR_EACH (stmt, block->list)
+            if (stmt->kind != STMT_LABEL || vars_contain(&used, stmt->var))
+                block->list.at[kept++] = stmt;
+        dropped |= kept < block->list.count;
+        block->list.count = kept;
+    }
+    return dropped;
 }
 
 /* Each label that goes lets a longer run of statements move. */
 void jumps_structure(Arena *arena, Stmt *block)
 {
-    Labels labels;
-    do {
+    do
         structure_block(arena, block, &(VarList){0});
-        labels = (Labels){.arena = arena};
-        ir_walk(block, note_used_label, &labels);
-        ir_walk(block, drop_unused_labels, &labels);
-    } while (labels.dropped);
+    while (drop_unused_labels(arena, block));
 }
 
 /* `ahead` is passed by value: what a block adds to it is forgotten on leaving the block. */

@@ -9,13 +9,16 @@ static bool note_mention(Expr *expr, void *data)
     return true;
 }
 
-static bool drop_unused_declarations(Stmt *block, void *data)
+/* Drops unused declarations, and braces that say nothing. */
+static bool tidy_block(Stmt *block, void *data)
 {
     size_t kept = 0;
     FOR_EACH (stmt, block->list)
         if (stmt->kind != STMT_DECL || g_hash_table_contains(data, stmt->var))
             block->list.at[kept++] = stmt;
     block->list.count = kept;
+    if (kept == 1 && block->list.at[0]->kind == STMT_BLOCK)
+        block->list = block->list.at[0]->list;
     return true;
 }
 
@@ -28,7 +31,7 @@ void lower_finish(Lower *l)
 
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
     ir_walk_exprs(l->out, note_mention, mentioned);
-    ir_walk(l->out, drop_unused_declarations, mentioned);
+    ir_walk(l->out, tidy_block, mentioned);
 
     VarList declared = ir_declared_vars(l->arena, l->out);
     VarList addressed = tree_addressed(l->arena, l->out);
@@ -46,40 +49,31 @@ static void check_dispatched(Arena *arena, Job *job)
             refuse(&job->refusal, REASON_CALL, pointer->location, pointer->var->name);
 }
 
-typedef struct Leaks {
-    const LoopLiveness *liveness;
-    bool found;
-} Leaks;
-
-static bool find_stored_pointer(Stmt *stmt, void *data)
+/* Whether a pointer that `body` makes may outlive it. */
+static bool may_leak_pointer(Arena *arena, Stmt *body, const VarList *dead)
 {
-    Leaks *leaks = data;
-    if (stmt->kind != STMT_ASSIGN || stmt->target->type->kind != TYPE_POINTER)
-        return true;
-    const Var *holder = stmt->target->kind == EXPR_VAR ? stmt->target->var : NULL;
-    leaks->found |= !holder || holder->escapes ||
-                    (holder->spelling && !vars_contain(&leaks->liveness->dead, holder));
-    return true;
+    StmtList stmts = ir_stmts_in(arena, body);
+    ExprList exprs = ir_exprs_in(arena, body);
+    FOR_EACH (stmt, stmts) {
+        const Var *holder = ir_scalar_target(stmt);
+        if (stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
+            (!holder || holder->escapes || (holder->spelling && !vars_contain(dead, holder))))
+            return true;
+    }
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT &&
+            expr->arg[0]->type->kind == TYPE_POINTER)
+            return true;
+    return false;
 }
 
-static bool find_pointer_as_integer(Expr *expr, void *data)
+/* A variable that is dead by name can still be read through a pointer. */
+static VarList live_out(Arena *arena, Stmt *body, const VarList *dead)
 {
-    Leaks *leaks = data;
-    leaks->found |= expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT &&
-                    expr->arg[0]->type->kind == TYPE_POINTER;
-    return true;
-}
-
-/* A variable that is dead by name can still be read through a pointer that outlives the nest. */
-static VarList live_out(Arena *arena, Stmt *body, const LoopLiveness *liveness)
-{
-    VarList free = ir_free_vars(arena, body), addressed = tree_addressed(arena, body), live = {0};
-    Leaks leaks = {.liveness = liveness};
-
-    ir_walk(body, find_stored_pointer, &leaks);
-    ir_walk_exprs(body, find_pointer_as_integer, &leaks);
+    VarList free = ir_free_vars(arena, body), live = {0};
+    VarList leaked = may_leak_pointer(arena, body, dead) ? tree_addressed(arena, body) : live;
     FOR_EACH (var, free)
-        if (!vars_contain(&liveness->dead, var) || (leaks.found && vars_contain(&addressed, var)))
+        if (!vars_contain(dead, var) || vars_contain(&leaked, var))
             PUSH(arena, live, var);
     return live;
 }
@@ -89,14 +83,14 @@ static void finish_nest(Lower *l)
     Arena *arena = l->arena;
     Nest *nest = &l->job->nest;
     LoopLiveness liveness = liveness_after(arena, l->job->source);
-    VarList live = live_out(arena, nest->body, &liveness);
+    VarList live = live_out(arena, nest->body, &liveness.dead);
 
     jumps_structure(arena, nest->body);
     lower_split_records(l, &liveness.confined, &live);
     lower_finish(l);
     lower_finish_helpers(arena, l->job);
 
-    nest->live_out = live_out(arena, nest->body, &liveness);
+    nest->live_out = live_out(arena, nest->body, &liveness.dead);
     VarList addressed = tree_addressed(arena, nest->body);
     FOR_EACH (var, addressed)
         if (type_is_scalar(var->type))

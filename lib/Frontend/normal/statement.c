@@ -186,19 +186,13 @@ static void lower_return(Lower *l, const Stmt *stmt)
               "'return'");
 }
 
-static bool find_label(Stmt *stmt, void *data)
-{
-    const Var **sought = data;
-    if (stmt->kind == STMT_LABEL && stmt->var == *sought)
-        *sought = NULL;
-    return *sought;
-}
-
 static void lower_goto(Lower *l, const Stmt *stmt)
 {
-    const Var *missing = l->frame->function ? NULL : stmt->var;
-    ir_walk((Stmt *)l->job->source, find_label, (void *)&missing);
-    emit_jump(l, stmt, missing ? NULL : jumps_make(l->arena, STMT_GOTO, lower_label(l, stmt->var)),
+    bool stays = l->frame->function;
+    StmtList nest = stays ? (StmtList){0} : ir_stmts_in(l->arena, (Stmt *)l->job->source);
+    FOR_EACH (label, nest)
+        stays |= label->kind == STMT_LABEL && label->var == stmt->var;
+    emit_jump(l, stmt, stays ? jumps_make(l->arena, STMT_GOTO, lower_label(l, stmt->var)) : NULL,
               "'goto'");
 }
 

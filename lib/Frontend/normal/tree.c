@@ -43,52 +43,35 @@ bool tree_holds_pointer(const Type *type)
     return type->kind == TYPE_POINTER || type->kind == TYPE_OPAQUE;
 }
 
-typedef struct Roots {
-    Arena *arena;
-    VarList vars;
-} Roots;
-
-static void add_root(Roots *roots, const Expr *lvalue)
+static void add_root(Arena *arena, VarList *roots, const Expr *lvalue)
 {
     Var *root = ir_root_var(lvalue);
     if (root)
-        vars_add(roots->arena, &roots->vars, root);
-}
-
-static bool note_address(Expr *expr, void *data)
-{
-    if (expr->kind == EXPR_ADDRESS)
-        add_root(data, expr->arg[0]);
-    return true;
-}
-
-static bool note_source_write(Expr *expr, void *data)
-{
-    if (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_POSTFIX)
-        add_root(data, expr->arg[0]);
-    return true;
-}
-
-static bool note_write(Stmt *stmt, void *data)
-{
-    if (stmt->kind == STMT_ASSIGN)
-        add_root(data, stmt->target);
-    return true;
+        vars_add(arena, roots, root);
 }
 
 VarList tree_addressed(Arena *arena, const Stmt *stmt)
 {
-    Roots roots = {.arena = arena};
-    ir_walk_exprs((Stmt *)stmt, note_address, &roots);
-    return roots.vars;
+    ExprList exprs = ir_exprs_in(arena, (Stmt *)stmt);
+    VarList roots = {0};
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_ADDRESS)
+            add_root(arena, &roots, expr->arg[0]);
+    return roots;
 }
 
 VarList tree_written(Arena *arena, const Stmt *stmt)
 {
-    Roots roots = {.arena = arena};
-    ir_walk_exprs((Stmt *)stmt, note_source_write, &roots);
-    ir_walk((Stmt *)stmt, note_write, &roots);
-    return roots.vars;
+    ExprList exprs = ir_exprs_in(arena, (Stmt *)stmt);
+    StmtList stmts = ir_stmts_in(arena, (Stmt *)stmt);
+    VarList roots = {0};
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_POSTFIX)
+            add_root(arena, &roots, expr->arg[0]);
+    FOR_EACH (assign, stmts)
+        if (assign->kind == STMT_ASSIGN)
+            add_root(arena, &roots, assign->target);
+    return roots;
 }
 
 typedef struct Effects {
@@ -153,10 +136,6 @@ bool tree_changes(Arena *arena, Stmt *stmt, const Expr *expr)
 
 Expr *tree_negate(Arena *arena, Expr *condition)
 {
-    static const Op opposite[] = {
-        [OP_LT] = OP_GE, [OP_LE] = OP_GT, [OP_GT] = OP_LE,
-        [OP_GE] = OP_LT, [OP_EQ] = OP_NE, [OP_NE] = OP_EQ,
-    };
     Op op = condition->op;
     Expr **arg = condition->arg;
 
@@ -167,7 +146,7 @@ Expr *tree_negate(Arena *arena, Expr *condition)
                          tree_negate(arena, arg[0]), tree_negate(arena, arg[1]));
     /* A NaN is neither less nor greater. */
     if (op == OP_EQ || op == OP_NE || (ir_is_comparison(op) && arg[0]->type->kind != TYPE_FLOAT))
-        return ir_binary(arena, opposite[op], arg[0], arg[1]);
+        return ir_binary(arena, ir_negated(op), arg[0], arg[1]);
     return ir_unary(arena, OP_NOT, condition);
 }
 

@@ -2,7 +2,7 @@
 #ifndef PARCC_FRONTEND_NORMAL_TREE_H
 #define PARCC_FRONTEND_NORMAL_TREE_H
 
-#include "IR/build.h"
+#include "IR/query.h"
 
 /* tree.c */
 

@@ -104,18 +104,14 @@ void lower_parameter(Lower *l, Var *parameter, Expr *argument)
         lower_emit(l, ir_assign(l->arena, declare(l, parameter), argument));
 }
 
-static bool note_non_literal(Expr *expr, void *data)
-{
-    *(bool *)data |= expr->kind == EXPR_VAR || expr->kind == EXPR_OPAQUE;
-    return true;
-}
-
 Var *lower_table(Lower *l, const Var *var)
 {
-    bool is_odd = !var->is_const || !var->init || tree_holds_pointer(var->type);
-    ir_walk_expr(var->init, note_non_literal, &is_odd);
-    if (is_odd)
+    if (!var->is_const || !var->init || tree_holds_pointer(var->type))
         return NULL;
+    ExprList parts = ir_subexprs(l->arena, var->init);
+    FOR_EACH (part, parts)
+        if (part->kind == EXPR_VAR || part->kind == EXPR_OPAQUE)
+            return NULL;
     Var *copy = arena_copy(l->arena, var, sizeof *var);
     copy->spelling = NULL;
     copy->storage = STORAGE_STATIC_LOCAL;
