@@ -4,10 +4,10 @@
 
 #include "shmdev/os.h"
 
+/* The values are those of the kernel's PROCMAP_QUERY. */
 enum {
     PARCC_READABLE = 1,
     PARCC_WRITABLE = 2,
-    PARCC_EXECUTABLE = 4,
     PARCC_ALIASED = 8 /* the program mapped it MAP_SHARED: other addresses may name these bytes */
 };
 
@@ -25,17 +25,22 @@ void parcc_memory_start(void);
 bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *mapping);
 /* Whether all of [begin, end) is mapped and readable. */
 bool parcc_memory_readable(uintptr_t begin, uintptr_t end);
-/* A readable range around every object that `address` points into or just past: the block for
+/* A range around every object that `address` points into or just past: the block for
  * memory from malloc, otherwise the stack or the run of mappings. Empty if there is no such object,
  * and the whole address space if the kernel will not say. */
 struct parcc_range parcc_memory_object(uintptr_t address);
 
 /* The parts of the address space that the runtime follows without asking the kernel. */
 struct parcc_layout {
-    struct parcc_range image; /* the executable: constants, then `data` */
-    struct parcc_range data;  /* its writable part, bss included */
+    struct parcc_range image; /* the executable: constants, then data, then bss */
+    uintptr_t data, bss;      /* where its writable pages begin, and those not from the file */
     struct parcc_range stack; /* as deep as the main stack can be shared */
+    struct parcc_range heap;  /* what the allocator has mapped */
+    uintptr_t heap_limit;     /* where `heap` may end at most */
+    uintptr_t physical;       /* the size of memory and swap */
+    bool executable_stack;
+    bool altered; /* the program has itself changed mappings within these ranges */
 };
-const struct parcc_layout *parcc_memory_layout(void);
+extern struct parcc_layout parcc_layout;
 
 #endif

@@ -24,6 +24,9 @@ struct parcc_mirror {
     long offset;                  /* a multiple of PARCC_HUGE_PAGE */
 };
 
+/* After parcc_mirror_detach, an address is at this much beyond its usual position in the file. */
+#define PARCC_DETACHED ((uintptr_t)1 << 56)
+
 /* An empty file, for a node on which rank 0 shares nothing. Negative on failure. */
 int parcc_mirror_file(void);
 bool parcc_mirror_open(struct parcc_mirror *mirror);

@@ -15,6 +15,8 @@ struct parcc_launch {
 
 /* False under any other launcher, or none. */
 bool parcc_launch_read(struct parcc_launch *launch);
+/* A name for a job, from one of its processes on this node and any further text. */
+void parcc_job_name(char job[PARCC_JOB_NAME], int process, const char *detail);
 
 struct parcc_node {
     /* Set by the caller. Rank 0 of the node is its host. */

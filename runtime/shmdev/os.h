@@ -38,14 +38,19 @@ uintptr_t parcc_os_limit(enum parcc_limit resource);
 
 /* Opens a file for reading, closed on exec. Negative on failure. */
 int parcc_os_open(const char *path);
+/* Takes the result of a call that makes a descriptor, and keeps it clear of 0, 1 and 2. */
+int parcc_os_adopt(long fd);
 void parcc_os_close(int fd);
 /* Reads the start of a file as a string, which is empty on failure. Returns `text`. */
 char *parcc_os_read(const char *path, char *text, size_t size);
-/* A sparse file in memory, with no name by which it could outlive its users. Negative on failure. */
+/* A sparse file in memory, with no name by which it could outlive its users. Negative on failure.
+ */
 int parcc_os_memory_file(uintptr_t size);
 /* Maps `size` writable bytes: of a file, shared, or private zeros if `fd` is negative. A nonzero
  * `address` must be free and is then used. Null on failure. */
 void *parcc_os_map(uintptr_t address, uintptr_t size, int fd, uintptr_t file_offset);
+/* Replaces whatever is mapped at `range`, in one step, with a writable mapping. */
+bool parcc_os_remap(struct parcc_range range, int flags, int fd, uintptr_t file_offset);
 void parcc_os_unmap(uintptr_t address, uintptr_t size);
 
 /* Calls `function` on a new stack of `size` bytes. False if there is no memory for one. */
@@ -56,8 +61,9 @@ void parcc_os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_c
 bool parcc_os_thread(void *(*function)(void *));
 
 /* Every signal's disposition, and the calling thread's mask. */
+enum { PARCC_SIGNALS = 64 };
 struct parcc_signals {
-    unsigned long actions[64][4], blocked;
+    unsigned long actions[PARCC_SIGNALS][4], blocked;
 };
 void parcc_os_save_signals(struct parcc_signals *signals);
 void parcc_os_restore_signals(const struct parcc_signals *signals);

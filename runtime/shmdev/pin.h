@@ -11,6 +11,7 @@ struct parcc_cpus {
 
 /* Adds the processors that the launcher and the cgroup allow this thread. */
 void parcc_cpus_add_allowed(struct parcc_cpus *cpus);
+void parcc_cpus_add(struct parcc_cpus *cpus, const struct parcc_cpus *more);
 /* How many ranks can run at once on them, given the cgroup's quota. */
 int parcc_cpus_capacity(const struct parcc_cpus *cpus);
 

@@ -6,7 +6,7 @@
 
 /* Moves the executable's data, the main stack and the heap onto a memory file, and returns it for
  * parcc_mirror_open. Negative if nothing is shared. Call once, on rank 0's main thread, between
- * parcc_memory_start and the first parcc_heap_start. */
+ * parcc_memory_start and parcc_heap_start. */
 int parcc_share_start(void);
 
 /* Bracket each region, on one thread at a time: a fork waits for the release. A fork also ends
@@ -17,5 +17,16 @@ void parcc_share_release(void);
 
 /* Whether the mirrors on this node show the very bytes [begin, end). A few comparisons. */
 bool parcc_shared(uintptr_t begin, uintptr_t end);
+
+/* For the allocator. These work whether or not memory is shared. */
+
+/* Moves the end of the heap to a multiple of PARCC_HUGE_PAGE. New memory is zero. */
+bool parcc_share_resize_heap(uintptr_t end);
+/* Returns whole pages to the system, leaving zeros. */
+void parcc_share_discard(struct parcc_range range);
+/* Says that memory which has no pages yet is about to be handed to the program. */
+void parcc_share_expect(struct parcc_range range);
+/* Ends sharing, as a fork does. */
+void parcc_share_stop(void);
 
 #endif

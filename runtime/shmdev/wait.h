@@ -12,13 +12,13 @@
 
 /* Lives in shared memory, zeroed at first. It is written only on the way to and from sleep. */
 struct parcc_bell {
-    unsigned armed;
+    unsigned ticket; /* odd while a rank may be asleep */
 };
 
 struct parcc_wait {
     long longest_sleep; /* in nanoseconds, or 0 for 50 ms */
     long began;
-    unsigned steps;
+    unsigned steps, ticket;
 };
 
 /* Lets a little time pass. True if it slept: the moment for slower checks, such as liveness. */
@@ -26,13 +26,15 @@ bool parcc_wait_step(struct parcc_wait *wait, struct parcc_bell *bell);
 /* Says that ranks outnumber processors, so that spinning would only delay the rank waited for. */
 void parcc_wait_crowded(void);
 
+/* Sleeps until the bell is next rung, and returns true, or for `nanoseconds`. */
+bool parcc_bell_sleep(struct parcc_bell *bell, long nanoseconds);
 void parcc_bell_wake(struct parcc_bell *bell);
 
 /* Call after making a condition true. Costs one load unless a rank sleeps. */
 static __inline__ __attribute__((__unused__)) void parcc_bell_ring(struct parcc_bell *bell)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (__atomic_load_n(&bell->armed, __ATOMIC_RELAXED))
+    if (__atomic_load_n(&bell->ticket, __ATOMIC_RELAXED) & 1)
         parcc_bell_wake(bell);
 }
 

@@ -1,0 +1,188 @@
+/* System calls, clocks, files, mappings, stacks and signals. */
+#include "shmdev/os.h"
+
+#include "shmdev/libc.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <linux/mman.h>
+#include <ucontext.h>
+
+/* The kernel's headers for these clash with libc's. */
+enum {
+    OS_AT_FDCWD = -100,
+    OS_O_CLOEXEC = 02000000,
+    OS_MFD_CLOEXEC = 1,
+    OS_CLOCK_MONOTONIC = 1,
+    OS_SIG_BLOCK = 0,
+    OS_SIG_SETMASK = 2,
+    OS_SIGSET_SIZE = 8
+};
+
+#define OS_SECOND 1000000000L
+
+PARCC_SHARED long parcc_os_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    int saved = errno;
+    long result = parcc_libc_syscall(number, a, b, c, d, e, f);
+    if (result == -1)
+        result = -errno;
+    errno = saved;
+    return result;
+}
+
+PARCC_SHARED long parcc_os_nanoseconds(void)
+{
+    struct parcc_timespec now;
+    parcc_libc_clock_gettime(OS_CLOCK_MONOTONIC, &now);
+    return now.seconds * OS_SECOND + now.nanoseconds;
+}
+
+PARCC_SHARED double parcc_os_now(void)
+{
+    return (double)parcc_os_nanoseconds() * 1e-9;
+}
+
+PARCC_SHARED void parcc_os_nap(long nanoseconds)
+{
+    struct parcc_timespec length = {nanoseconds / OS_SECOND, nanoseconds % OS_SECOND};
+    PARCC_SYSCALL(SYS_nanosleep, &length);
+}
+
+PARCC_SHARED uintptr_t parcc_os_page_size(void)
+{
+    return parcc_libc_getauxval(AT_PAGESZ);
+}
+
+PARCC_SHARED uintptr_t parcc_os_limit(enum parcc_limit resource)
+{
+    uint64_t soft_and_hard[2] = {UINT64_MAX, UINT64_MAX};
+    PARCC_SYSCALL(SYS_prlimit64, 0, resource, NULL, soft_and_hard);
+    return soft_and_hard[0];
+}
+
+/* If the program was started without a standard stream, that descriptor must stay closed. */
+PARCC_SHARED int parcc_os_adopt(long fd)
+{
+    enum { OS_F_DUPFD_CLOEXEC = 1030, OS_FIRST_FREE = 3 };
+    if (fd < 0 || fd >= OS_FIRST_FREE)
+        return (int)fd;
+    long moved = PARCC_SYSCALL(SYS_fcntl, fd, OS_F_DUPFD_CLOEXEC, OS_FIRST_FREE);
+    parcc_os_close((int)fd);
+    return (int)moved;
+}
+
+PARCC_SHARED int parcc_os_open(const char *path)
+{
+    return parcc_os_adopt(PARCC_SYSCALL(SYS_openat, OS_AT_FDCWD, path, OS_O_CLOEXEC));
+}
+
+PARCC_SHARED void parcc_os_close(int fd)
+{
+    if (fd >= 0)
+        PARCC_SYSCALL(SYS_close, fd);
+}
+
+PARCC_SHARED char *parcc_os_read(const char *path, char *text, size_t size)
+{
+    int fd = parcc_os_open(path);
+    long length = fd < 0 ? 0 : PARCC_SYSCALL(SYS_read, fd, text, size - 1);
+    text[length < 0 ? 0 : length] = '\0';
+    parcc_os_close(fd);
+    return text;
+}
+
+PARCC_SHARED int parcc_os_memory_file(uintptr_t size)
+{
+    /* Exceeding `ulimit -f` would raise SIGXFSZ. */
+    if (size > parcc_os_limit(PARCC_LIMIT_FILE))
+        return -1;
+    int fd = parcc_os_adopt(PARCC_SYSCALL(SYS_memfd_create, "parcc", OS_MFD_CLOEXEC));
+    if (fd >= 0 && PARCC_SYSCALL(SYS_ftruncate, fd, size) == 0)
+        return fd;
+    parcc_os_close(fd);
+    return -1;
+}
+
+PARCC_SHARED void *parcc_os_map(uintptr_t address, uintptr_t size, int fd, uintptr_t file_offset)
+{
+    int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
+    long mapped = PARCC_SYSCALL(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
+                                flags | (address ? MAP_FIXED_NOREPLACE : 0), fd, file_offset);
+    if (mapped < 0)
+        return NULL;
+    if (!address || (uintptr_t)mapped == address)
+        return (void *)mapped;
+    /* Old kernels and valgrind take the address for a hint. */
+    parcc_os_unmap(mapped, size);
+    return NULL;
+}
+
+PARCC_SHARED bool parcc_os_remap(struct parcc_range range, int flags, int fd, uintptr_t file_offset)
+{
+    return range.begin == range.end ||
+           PARCC_SYSCALL(SYS_mmap, range.begin, range.end - range.begin, PROT_READ | PROT_WRITE,
+                         flags | MAP_FIXED | MAP_NORESERVE, fd, file_offset) >= 0;
+}
+
+PARCC_SHARED void parcc_os_unmap(uintptr_t address, uintptr_t size)
+{
+    PARCC_SYSCALL(SYS_munmap, address, size);
+}
+
+PARCC_SHARED bool parcc_os_on_stack(size_t size, void (*function)(void))
+{
+    ucontext_t caller, callee;
+    uintptr_t guard = parcc_os_page_size();
+    char *stack = getcontext(&callee) == 0 ? parcc_os_map(0, guard + size, -1, 0) : NULL;
+    if (!stack)
+        return false;
+    PARCC_SYSCALL(SYS_mprotect, stack, guard, PROT_NONE);
+    callee.uc_stack.ss_sp = stack + guard;
+    callee.uc_stack.ss_size = size;
+    callee.uc_link = &caller;
+    makecontext(&callee, function, 0);
+    swapcontext(&caller, &callee);
+    parcc_os_unmap((uintptr_t)callee.uc_stack.ss_sp - guard, guard + size);
+    return true;
+}
+
+PARCC_SHARED void parcc_os_at_fork(void (*before)(void), void (*in_parent)(void),
+                                   void (*in_child)(void))
+{
+    parcc_libc_pthread_atfork(before, in_parent, in_child);
+}
+
+PARCC_SHARED bool parcc_os_thread(void *(*function)(void *))
+{
+    unsigned long all = ~0UL, blocked = 0, thread;
+    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_SETMASK, &all, &blocked, OS_SIGSET_SIZE);
+    bool started =
+        parcc_libc_pthread_create && parcc_libc_pthread_create(&thread, NULL, function, NULL) == 0;
+    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_SETMASK, &blocked, NULL, OS_SIGSET_SIZE);
+    return started;
+}
+
+/* libc keeps two real-time signals for its threads, and sets their handlers when it needs them. */
+static bool os_signal_is_libcs(int number)
+{
+    return number == 32 || number == 33;
+}
+
+PARCC_SHARED void parcc_os_save_signals(struct parcc_signals *signals)
+{
+    int number;
+    for (number = 1; number <= PARCC_SIGNALS; number++)
+        PARCC_SYSCALL(SYS_rt_sigaction, number, NULL, signals->actions[number - 1], OS_SIGSET_SIZE);
+    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_BLOCK, NULL, &signals->blocked, OS_SIGSET_SIZE);
+}
+
+PARCC_SHARED void parcc_os_restore_signals(const struct parcc_signals *signals)
+{
+    int number;
+    for (number = 1; number <= PARCC_SIGNALS; number++)
+        if (!os_signal_is_libcs(number))
+            PARCC_SYSCALL(SYS_rt_sigaction, number, signals->actions[number - 1], NULL,
+                          OS_SIGSET_SIZE);
+    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_SETMASK, &signals->blocked, NULL, OS_SIGSET_SIZE);
+}
