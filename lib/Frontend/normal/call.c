@@ -4,6 +4,8 @@
 
 #include "IR/print.h"
 
+enum { MAX_UNROLLED_DEPTH = 16 };
+
 /* A call whose operands are lowered. arg[0] is the callee. */
 typedef struct Call {
     const Expr *site;
@@ -120,6 +122,13 @@ static Expr *refuse_unknown(Lower *l, const Expr *site, const char *name)
 
 static Expr *lower_resolved(Lower *l, const Call *call);
 
+/* Undoes an attempt, but for the work that it took. */
+static void roll_back(Job *job, Job checkpoint)
+{
+    checkpoint.size = job->size;
+    *job = checkpoint;
+}
+
 /* Lowers `call` as if operand `slot` were `target`. Returns NULL, and leaves no trace, if that
  * is refused. */
 static Stmt *try_target(Lower *l, const Call *call, size_t slot, const Expr *target, Var *result)
@@ -133,8 +142,7 @@ static Stmt *try_target(Lower *l, const Call *call, size_t slot, const Expr *tar
 
     Expr *value = lower_resolved(&arm, &direct);
     if (lower_failed(l)) {
-        checkpoint.size = l->job->size;
-        *l->job = checkpoint;
+        roll_back(l->job, checkpoint);
         return NULL;
     }
     if (result)
@@ -163,7 +171,7 @@ static Expr *dispatch(Lower *l, const Call *call, size_t slot)
     bool is_free = pointer->kind == EXPR_VAR && pointer->var->spelling;
 
     FOR_EACH (function, l->job->unit->functions) {
-        if (!is_free || lower_failed(l) || !function->address_taken ||
+        if (!is_free || !function->address_taken ||
             !type_equal(function->type, pointer->type->base))
             continue;
         Expr *target = function_address(arena, function, pointer->type);
@@ -189,13 +197,48 @@ static bool is_unknown_function(const Expr *operand)
            operand->kind != EXPR_FUNCTION;
 }
 
-static bool is_active(const Frame *frame, const Function *function)
+static int activations(const Frame *frame, const Function *function)
 {
-    return frame && (frame->function == function || is_active(frame->caller, function));
+    return frame ? (frame->function == function) + activations(frame->caller, function) : 0;
+}
+
+/* A recursion that counts its depth from a constant ends when its test folds. */
+static bool may_unroll(const Call *call, int depth)
+{
+    for (size_t i = 1; i < call->count && depth < MAX_UNROLLED_DEPTH; i++)
+        if (call->arg[i]->kind == EXPR_INT && call->arg[i]->type->kind == TYPE_INT)
+            return true;
+    return false;
+}
+
+/* Calls a helper, or failing that inlines all levels. */
+static Expr *lower_recursion(Lower *l, const Call *call, int depth)
+{
+    const Function *function = call->arg[0]->function;
+    Job checkpoint = *l->job;
+
+    if (depth == 1) {
+        for (size_t slot = 1; slot < call->count; slot++)
+            if (is_unknown_function(call->arg[slot]))
+                return dispatch(l, call, slot);
+        Expr *value = lower_helper_call(l, call->site, function, call->arg + 1);
+        if (l->job->refusal.reason != REASON_RECURSION)
+            return value;
+        roll_back(l->job, checkpoint);
+    }
+    if (may_unroll(call, depth)) {
+        Expr *value = lower_inline(l, function, call->arg + 1, call->used);
+        if (l->job->refusal.reason != REASON_LIMIT)
+            return value;
+        roll_back(l->job, checkpoint);
+    }
+    return lower_refuse(l, REASON_RECURSION, call->site, function->name);
 }
 
 static Expr *lower_resolved(Lower *l, const Call *call)
 {
+    if (lower_failed(l))
+        return lower_refuse(l, REASON_NONE, call->site, NULL);
     if (is_unknown_function(call->arg[0]))
         return dispatch(l, call, 0);
     const Function *function = call->arg[0]->function;
@@ -205,12 +248,9 @@ static Expr *lower_resolved(Lower *l, const Call *call)
         return refuse_unknown(l, call->site, function->name);
     if (function->params.count != call->count - 1)
         return lower_refuse(l, REASON_UNSUPPORTED, call->site, "a variable number of arguments");
-    if (!is_active(l->frame, function))
-        return lower_inline(l, function, call->arg + 1, call->used);
-    for (size_t slot = 1; slot < call->count; slot++)
-        if (is_unknown_function(call->arg[slot]))
-            return dispatch(l, call, slot);
-    return lower_helper_call(l, call->site, function, call->arg + 1);
+    int depth = activations(l->frame, function);
+    return depth ? lower_recursion(l, call, depth)
+                 : lower_inline(l, function, call->arg + 1, call->used);
 }
 
 Expr *lower_call(Lower *l, const Expr *site, bool used)
