@@ -110,12 +110,12 @@ static bool is_libc_function(const char *name)
 static bool defines(const Unit *unit, const char *name)
 {
     FOR_EACH (function, unit->functions)
-        if (g_str_equal(function->name, name))
+        if (function->body && g_str_equal(function->name, name))
             return true;
     FOR_EACH (global, unit->globals)
         if (g_str_equal(global->name, name))
             return true;
-    return false;
+    return strings_contain(&unit->externals, name);
 }
 
 static const char *const allocator[] = {

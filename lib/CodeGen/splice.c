@@ -17,8 +17,9 @@
  * fuses in its back end unless operations may trap. */
 static const char exact_arithmetic[] =
     "#ifdef __clang__\n"
-    "#if defined __FAST_MATH__ || __FINITE_MATH_ONLY__\n"
     "#pragma float_control(precise, on)\n"
+    "#pragma STDC CX_LIMITED_RANGE OFF\n"
+    "#ifdef __FAST_MATH__\n"
     "#pragma clang fp exceptions(maytrap)\n"
     "#endif\n"
     "#pragma clang fp contract(off) reassociate(off)\n"
@@ -29,6 +30,28 @@ static const char exact_arithmetic[] =
     "#pragma GCC optimize(\"no-finite-math-only\", \"signed-zeros\", \"no-cx-limited-range\")\n"
     "#endif\n"
     "#endif\n";
+
+/* Before 12.3, gcc 12 fuses vectorized complex products regardless. */
+static const char no_fused_instructions[] =
+    "#if __GNUC__ == 12 && __GNUC_MINOR__ < 3 && defined __FMA__\n"
+    "#pragma GCC target(\"no-fma,no-avx512f\")\n"
+    "#endif\n";
+
+static bool any_matches(const StringList *list, const char *pattern)
+{
+    FOR_EACH (item, *list)
+        if (g_regex_match_simple(pattern, item, G_REGEX_RAW, 0))
+            return true;
+    return false;
+}
+
+/* Whether the program itself asks for instructions that `no_fused_instructions` would deny it. */
+static bool wants_fused_instructions(const Unit *unit)
+{
+    return any_matches(&unit->files, "intrin\\.h$") ||
+           any_matches(&unit->assumptions, "^defined __(FMA|FP_FAST|AVX512)") ||
+           g_regex_match_simple("\\b(__builtin_)?fmaf? *\\(", unit->text, G_REGEX_RAW, 0);
+}
 
 /* The user's choice of warnings is about the user's text. -Wall and -Wextra stay as they are. */
 static void begin_own_code(GString *out)
@@ -130,6 +153,31 @@ static void check_macros(GString *out, const Unit *unit, const SpliceOptions *op
             check_undefined(out, name, options);
 }
 
+/* Another compiler or processor is no mistake, so there the program runs as written. */
+static void check_assumptions(GString *out, const Unit *unit)
+{
+    FOR_EACH (condition, unit->assumptions)
+        emit(out,
+             "#if !(%s) && !defined PARCC_AS_WRITTEN\n"
+             "#define PARCC_AS_WRITTEN\n"
+             "#pragma message \"parcc assumed %s, so here every loop stays sequential\"\n"
+             "#endif\n",
+             condition, condition);
+    emit(out, "#ifdef PARCC_AS_WRITTEN\n#define PARCC_SITE(...)\n"
+              "#else\n#define PARCC_SITE(...) __VA_ARGS__\n#endif\n");
+}
+
+static bool is_conditional(const Unit *unit, const Generated *generated)
+{
+    return unit->assumptions.count && generated->insertions.count;
+}
+
+static void emit_generated(GString *out, const char *text, bool conditional)
+{
+    if (text)
+        emit(out, conditional ? "#ifndef PARCC_AS_WRITTEN\n%s\n#endif\n" : "%s\n", text);
+}
+
 static void suspend_macros(GString *out, const SpliceOptions *options)
 {
     FOR_EACH (definition, options->definitions)
@@ -203,17 +251,17 @@ static void anchor_includes(GString *out, GArray *edits, const Unit *unit, const
     }
 }
 
-/* Lines keep their numbers. Only a directive, which needs a line to itself, costs a #line. */
-static Edit insertion_edit(const Unit *unit, const Insertion *insertion)
+/* Other compilers warn of parcc's pragmas. */
+static Edit blanking_edit(const Unit *unit, Span span)
 {
-    size_t next = insertion->offset;
-    while (next < unit->size && (unit->text[next] == ' ' || unit->text[next] == '\t'))
-        next++;
-    char *text =
-        next < unit->size && unit->text[next] == '#'
-            ? g_strdup_printf("%s\n#line %zu\n", insertion->text, count_lines(unit->text, next) + 1)
-            : g_strdup_printf(" %s ", insertion->text);
-    return (Edit){insertion->offset, insertion->offset, text};
+    size_t lines = count_lines(unit->text + span.begin, span.end - span.begin);
+    return (Edit){span.begin, span.end, g_strnfill(lines, '\n')};
+}
+
+static Edit insertion_edit(Insertion insertion, bool conditional)
+{
+    char *text = g_strdup_printf(conditional ? " PARCC_SITE(%s) " : " %s ", insertion.text);
+    return (Edit){insertion.offset, insertion.offset, text};
 }
 
 static void emit_user_text(GString *out, const Unit *unit, const Generated *generated,
@@ -223,7 +271,11 @@ static void emit_user_text(GString *out, const Unit *unit, const Generated *gene
     g_array_set_clear_func(edits, clear_edit);
     anchor_includes(out, edits, unit, folder);
     FOR_EACH (insertion, generated->insertions) {
-        Edit edit = insertion_edit(unit, &insertion);
+        Edit edit = insertion_edit(insertion, is_conditional(unit, generated));
+        g_array_append_val(edits, edit);
+    }
+    FOR_EACH (pragma, unit->own_pragmas) {
+        Edit edit = blanking_edit(unit, pragma);
         g_array_append_val(edits, edit);
     }
     g_array_sort(edits, compare_edits); /* stable */
@@ -259,13 +311,20 @@ GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceO
 {
     /* Without the runtime, every rank would run main. */
     bool needs_runtime = generated->insertions.count || strings_contain(&unit->externals, "main");
+    bool conditional = is_conditional(unit, generated);
     GString *out = g_string_new("/* Generated by parcc. Build it with mpicc. */\n");
     g_string_append(out, exact_arithmetic);
+    if (!wants_fused_instructions(unit))
+        g_string_append(out, no_fused_instructions);
     begin_own_code(out);
     check_macros(out, unit, options);
+    if (conditional)
+        check_assumptions(out, unit);
     suspend_macros(out, options);
-    if (needs_runtime)
-        emit(out, "\n%s\n%s", embed_interface(), generated->prelude ? generated->prelude : "");
+    if (needs_runtime) {
+        emit(out, "\n%s\n", embed_interface());
+        emit_generated(out, generated->prelude, conditional);
+    }
 
     emit(out, "\n/* The program. */\n\n");
     resume_macros(out, options);
@@ -278,7 +337,7 @@ GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceO
         emit(out, "#undef %s\n", name);
     embed_hide_impostors(out, unit);
     if (needs_runtime) {
-        g_string_append(out, generated->epilogue ? generated->epilogue : "");
+        emit_generated(out, generated->epilogue, conditional);
         emit_runtime(out, unit, options);
     }
     emit(out, "#pragma GCC diagnostic pop\n");
