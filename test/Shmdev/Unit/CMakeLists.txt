@@ -1,0 +1,16 @@
+# Programs for the lit tests in the folder above.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+function(add_shmdev_program name)
+  add_executable(shmdev-${name} ${ARGN})
+  target_link_libraries(shmdev-${name} PRIVATE parcc_runtime)
+  # Else the compiler drops allocations that it can see through.
+  target_compile_options(shmdev-${name} PRIVATE -fno-builtin)
+endfunction()
+
+add_shmdev_program(heap heap.c)
+add_shmdev_program(share share.c job.c)
+add_shmdev_program(share-fixed share.c job.c)
+target_link_options(shmdev-share-fixed PRIVATE -no-pie)
+add_shmdev_program(share-sanitized share.c job.c)
+target_link_options(shmdev-share-sanitized PRIVATE -fsanitize=leak)
