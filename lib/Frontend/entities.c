@@ -18,7 +18,8 @@ static void hide(Parser *parser, Var *var, const char *kind)
 
 static void read_var_attributes(Parser *parser, CXCursor declaration, Var *var)
 {
-    if (clang_getCursorTLSKind(declaration) != CXTLS_None)
+    if (clang_getCursorTLSKind(declaration) != CXTLS_None ||
+        (parser->has_thread_privates && var->storage != STORAGE_AUTO))
         hide(parser, var, "thread-local");
     if (cursor_has_attribute(parser, declaration, "cleanup used section"))
         var->escapes = true;
@@ -175,6 +176,7 @@ static void define_function(Parser *parser, CXCursor definition)
     CursorList children = cursor_children(parser, definition);
 
     enter(parser, definition, function);
+    pragmas_pass_construct(parser, cursor_start(definition));
     PUSH(parser->arena, parser->unit->functions, function);
     if (children.count == 0 || children.at[children.count - 1].kind != CXCursor_CompoundStmt ||
         cursor_has_attribute(parser, definition, "weak naked")) {

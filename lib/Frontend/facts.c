@@ -113,8 +113,9 @@ static void ask_range(Questions *questions, const File *file, int begin, int end
 }
 
 /* Conditionals that were skipped count too: the one that starts a skipped range is part of it. */
-static void ask_file(Questions *questions, const File *file)
+static void ask_file(Questions *questions, File *file)
 {
+    pragmas_scan(questions->parser, file);
     for (int at = 0; (size_t)at < file->tokens.count; at++) {
         const char *directive = tokens_text(file, at + 1);
         if (file->tokens.at[at].directive != at)
@@ -160,10 +161,13 @@ void parse_preprocessor_facts(Parser *parser, const CursorList *top_level)
             ask_file(&questions, tokens_read(parser, included));
         if (g_str_has_suffix(included->name, "/assert.h"))
             add(&questions.tested, "NDEBUG");
+        parser->includes_itself |= included == parser->main_file;
         add(&files, included->name);
         if (!cursor_in_system_header(cursor))
             note_include(parser, cursor, included);
     }
+    if (unit->ignores_openmp)
+        add(&questions.assumptions, "!defined _OPENMP");
     name_set_clear(&questions.tested);
     name_set_clear(&questions.assumptions);
 }

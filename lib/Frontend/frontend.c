@@ -87,7 +87,8 @@ static bool report_errors(Arena *arena, CXTranslationUnit clang)
     return found;
 }
 
-static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, Unit *unit)
+static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const StringList *flags,
+                    Unit *unit)
 {
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
@@ -104,6 +105,10 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, Unit 
                      .entities = entities,
                      .hidden = hidden};
 
+    FOR_EACH (flag, *flags) {
+        parser.has_openmp |= strcmp(flag, "-fopenmp") == 0;
+        parser.wraps |= words_contain("-fwrapv -fno-strict-overflow", flag);
+    }
     parser.main_file = tokens_file(&parser, clang_getFile(clang, unit->path));
     parser.main_file->name = unit->path;
     CursorList top_level = cursor_children(&parser, clang_getTranslationUnitCursor(clang));
@@ -130,7 +135,7 @@ Unit *frontend_parse(Arena *arena, const char *path, const char *text, size_t si
         fprintf(stderr, "%s: error: clang cannot parse the file with these options\n", path);
     } else if (!report_errors(scratch, clang)) {
         unit = NEW(arena, Unit, .path = path, .text = text, .size = size);
-        convert(arena, scratch, clang, unit);
+        convert(arena, scratch, clang, flags, unit);
     }
     clang_disposeTranslationUnit(clang);
     clang_disposeIndex(index);

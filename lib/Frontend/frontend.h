@@ -38,6 +38,7 @@ typedef struct Unit {
      * at the top of the file, the text may mean something other than the IR does. */
     StringList assumptions;
 
+    bool ignores_openmp; /* it has constructs, such as critical, that only -fopenmp gives effect */
     bool observes_errno; /* it, or code outside system libraries that it calls, may read errno */
     bool observes_fenv;  /* it tests or traps floating-point exceptions */
 } Unit;

@@ -46,7 +46,7 @@ static bool find_member(Level *level)
         return (int64_t)level->next < MIN(type->length, MAX_ELEMENTS);
     for (; level->next < type->fields.count; level->next++) {
         const char *name = type->fields.at[level->next].name;
-        if (name[0] != '\0' && !g_str_has_prefix(name, "parcc_pad"))
+        if (name && !g_str_has_prefix(name, "parcc_pad"))
             return true;
     }
     return false;

@@ -38,3 +38,28 @@ File *macros_body(Parser *parser, CXCursor definition, int *begin, int *end)
     *end = tokens_directive_end(file, tokens[name].directive);
     return file;
 }
+
+static bool mention(Parser *parser, const char *name, TokenTest *test, GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, (void *)name))
+        return false;
+    FOR_EACH (definition, *macros_named(parser, name)) {
+        int begin = 0, end = 0;
+        const File *file = cursor_in_system_header(definition)
+                               ? NULL
+                               : macros_body(parser, definition, &begin, &end);
+        for (int at = begin; at < end; at++)
+            if (test(tokens_text(file, at)) || mention(parser, tokens_text(file, at), test, seen))
+                return true;
+    }
+    return false;
+}
+
+/* Whether `name` is a macro of the user's that may expand to a token that passes `test`. */
+bool macros_mention(Parser *parser, const char *name, TokenTest *test)
+{
+    if (macros_named(parser, name)->count == 0)
+        return false;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    return mention(parser, name, test, seen);
+}

@@ -21,7 +21,9 @@ typedef struct File {
     CXFile handle;
     const char *name;
     bool is_system;
-    VEC(Token) tokens; /* read when first asked for */
+    VEC(Token) tokens;        /* read when first asked for */
+    VEC(unsigned) constructs; /* offsets of OpenMP constructs other than assertions */
+    size_t constructs_passed;
 } File;
 
 /* The length of one variable-length array type. */
@@ -43,11 +45,24 @@ typedef struct Label {
     Var *var;
 } Label;
 
+/* What the enclosing statements impose on a loop. */
+typedef struct Context {
+    bool in_construct; /* of OpenMP */
+    bool is_sealed;    /* no site may be put here */
+} Context;
+
 typedef struct Parser {
     Arena *arena;
     Arena *scratch; /* freed with the parser */
     CXTranslationUnit clang;
     Unit *unit;
+
+    /* What options, directives and pragmas say of the whole unit. */
+    bool has_openmp, has_thread_privates;
+    bool wraps;             /* signed overflow is defined */
+    const char *loose_math; /* why floating-point results are up to the compiler, or NULL */
+    bool reorders_bytes;    /* scalar_storage_order, which clang ignores */
+    bool includes_itself;
 
     File *main_file;
     GHashTable *files;  /* CXFile -> File */
@@ -67,6 +82,7 @@ typedef struct Parser {
     VEC(Length) lengths;
     VarList scope; /* locals, in order of declaration */
     VEC(Label) labels;
+    Context context;
     int depth;
 } Parser;
 
@@ -107,10 +123,19 @@ File *tokens_spelled_at(Parser *parser, CXSourceLocation location, int *index);
 void macros_record(Parser *parser, const CursorList *top_level);
 File *macros_body(Parser *parser, CXCursor definition, int *begin, int *end);
 const CursorList *macros_named(Parser *parser, const char *name);
+typedef bool TokenTest(const char *text);
+bool macros_mention(Parser *parser, const char *name, TokenTest *test);
+
+/* pragmas.c */
+bool pragmas_is_operator(const char *text);
+void pragmas_scan(Parser *parser, File *file);
+void pragmas_apply(Parser *parser, const File *file, int begin, int end, SourceLoop *loop);
+bool pragmas_pass_construct(Parser *parser, CXSourceLocation location);
 
 /* types.c */
 const Type *parse_type(Parser *parser, CXType source);
 const Type *parse_value_type(Parser *parser, CXType source); /* after arrays decay */
+const Type *parse_type_of(Parser *parser, CXCursor value);
 const Record *parse_record(Parser *parser, CXType source);
 bool parse_is_array(CXType source);
 bool parse_is_vla(CXType source);
@@ -139,6 +164,17 @@ Expr *parse_opaque(Parser *parser, CXCursor cursor, const char *what);
 bool parse_has_opaque(Expr *expr);
 bool parse_has_effect(Expr *expr);
 bool parse_constant(CXCursor cursor, int64_t *value);
+
+/* places.c and operators.c. These return NULL for what is not understood. */
+CXType parse_pointee(CXCursor pointer);
+Expr *parse_scaled(Parser *parser, Expr *count, CXType pointee);
+Expr *parse_element(Parser *parser, CXCursor base_cursor, Expr *index);
+Expr *parse_subscript(Parser *parser, const CursorList *operands);
+Expr *parse_member(Parser *parser, CXCursor cursor, CXCursor base);
+Expr *parse_address(Parser *parser, CXCursor cursor, CXCursor operand);
+Expr *parse_unary(Parser *parser, CXCursor cursor, CXCursor operand);
+Expr *parse_binary(Parser *parser, CXCursor cursor, CXCursor first, CXCursor second);
+Expr *parse_update(Parser *parser, CXCursor cursor, CXCursor target, CXCursor value);
 
 /* initializers.c */
 Expr *parse_initializer(Parser *parser, CXCursor cursor, CXType source);

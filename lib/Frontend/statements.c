@@ -16,6 +16,16 @@ static void append_opaque(Parser *parser, Stmt *block, CXCursor cursor, const ch
     append(parser, block, STMT_OPAQUE, cursor)->text = what;
 }
 
+/* Stands for the OpenMP constructs up to `location`. Returns whether there were any. */
+static bool append_constructs(Parser *parser, Stmt *block, CXCursor cursor,
+                              CXSourceLocation location)
+{
+    if (!pragmas_pass_construct(parser, location))
+        return false;
+    append(parser, block, STMT_OPAQUE, cursor)->text = "an OpenMP construct";
+    return true;
+}
+
 Stmt *parse_block(Parser *parser, CXCursor cursor)
 {
     Stmt *block = ir_block(parser->arena);
@@ -26,6 +36,7 @@ Stmt *parse_block(Parser *parser, CXCursor cursor)
         CursorList children = cursor_children(parser, cursor);
         FOR_EACH (child, children)
             parse_stmt(parser, child, block);
+        append_constructs(parser, block, cursor, clang_getRangeEnd(clang_getCursorExtent(cursor)));
     } else {
         parse_stmt(parser, cursor, block);
     }
@@ -55,15 +66,14 @@ static void variable(Parser *parser, CXCursor declaration, Stmt *block)
     PUSH(parser->scratch, parser->scope, var);
     if (!parse_declared_lengths(parser, declaration, var->name, block))
         append_opaque(parser, block, declaration, "the length of this array");
-    if (var->storage != STORAGE_AUTO) {
+    if (var->storage != STORAGE_AUTO)
         parse_static_initializer(parser, declaration);
-        return;
-    }
-    if (parse_is_vla(source))
+    else if (parse_is_vla(source))
         value = allocate_vla(parser, declaration);
     else if (!clang_Cursor_isNull(initializer))
         value = parse_initializer(parser, initializer, source);
-    ir_append(parser->arena, block, ir_decl(parser->arena, var, value));
+    if (var->storage != STORAGE_GLOBAL)
+        ir_append(parser->arena, block, ir_decl(parser->arena, var, value));
     if (cursor_has_attribute(parser, declaration, "cleanup"))
         append_opaque(parser, block, declaration, "the cleanup attribute");
 }
@@ -244,6 +254,9 @@ static void convert(Parser *parser, CXCursor cursor, Stmt *block)
 
 void parse_stmt(Parser *parser, CXCursor cursor, Stmt *block)
 {
+    Context outer = parser->context;
+    if (append_constructs(parser, block, cursor, cursor_start(cursor)))
+        parser->context.in_construct = true;
     if (++parser->depth > PARSE_MAX_DEPTH)
         append_opaque(parser, block, cursor, "a statement nested so deeply");
     else if (clang_isExpression(cursor.kind))
@@ -251,4 +264,5 @@ void parse_stmt(Parser *parser, CXCursor cursor, Stmt *block)
     else
         convert(parser, cursor, block);
     parser->depth--;
+    parser->context = outer;
 }

@@ -94,7 +94,7 @@ static const char *field_name(Layout *layout, CXCursor cursor, const Type *type)
     bool is_unnamed = name[0] == '\0' || strchr(name, ' ');
     if (is_unnamed && !type_is_integer(type))
         return arena_printf(layout->parser->arena, "parcc_member%zu", layout->record->fields.count);
-    return is_unnamed ? "" : name;
+    return is_unnamed ? NULL : name;
 }
 
 static enum CXVisitorResult place_field(CXCursor cursor, CXClientData data)
@@ -112,7 +112,7 @@ static enum CXVisitorResult place_field(CXCursor cursor, CXClientData data)
     int64_t end = bit + (field.bits >= 0 ? field.bits : 8 * field.size);
     field.size = round_up(end, 8) / 8 - field.offset;
     layout->next_bit = MAX(layout->next_bit, end);
-    if (field.name[0] != '\0')
+    if (field.name)
         layout->align = MAX(layout->align, type->align);
     add_field(layout, cursor, field);
     return CXVisit_Continue;
@@ -140,7 +140,8 @@ static void lay_out(Parser *parser, Record *record)
         return;
     record->is_laid_out = true;
 
-    Layout layout = {.parser = parser, .record = record, .align = 1, .is_natural = true};
+    Layout layout = {
+        .parser = parser, .record = record, .align = 1, .is_natural = !parser->reorders_bytes};
     clang_Type_visitFields(record->source, place_field, &layout);
     if (8 * type->size > round_up(layout.next_bit, 8 * layout.align))
         pad_to(&layout, type->size);
@@ -252,6 +253,11 @@ const Type *parse_value_type(Parser *parser, CXType source)
                          pointer_to(parser, clang_getElementType(clang_getCanonicalType(source))));
     const Type *type = parse_type(parser, source);
     return type->kind == TYPE_FUNCTION ? type_pointer(parser->arena, type) : type;
+}
+
+const Type *parse_type_of(Parser *parser, CXCursor value)
+{
+    return parse_value_type(parser, clang_getCursorType(value));
 }
 
 const Record *parse_record(Parser *parser, CXType source)
