@@ -137,7 +137,7 @@ Poly affine_poly(Affine *affine, Expr *value, int bits)
 
 static __isl_give isl_pw_aff *unknown(Affine *affine, Expr *value)
 {
-    const Symbol *symbol = symbol_for(affine->table, value);
+    Symbol *symbol = symbol_for(affine->table, value);
     isl_pw_aff *result = symbol_affine(affine->table, symbol);
     int64_t least, greatest;
 

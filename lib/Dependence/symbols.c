@@ -92,8 +92,9 @@ Symbol *symbol_for(Table *table, Expr *value)
     return symbol;
 }
 
-__isl_give isl_pw_aff *symbol_affine(const Table *table, const Symbol *symbol)
+__isl_give isl_pw_aff *symbol_affine(const Table *table, Symbol *symbol)
 {
+    symbol->is_parameter = true;
     return isl_pw_aff_param_on_domain_id(isl_set_universe(isl_space_unit(table->isl)),
                                          isl_id_copy(symbol->id));
 }
@@ -183,6 +184,12 @@ Expr *table_closed_form(const Table *table, const Expr *expr)
     return ir_rewrite_expr(ir_clone_expr(table->arena, expr), close_expr, (void *)table);
 }
 
+isl_set *table_keep(Table *table, __isl_take isl_set *set)
+{
+    PUSH(table->arena, table->kept, set);
+    return set;
+}
+
 void table_free(Table *table)
 {
     if (!table)
@@ -206,5 +213,7 @@ void table_free(Table *table)
         isl_id_free(array->id);
     FOR_EACH (assumption, table->assumptions)
         isl_set_free(assumption.subscripts);
+    FOR_EACH (set, table->kept)
+        isl_set_free(set);
     g_hash_table_unref(table->index);
 }

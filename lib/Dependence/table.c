@@ -448,6 +448,7 @@ static Loop *begin_loop(Walk *walk, Stmt *stmt)
     FOR_EACH (scalar, loop->scalars)
         if (scalar.stride)
             on_entry(walk, ir_var(arena, scalar.var));
+    loop->primary = primary ? primary->var : NULL;
     if (primary)
         loop->first = ir_cast(arena, &type_long, on_entry(walk, ir_var(arena, primary->var)));
     PUSH(arena, walk->table->loops, loop);
@@ -459,7 +460,7 @@ static State iteration_state(Walk *walk, Loop *loop, State entry)
 {
     Arena *arena = walk->arena;
     Expr *counter = ir_var(arena, loop->counter->var);
-    const Scalar *primary = primary_induction(loop);
+    const Scalar *primary = scalars_find(&loop->scalars, loop->primary);
 
     walk->loop = loop;
     State state = advance(walk, loop, entry, ir_binary(arena, OP_SUB, counter, loop->first));

@@ -40,8 +40,9 @@ typedef struct Symbol {
     Loop *scope;
     Expr *definition; /* what it stands for, if it is not simply a variable of the program */
     isl_id *id;
-    Access *load;   /* of an opaque pointer that was read from memory */
-    bool allocated; /* an opaque pointer to fresh memory */
+    Access *load;      /* of an opaque pointer that was read from memory */
+    bool is_parameter; /* isl has reasoned about it */
+    bool allocated;    /* an opaque pointer to fresh memory */
 } Symbol;
 
 struct Loop {
@@ -49,6 +50,7 @@ struct Loop {
     Loop *parent;
     int depth; /* 0 for the outermost */
     Symbol *counter;
+    Var *primary; /* the variable that equals the counter at the top of each iteration, if any */
     ScalarList scalars;
     /* The counter runs over [first, end). `end` is NULL unless the condition fixes it in advance.
      */
@@ -117,6 +119,7 @@ typedef struct Table {
     ExprList conditions; /* on invariants; these must hold too */
     VarList assigned;    /* by the nest */
     VarList constants;
+    VEC(isl_set *) kept;
     GHashTable *index; /* Var -> Symbol, and Stmt -> Statement */
 } Table;
 
@@ -124,6 +127,8 @@ typedef struct Table {
  * terms of symbols. Returns NULL on refusal. */
 Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal);
 void table_free(Table *table);
+/* Makes `set` last as long as the table. */
+isl_set *table_keep(Table *table, __isl_take isl_set *set);
 
 Loop *table_loop(const Table *table, const Stmt *loop);
 Statement *table_statement(const Table *table, const Stmt *stmt);
