@@ -241,6 +241,8 @@ struct Stmt {
     Var *var;
     const char *text;
     Step *step;
+    bool ordered;     /* exempt from `independent`: its instances must keep their order */
+    double frequency; /* how often `body` is expected to run each time; 0 if there is no estimate */
 
     /* Loops. */
     const SourceLoop *source; /* NULL if generated */
