@@ -20,7 +20,7 @@ enum {
     HUGE_SMALL_PAGE = PARCC_HUGE_PAGE / HUGE_PAGE_COUNT,
     HUGE_DENSE_RUN = 24,    /* adjacent pages that show an extent is being filled */
     HUGE_DENSE_COUNT = 128, /* or as many, anywhere in it */
-    HUGE_AHEAD = 16,        /* extents, at most */
+    HUGE_AHEAD = 32,        /* extents, at most */
     HUGE_MEMO = 1 << 16,
     HUGE_QUICK_NS = 50000,
     HUGE_DOZE_NS = 400000, /* longer sleeps can be ended by the bell */
@@ -68,80 +68,87 @@ static bool huge_is_made(uintptr_t extent)
     return *huge_memo(extent) == extent / PARCC_HUGE_PAGE + 1;
 }
 
-/* The kernel refuses an extent with no page at all, and now and then one that is in use. */
-static void huge_make(uintptr_t extent)
+/* The kernel refuses an extent with no page at all, and usually one that is being filled. */
+static bool huge_make(uintptr_t extent)
 {
     uintptr_t mirrored = extent + huge.offset;
-    if (huge_is_made(extent))
-        return;
     PARCC_SYSCALL(SYS_madvise, mirrored, HUGE_SMALL_PAGE, HUGE_MADV_POPULATE_READ);
     long result = PARCC_SYSCALL(SYS_madvise, mirrored, PARCC_HUGE_PAGE, HUGE_MADV_COLLAPSE);
     if (result != -EAGAIN)
         *huge_memo(extent) = (uint32_t)(extent / PARCC_HUGE_PAGE + 1);
     huge.unsupported = result == -EINVAL;
+    return result == 0;
 }
 
-/* The pages of an extent that exist, counting only those in the area. Dense ones count as many. */
-static int huge_density(uintptr_t extent, struct parcc_range area)
+/* The first extent from this one on that has a page, or the area's end. */
+static uintptr_t huge_next_used(uintptr_t extent, struct parcc_range area)
+{
+    if (extent >= area.end || huge_is_made(extent))
+        return extent;
+    long data = PARCC_SYSCALL(SYS_lseek, huge.file, extent, HUGE_SEEK_DATA);
+    return data < 0 ? area.end : (uintptr_t)data & -PARCC_HUGE_PAGE;
+}
+
+static bool huge_is_dense(uintptr_t extent, struct parcc_range area)
 {
     unsigned char present[HUGE_PAGE_COUNT];
-    int count = 0, run = 0, longest = 0, i;
+    int count = 0, run = 0, i;
     if (PARCC_SYSCALL(SYS_mincore, extent + huge.offset, PARCC_HUGE_PAGE, present) != 0)
-        return 0;
-    for (i = 0; i < HUGE_PAGE_COUNT; i++) {
+        return false;
+    for (i = 0; i < HUGE_PAGE_COUNT && run < HUGE_DENSE_RUN; i++) {
         uintptr_t page = extent + (uintptr_t)i * HUGE_SMALL_PAGE;
         run = present[i] & 1 && parcc_range_holds(area, page, page + 1) ? run + 1 : 0;
         count += run > 0;
-        longest = run > longest ? run : longest;
     }
-    return longest >= HUGE_DENSE_RUN && count < HUGE_DENSE_COUNT ? HUGE_DENSE_COUNT : count;
+    return run >= HUGE_DENSE_RUN || count >= HUGE_DENSE_COUNT;
 }
 
-/* An extent that is full may be long finished, so only one with room leads further. */
-static bool huge_tend_extent(uintptr_t extent, struct parcc_range area)
+/* If the program has not gone past `extent`, makes what follows, but for what it reaches first. */
+static bool huge_run_ahead(uintptr_t extent, int behind, struct parcc_range area)
 {
-    int density = huge_density(extent, area), ahead = 1, i;
-    if (density < HUGE_DENSE_COUNT)
-        return false;
-    for (i = 1; ahead < HUGE_AHEAD && huge_is_made(extent - i * PARCC_HUGE_PAGE); i++)
-        ahead += 2;
-    huge_make(extent);
-    for (i = 1; density < HUGE_PAGE_COUNT && i <= ahead; i++)
-        if (extent + i * PARCC_HUGE_PAGE < area.end)
-            huge_make(extent + i * PARCC_HUGE_PAGE);
-    return true;
+    int ahead = behind < HUGE_AHEAD / 4 ? 4 * behind : HUGE_AHEAD, made = 0;
+    for (extent += PARCC_HUGE_PAGE; ahead-- > 0 && extent < area.end; extent += PARCC_HUGE_PAGE) {
+        if (huge_next_used(extent, area) != extent)
+            made += huge_make(extent);
+        else if (!made)
+            break;
+    }
+    return made > 0;
 }
 
-static bool huge_tend_area(const struct parcc_range *notice)
+/* Whether there was anything to run ahead of. Notes in `late` a dense extent of small pages. */
+static bool huge_scan(const struct parcc_range *notice, uintptr_t *late)
 {
     struct parcc_range area;
     area.end = __atomic_load_n(&notice->end, __ATOMIC_ACQUIRE);
     area.begin = __atomic_load_n(&notice->begin, __ATOMIC_RELAXED);
-    uintptr_t extent = area.begin & -PARCC_HUGE_PAGE;
+    uintptr_t expected = area.begin & -PARCC_HUGE_PAGE, extent;
     bool worked = false;
-    for (; area.end && extent < area.end && !huge.unsupported; extent += PARCC_HUGE_PAGE) {
-        if (huge_is_made(extent))
-            continue;
-        long data = PARCC_SYSCALL(SYS_lseek, huge.file, extent, HUGE_SEEK_DATA);
-        extent = (uintptr_t)data & -PARCC_HUGE_PAGE;
-        if (data < 0 || extent >= area.end)
-            break;
-        worked |= !huge_is_made(extent) && huge_tend_extent(extent, area);
+    int behind = 0;
+    for (; (extent = huge_next_used(expected, area)) < area.end;
+         expected = extent + PARCC_HUGE_PAGE) {
+        bool filling = !huge_is_made(extent) && huge_is_dense(extent, area);
+        behind = filling || huge_is_made(extent) ? 1 + (extent == expected ? behind : 0) : 0;
+        if (filling && !*late)
+            *late = extent;
+        worked |= filling && huge_run_ahead(extent, behind, area);
     }
     return worked;
 }
 
+/* Replacing small pages is slower than making a fresh huge one, and less urgent. */
 static bool huge_tend(void)
 {
     unsigned discards = __atomic_load_n(&huge.board->discards, __ATOMIC_RELAXED);
+    uintptr_t late = 0;
     bool worked = false;
     int area;
     if (discards != huge.discards)
         memset(huge.made, 0, HUGE_MEMO * sizeof *huge.made);
     huge.discards = discards;
     for (area = 0; area < PARCC_HUGE_AREAS; area++)
-        worked |= huge_tend_area(&huge.board->areas[area]);
-    return worked;
+        worked |= huge_scan(&huge.board->areas[area], &late);
+    return worked || (late && huge_make(late));
 }
 
 /* How much of the file is resident: while that stays the same, there is nothing to look for. */
@@ -182,12 +189,12 @@ static void *huge_run(void *unused)
         uint64_t resident = huge_resident_blocks();
         bool worked = resident != seen && huge_tend();
         long now = parcc_os_nanoseconds(), rest = HUGE_QUICK_NS + (now - busy) / 16;
-        seen = resident;
+        seen = worked ? 0 : resident;
         if (worked) {
             busy = now;
             continue;
         }
-        parcc_os_nap(HUGE_QUICK_NS + 4 * (now - began));
+        parcc_os_nap(HUGE_QUICK_NS + (rest > HUGE_DOZE_NS ? 8 : 1) * (now - began));
         if (rest > HUGE_DOZE_NS &&
             parcc_bell_sleep(&huge.board->bell, rest < HUGE_SLOW_NS ? rest : HUGE_SLOW_NS))
             busy = parcc_os_nanoseconds();

@@ -12,7 +12,8 @@ enum {
     SPAN_BINS = 32,
     SPAN_KEPT_UNITS = 1024,  /* 64 MiB of dirty memory is always tolerated */
     SPAN_MEMSET_UNITS = 512, /* a larger calloc may be sparse, so old pages are dropped instead */
-    SPAN_SPARE_UNITS = PARCC_HUGE_PAGE / PARCC_UNIT
+    SPAN_MODEST_UNITS = 64,
+    SPAN_SPARE_UNITS = 256
 };
 
 PARCC_SHARED struct parcc_spans parcc_spans;
@@ -99,12 +100,15 @@ static void span_join_free(size_t first, size_t end)
     span_list_free(first, end - first);
 }
 
-/* Makes the heap end in a free span of at least `units`, which it does not yet, and returns it. */
+/* Makes the heap end in a free span of at least `units`, which it does not yet, and returns it.
+ * More modest requests are likely to follow one, so it leaves room to make huge pages ahead. */
 static struct parcc_span *span_grow_heap(size_t units)
 {
     size_t total = span_total_units();
     const struct parcc_span *last = span_free_before(total);
-    size_t wanted = (last ? span_first(last) : total) + units + (total ? SPAN_SPARE_UNITS : 0);
+    size_t wanted = (last ? span_first(last) : total) + units;
+    if (units <= SPAN_MODEST_UNITS)
+        wanted += 2 * total < SPAN_SPARE_UNITS ? 2 * total : SPAN_SPARE_UNITS;
     uintptr_t end = parcc_round_up(span_range(0, wanted).end, PARCC_HUGE_PAGE);
     if (end > parcc_layout.heap_limit || !parcc_share_resize_heap(end))
         return NULL;

@@ -48,7 +48,9 @@ static char *replacement(const struct slot *old, size_t size, uint64_t *seed)
         return block;
     }
     free(old->block);
-    char *block = kind == 1 ? calloc(size, 1) : kind == 2 ? malloc(size) : memalign(alignment, size);
+    char *block = kind == 1   ? calloc(size, 1)
+                  : kind == 2 ? malloc(size)
+                              : memalign(alignment, size);
     CHECK(block && (uintptr_t)block % (kind == 3 ? alignment : 16) == 0);
     CHECK(kind != 1 || filled(block, size, 0));
     return block;
