@@ -28,9 +28,8 @@ if shutil.which("chromium"):
     suite.available_features.add("chromium")
 if any(Path("/usr/lib").glob("*/libscalapack-mpich.so")):
     suite.available_features.add("scalapack")
-if prefix := os.environ.get("PARCC_TEST_OPENMPI"):
+if shutil.which("mpicc.openmpi"):
     suite.available_features.add("openmpi")
-    suite.environment["PARCC_TEST_OPENMPI"] = prefix
 
 suite.substitutions += [
     ("%parcc", str(build / "bin" / "parcc")),
