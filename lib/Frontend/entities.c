@@ -55,16 +55,18 @@ Var *parse_var(Parser *parser, CXCursor declaration)
     return var;
 }
 
-static void note_library_use(Unit *unit, CXCursor declaration, const char *name)
+static void note_library_use(Arena *arena, Unit *unit, CXCursor declaration, const char *name)
 {
     bool is_foreign = !cursor_in_system_header(clang_getCanonicalCursor(declaration)) &&
                       !g_str_has_prefix(name, "__builtin_");
-    if (is_foreign || words_contain("__errno_location perror err verr warn vwarn syslog", name))
-        unit->observes_errno = true;
+    if (is_foreign)
+        PUSH(arena, unit->undefined, name);
+    if (words_contain("__errno_location perror err verr warn vwarn syslog", name))
+        unit->reads_errno = true;
     if (words_contain("fetestexcept fegetexceptflag feenableexcept fegetenv feholdexcept "
                       "feupdateenv _mm_getcsr __builtin_ia32_stmxcsr",
                       name))
-        unit->observes_fenv = true;
+        unit->reads_fenv = true;
 }
 
 static void declare_undefined(Parser *parser, CXCursor declaration, Function *function)
@@ -73,7 +75,7 @@ static void declare_undefined(Parser *parser, CXCursor declaration, Function *fu
     if (!cursor_in_system_header(declaration) && cursor_has_attribute(parser, declaration, "asm"))
         function->builtin = BUILTIN_NONE;
     if (!function->builtin)
-        note_library_use(parser->unit, declaration, function->name);
+        note_library_use(parser->arena, parser->unit, declaration, function->name);
     else if (!g_str_has_prefix(function->name, "__builtin_"))
         function->name = arena_printf(parser->arena, "__builtin_%s", function->name);
 }

@@ -73,7 +73,7 @@ static Expr *string_literal(Parser *parser, CXCursor cursor)
     if (text[0] != '"')
         return parse_opaque(parser, cursor, "a wide string");
     if (strstr(text, "%m"))
-        parser->unit->observes_errno = true;
+        parser->unit->reads_errno = true;
     g_autoptr(GString) escaped = g_string_new(text);
     g_string_replace(escaped, "?\?", "\\?\\?", 0);
     return NEW(parser->arena, Expr, .kind = EXPR_STRING,

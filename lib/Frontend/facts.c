@@ -174,7 +174,7 @@ void parse_preprocessor_facts(Parser *parser, const CursorList *top_level)
 
 typedef struct Names {
     Parser *parser;
-    NameSet user, system, externals;
+    NameSet user, system, externals, internals;
 } Names;
 
 static bool defines_external(CXCursor cursor)
@@ -194,6 +194,8 @@ static void note_name(Names *names, CXCursor declaration)
     if (!is_identifier(name) || strchr(name, ' ') || g_str_has_prefix(name, "__builtin_"))
         return;
     add(is_system ? &names->system : &names->user, name);
+    if (clang_getCursorLinkage(declaration) == CXLinkage_Internal)
+        add(&names->internals, name);
     if (!is_system && defines_external(declaration))
         add(&names->externals, name);
 }
@@ -229,16 +231,15 @@ void parse_name_facts(Parser *parser)
     Unit *unit = parser->unit;
     StringList user = {0}, system = {0};
     Names names = {parser, name_set(parser, &user), name_set(parser, &system),
-                   name_set(parser, &unit->externals)};
+                   name_set(parser, &unit->externals), name_set(parser, &unit->internals)};
 
     clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), visit_global, &names);
     FOR_EACH (name, user)
         if (!g_hash_table_contains(names.system.members, name))
             PUSH(parser->arena, unit->names, name);
-    /* Callers in other files are not known. */
-    if (!g_hash_table_contains(names.externals.members, "main"))
-        unit->observes_errno = true;
+    unit->has_main = g_hash_table_contains(names.externals.members, "main");
     name_set_clear(&names.user);
     name_set_clear(&names.system);
     name_set_clear(&names.externals);
+    name_set_clear(&names.internals);
 }

@@ -116,6 +116,8 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
     parse_preprocessor_facts(&parser, &top_level);
     parse_name_facts(&parser);
     parse_declarations(&parser, &top_level);
+    unit->observes_errno = unit->reads_errno || !unit->has_main || unit->undefined.count > 0;
+    unit->observes_fenv = unit->reads_fenv || !unit->has_main;
 }
 
 Unit *frontend_parse(Arena *arena, const char *path, const char *text, size_t size,

@@ -38,7 +38,17 @@ typedef struct Unit {
      * at the top of the file, the text may mean something other than the IR does. */
     StringList assumptions;
 
+    /* External variables that only imported functions use. Each must be declared under its
+     * `spelling`, with its `name` as the assembler name. */
+    VarList foreign;
+
+    /* For frontend_link. */
+    StringList undefined; /* functions used but not defined, that no system header declares */
+    StringList internals; /* names with internal linkage */
+    bool has_main, reads_errno, reads_fenv;
     bool ignores_openmp; /* it has constructs, such as critical, that only -fopenmp gives effect */
+
+    /* Of the whole program, as far as it is known. */
     bool observes_errno; /* it, or code outside system libraries that it calls, may read errno */
     bool observes_fenv;  /* it tests or traps floating-point exceptions */
 } Unit;
@@ -46,5 +56,11 @@ typedef struct Unit {
 /* `flags` are cc options. Returns NULL, having printed clang's diagnostics, if the C is invalid. */
 Unit *frontend_parse(Arena *arena, const char *path, const char *text, size_t size,
                      const StringList *flags);
+
+typedef VEC(Unit *) UnitList;
+
+/* Gives bodies to the functions that each unit's loops call and that exactly one other unit
+ * defines, and to a few of the C library's. Call it once, even on a single unit. */
+void frontend_link(Arena *arena, const UnitList *units);
 
 #endif

@@ -47,8 +47,10 @@ typedef struct Label {
 
 /* What the enclosing statements impose on a loop. */
 typedef struct Context {
-    bool in_construct; /* of OpenMP */
-    bool is_sealed;    /* no site may be put here */
+    bool in_construct;       /* of OpenMP */
+    bool is_sealed;          /* no site may be put here */
+    const Pragma *collapsed; /* the assertion that also covers the next `collapses` loops inward */
+    int collapses;
 } Context;
 
 typedef struct Parser {

@@ -131,6 +131,15 @@ static Pragma read_assertion(Parser *parser, const StringList *words)
     return pragma;
 }
 
+static void note_collapse(Parser *parser, const StringList *words, const Pragma *pragma)
+{
+    for (size_t at = first_clause(words); at > 0 && at < words->count; at++)
+        if (word_is(words, at, "collapse") && word_is(words, at + 3, ")")) {
+            parser->context.collapsed = pragma;
+            parser->context.collapses = (int)g_ascii_strtoll(word(words, at + 2), NULL, 0) - 1;
+        }
+}
+
 /* Applies the pragmas among file->tokens[begin, end), which come just before a loop. */
 void pragmas_apply(Parser *parser, const File *file, int begin, int end, SourceLoop *loop)
 {
@@ -142,6 +151,7 @@ void pragmas_apply(Parser *parser, const File *file, int begin, int end, SourceL
         else if (first_clause(&words) && loop->pragma.kind == PRAGMA_NONE &&
                  !(is_omp && (parser->unit->ignores_openmp || is_construct(&words))))
             loop->pragma = read_assertion(parser, &words);
+        note_collapse(parser, &words, &loop->pragma);
         /* Under -fopenmp, cc would reject a site inside such a loop. */
         if (is_omp && has_word(&words, "collapse none"))
             parser->context.is_sealed = true;

@@ -112,6 +112,8 @@ SourceLoop *parse_source_loop(Parser *parser, CXCursor cursor)
     int first = first_token(parser, cursor);
     int previous = previous_code(parser, file, first);
 
+    if (parser->context.collapses-- > 0)
+        loop->pragma = *parser->context.collapsed;
     if (parser->context.in_construct)
         loop->pragma.kind = PRAGMA_SERIAL;
     if (previous < 0)
