@@ -1,9 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS itermap/*.c shmdev/*.c)
 file(GLOB headers CONFIGURE_DEPENDS *.h itermap/*.h shmdev/*.h)
+file(GLOB optional CONFIGURE_DEPENDS scalapack/*)
 
 # The runtime as text, which parcc pastes into its output.
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
-parcc_embed_files(runtime_files ${CMAKE_CURRENT_SOURCE_DIR} ${headers} ${sources})
+parcc_embed_files(runtime_files ${CMAKE_CURRENT_SOURCE_DIR} ${headers} ${sources} ${optional})
 
 # The runtime as a library, from which unit tests take the modules that they need.
 if(sources)

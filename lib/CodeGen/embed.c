@@ -61,13 +61,13 @@ static void paste(GString *out, const EmbeddedFile *file, GHashTable *pasted)
     }
 }
 
-static GString *amalgamate(void)
+static GString *amalgamate(bool core, bool scalapack)
 {
     GString *text = g_string_new(NULL);
     g_autoptr(GHashTable) pasted = g_hash_table_new(NULL, NULL);
     g_hash_table_add(pasted, (void *)embed_find(runtime_files, interface_name));
     for (const EmbeddedFile *file = runtime_files; file->name; file++)
-        if (g_str_has_suffix(file->name, ".c"))
+        if (g_str_has_suffix(file->name, ".c") && (g_str_has_prefix(file->name, "scalapack/") ? scalapack : core))
             paste(text, file, pasted);
     return text;
 }
@@ -172,9 +172,11 @@ static const char libc_lookup[] =
     "#define PARCC_NEXT(f, name) ((__typeof__(&f))parcc_next_symbol((void *)-1L /* RTLD_NEXT */, "
     "name))\n";
 
-void embed_runtime(GString *out, const Unit *unit)
+void embed_runtime(GString *out, const Unit *unit, bool core, bool scalapack)
 {
-    g_autoptr(GString) runtime = amalgamate();
+    g_autoptr(GString) runtime = amalgamate(core, scalapack);
+    if (!runtime->len)
+        return;
     redirect_impostors(runtime, unit, &unit->names);
     redirect_impostors(runtime, unit, &unit->externals);
     rename_program_names(out, unit);

@@ -97,15 +97,31 @@ static json_t *loops_to_json(Arena *arena, const FileReport *file, json_t *profi
     return loops;
 }
 
+static json_t *calls_to_json(Arena *arena, const FileReport *file)
+{
+    json_t *calls = json_array();
+    FOR_EACH (call, file->library_calls) {
+        json_t *entry = place(call.location);
+        json_object_set_new(entry, "remark", text(report_library_call(arena, file, &call)));
+        json_array_append_new(calls, entry);
+    }
+    return calls;
+}
+
+/* Takes `items`. */
+static void extend(json_t *object, const char *key, json_t *items)
+{
+    json_array_extend(json_object_get(object, key), items);
+    json_decref(items);
+}
+
 void report_json(Arena *arena, FILE *out, const Report *report)
 {
-    json_t *loops = json_array();
+    json_t *root = json_pack("{s[] s[]}", "loops", "library_calls");
     FOR_EACH (file, report->files) {
-        json_t *own = loops_to_json(arena, &file, report->profile);
-        json_array_extend(loops, own);
-        json_decref(own);
+        extend(root, "loops", loops_to_json(arena, &file, report->profile));
+        extend(root, "library_calls", calls_to_json(arena, &file));
     }
-    json_t *root = json_pack("{so}", "loops", loops);
     json_dumpf(root, out, JSON_INDENT(2));
     fputc('\n', out);
     json_decref(root);
@@ -117,9 +133,9 @@ static GString *page_data(Arena *arena, const Report *report)
     json_t *files = json_array();
     FOR_EACH (file, report->files)
         json_array_append_new(files,
-                              json_pack("{so so so}", "path", text(file.unit->path), "text",
+                              json_pack("{so so so so}", "path", text(file.unit->path), "text",
                                         sized_text(file.unit->text, (gssize)file.unit->size),
-                                        "loops", loops_to_json(arena, &file, report->profile)));
+                                        "loops", loops_to_json(arena, &file, report->profile), "library_calls", calls_to_json(arena, &file)));
     g_autofree char *dumped = json_dumps(files, JSON_COMPACT);
     json_decref(files);
     GString *data = g_string_new(dumped);

@@ -111,7 +111,12 @@ function listing(file) {
     const loops = file.loops.filter((loop) => loop.line === i + 1);
     const kind = loops.length ? `line loop ${loops[0].outcome}` : "line";
     const row = html("div", { class: kind, id: lineId(file, i + 1), "data-number": i + 1 }, text);
-    return [row, ...loops.map((loop) => annotation(file, loop))];
+    const calls = file.library_calls.filter((call) => call.file === file.path && call.line === i + 1);
+    return [
+      row,
+      ...loops.map((loop) => annotation(file, loop)),
+      ...calls.map((call) => html("p", { class: "call around verdict" }, call.remark)),
+    ];
   });
   const source = html("div", { class: "source" });
   rows.forEach((row) => source.append(row));

@@ -2,7 +2,7 @@
 #ifndef PARCC_REPORT_REPORT_H
 #define PARCC_REPORT_REPORT_H
 
-#include "Frontend/frontend.h"
+#include "CodeGen/offload.h"
 #include "Partition/verdict.h"
 
 #include <jansson.h>
@@ -11,6 +11,8 @@
 typedef struct FileReport {
     const Unit *unit;
     VerdictList verdicts;
+    LibraryCallList library_calls;
+    bool offloads; /* those calls */
 } FileReport;
 
 typedef struct Report {
@@ -30,7 +32,11 @@ const char *report_verdict(Arena *arena, const Verdict *verdict);
 void report_explain(Arena *arena, FILE *out, const Unit *unit, const Verdict *verdict,
                     const char *severity, const char *prefix);
 
-/* "kernel.c: 3 of 7 loops split, ..." */
+const char *report_library_call(Arena *arena, const FileReport *file, const LibraryCall *call);
+
+void report_remarks(Arena *arena, FILE *out, const FileReport *file);
+
+/* "kernel.c: 7 loops: 3 split, ..." */
 const char *report_summary(Arena *arena, const FileReport *file);
 
 void report_json(Arena *arena, FILE *out, const Report *report);

@@ -1,6 +1,5 @@
 /* parcc-cc: stands in for cc. It runs mpicc with the command line that it was given, but with each
- * C source replaced by its translation. What cannot be translated is compiled as written, so any
- * project that cc builds, it builds. */
+ * C source replaced by its translation. */
 #include "files.h"
 #include "process.h"
 #include "project.h"
@@ -111,23 +110,14 @@ static JobList gather(Arena *arena, const CcFlags *flags)
 static int compile(Arena *arena, Invocation *call, JobList *jobs, const char *folder)
 {
     project_place(arena, jobs, folder);
-    if (translate(arena, &call->options, jobs)) {
-        FOR_EACH (job, *jobs)
-            FOR_EACH (word, call->kept)
-                if (g_str_equal(word, job.input))
-                    *word_at = job.output;
-        PUSH(arena, call->kept, arena_printf(arena, "-ffile-prefix-map=%s=parcc", folder));
-        return run_mpicc(arena, call, &call->kept);
-    }
-    bool is_parsed = true;
-    FOR_EACH (job, *jobs)
-        is_parsed &= job.unit != NULL;
-    if (is_parsed)
+    if (!translate(arena, &call->options, jobs))
         return EXIT_FAILURE;
-    int status = run_mpicc(arena, call, &call->original);
-    if (status == 0)
-        warn("compiled '%s' as written, as clang does not accept it", jobs->at[0].input);
-    return status;
+    FOR_EACH (job, *jobs)
+        FOR_EACH (word, call->kept)
+            if (g_str_equal(word, job.input))
+                *word_at = job.output;
+    PUSH(arena, call->kept, arena_printf(arena, "-ffile-prefix-map=%s=parcc", folder));
+    return run_mpicc(arena, call, &call->kept);
 }
 
 static int stand_in(Arena *arena, char **argv)

@@ -92,10 +92,13 @@ static bool add_required(Arena *arena, Options *options, const char *value)
     X(CHECK, "--check", "", "compare with the sequential program, and print speed-ups")            \
     X(RANKS, "-n", " N,...", "ranks for --run, --check and --dump=mapping")                        \
     X(DATABASE, "-p", " PATH", "take files and flags from a compile_commands.json")                \
+    X(WITH, "--with", " FILE", "read the functions of FILE too, without translating it") \
     X(REPORT, "--report", "[=text|json|html]", "say what became of each loop, and why")            \
     X(PROFILE, "--profile", " FILE", "add the times of a PARCC_PROFILE to the report")             \
+    X(TIME_LOOPS, "--time-loops", "", "have PARCC_PROFILE time sequential loops too") \
     X(REQUIRE, "--require-parallel", " FILE:LINE", "fail unless that loop is split")               \
     X(DUMP, "--dump", "=TABLE,...", "print ir, ist, deps, groups or mapping")                      \
+    X(SCALAPACK, "--scalapack", "", "spread dgemm, dgesv, dgetrf and dpotrf over the ranks") \
     X(LINK_RUNTIME, "--link-runtime", "", "leave the runtime out; link with -lparcc_runtime")      \
     X(QUIET, "--quiet", "", "print no summary")                                                    \
     X(HELP, "--help", "", "print this help")                                                       \
@@ -138,6 +141,15 @@ static bool apply(Arena *arena, Options *options, Key key, const char *value)
         break;
     case KEY_PROFILE:
         options->profile = value;
+        break;
+    case KEY_WITH:
+        PUSH(arena, options->siblings, value);
+        break;
+    case KEY_TIME_LOOPS:
+        options->time_loops = true;
+        break;
+    case KEY_SCALAPACK:
+        options->scalapack = true;
         break;
     case KEY_LINK_RUNTIME:
         options->link_runtime = true;

@@ -24,6 +24,9 @@ typedef struct Options {
     unsigned dumps; /* a set of Dump */
     bool quiet;
     bool link_runtime;
+    bool time_loops;
+    bool scalapack;
+    StringList siblings; /* --with */
     const char *database;   /* -p */
     const char *profile;    /* for the HTML report */
     VEC(Location) required; /* --require-parallel */

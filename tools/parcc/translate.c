@@ -1,8 +1,10 @@
 /* Parses every file, runs the passes, reports, and writes the outputs. */
 #include "translate.h"
 
+#include "CodeGen/timers.h"
 #include "Report/report.h"
 #include "files.h"
+#include "opaque.h"
 
 #include <errno.h>
 
@@ -12,9 +14,50 @@ static bool parse(Arena *arena, Job *job)
     const char *text = file_read(arena, job->input, &size);
     if (!text)
         return false;
+    if (g_str_has_prefix(text, SPLICE_BANNER))
+        return fail("'%s' is parcc's own output; translate the original", job->input);
+    const CcFlags *flags = job->flags;
     const char *path = file_is_standard(job->input) ? "<stdin>" : job->input;
-    job->unit = frontend_parse(arena, path, text, size, &job->flags->parse);
+    job->unit = frontend_parse(arena, path, text, size, &flags->parse);
+    job->is_understood = job->unit && !flags->unfaithful;
+    if (job->unit && flags->unfaithful)
+        warn("%s: every loop stays sequential, as parcc cannot follow '%s'", path, flags->unfaithful);
+    if (job->unit || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return job->unit != NULL;
+    job->unit = opaque_unit(arena, path, text, size, &flags->parse);
+    if (job->unit)
+        warn("%s: every loop stays sequential, as only gcc accepts the file", path);
     return job->unit != NULL;
+}
+
+static bool is_job(const JobList *jobs, const char *path)
+{
+    FOR_EACH (job, *jobs)
+        if (file_is_same(job.input, path))
+            return true;
+    return false;
+}
+
+/* Lets each unit see the functions of the others, and of the files given by --with. */
+static bool link_units(Arena *arena, const Options *options, const JobList *jobs)
+{
+    JobList all = {0};
+    UnitList units = {0};
+    FOR_EACH (job, *jobs)
+        PUSH(arena, all, job);
+    FOR_EACH (path, options->siblings) {
+        Job sibling = {.input = path, .flags = &options->cc};
+        if (is_job(&all, path))
+            continue;
+        if (!parse(arena, &sibling))
+            return false;
+        PUSH(arena, all, sibling);
+    }
+    FOR_EACH (job, all)
+        if (job.is_understood)
+            PUSH(arena, units, job.unit);
+    frontend_link(arena, &units);
+    return true;
 }
 
 static const char *target(const Job *job)
@@ -22,26 +65,25 @@ static const char *target(const Job *job)
     return job->target ? job->target : job->output;
 }
 
-static bool spares_inputs(const JobList *jobs, const char *output)
+static bool spares_inputs(const Options *options, const JobList *jobs, const char *output)
 {
-    FOR_EACH (job, *jobs) {
-        bool clobbers = file_is_same(job.input, output);
+    bool clobbers = is_job(jobs, output);
+    FOR_EACH (job, *jobs)
         FOR_EACH (file, job.unit->files)
             clobbers |= file_is_same(file, output);
-        if (clobbers)
-            return fail("the output '%s' would overwrite an input", output);
-    }
-    return true;
+    FOR_EACH (file, options->siblings)
+        clobbers |= file_is_same(file, output);
+    return !clobbers || fail("the output '%s' would overwrite an input", output);
 }
 
-static bool check_outputs(Arena *arena, const JobList *jobs)
+static bool check_outputs(Arena *arena, const Options *options, const JobList *jobs)
 {
     FOR_EACH (job, *jobs) {
         const Depfile *depfile = &job.flags->depfile;
-        if (job.output && !spares_inputs(jobs, job.output))
+        if (job.output && !spares_inputs(options, jobs, job.output))
             return false;
         if (job.output && depfile->wanted &&
-            !spares_inputs(jobs, depfile_path(arena, depfile, target(&job))))
+            !spares_inputs(options, jobs, depfile_path(arena, depfile, target(&job))))
             return false;
     }
     return true;
@@ -49,11 +91,9 @@ static bool check_outputs(Arena *arena, const JobList *jobs)
 
 static void analyse(Arena *arena, const Options *options, Job *job, FILE *dump_file)
 {
-    if (job->flags->unfaithful) {
-        warn("%s: every loop stays sequential, as parcc cannot follow '%s'", job->unit->path,
-             job->flags->unfaithful);
+    if (!job->is_understood)
         return;
-    }
+    job->library_calls = offload_find_calls(arena, job->unit);
     PipelineOptions pipeline = {
         .reassociate = job->flags->reassociate,
         .want_edges = options->report == FORMAT_JSON || options->report == FORMAT_HTML,
@@ -62,6 +102,8 @@ static void analyse(Arena *arena, const Options *options, Job *job, FILE *dump_f
         .dump_file = dump_file,
     };
     job->translation = pipeline_run(arena, job->unit, &pipeline);
+    if (options->time_loops)
+        timers_add(arena, &job->translation.verdicts, &job->translation.generated);
     FOR_EACH (verdict, job->translation.verdicts)
         if (verdict->warning)
             report_diagnostic(stderr, job->unit, verdict->loop->location, "warning",
@@ -75,12 +117,10 @@ static void print_report(Arena *arena, const Options *options, const Report *rep
     if (options->report == FORMAT_HTML)
         report_html(arena, out, report);
     FOR_EACH (file, report->files)
-        if (options->report == FORMAT_TEXT) {
-            FOR_EACH (verdict, file.verdicts)
-                report_explain(arena, out, file.unit, verdict, "remark", "");
-        } else if (!options->report && !options->quiet) {
+        if (options->report == FORMAT_TEXT)
+            report_remarks(arena, out, &file);
+        else if (!options->report && !options->quiet)
             fprintf(stderr, "%s\n", report_summary(arena, &file));
-        }
 }
 
 /* `name` may leave out leading folders. */
@@ -122,7 +162,7 @@ static bool analyse_all(Arena *arena, const Options *options, JobList *jobs)
     Report report = {.profile = profile};
     FOR_EACH (job, *jobs) {
         analyse(arena, options, job_at, out);
-        PUSH(arena, report.files, (FileReport){job.unit, job_at->translation.verdicts});
+        PUSH(arena, report.files, (FileReport){job.unit, job_at->translation.verdicts, job_at->library_calls, options->scalapack});
     }
     print_report(arena, options, &report, out);
     bool ok = (fflush(out) == 0 && !ferror(out)) || fail("cannot write the report");
@@ -165,6 +205,8 @@ static bool write_output(Arena *arena, const Options *options, const Job *job)
     SpliceOptions splice = job->flags->splice;
     splice.folder = file_is_standard(job->output) ? NULL : folder;
     splice.link_runtime = options->link_runtime;
+    if (options->scalapack)
+        splice.offloaded = job->library_calls;
     if (splice.forced.count)
         splice.forced_macros = find_forced_macros(arena, job);
     g_autoptr(GString) text = splice_unit(job->unit, &job->translation.generated, &splice);
@@ -179,7 +221,7 @@ bool translate(Arena *arena, const Options *options, JobList *jobs)
     bool ok = true;
     FOR_EACH (job, *jobs)
         ok &= parse(arena, job_at);
-    ok = ok && check_outputs(arena, jobs) && analyse_all(arena, options, jobs);
+    ok = ok && link_units(arena, options, jobs) && check_outputs(arena, options, jobs) && analyse_all(arena, options, jobs);
     FOR_EACH (job, *jobs)
         ok = ok && (!job.output || write_output(arena, options, &job));
     return ok;

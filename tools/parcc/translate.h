@@ -10,7 +10,11 @@ typedef struct Job {
     bool makes_folders; /* those that lead to the output */
     const char *target; /* what its depfile is about; the output if NULL */
     const CcFlags *flags;
-    const Unit *unit;
+
+    /* Set by translate. */
+    Unit *unit;
+    bool is_understood; /* if not, its text is passed through */
+    LibraryCallList library_calls;
     Translation translation;
 } Job;
 
