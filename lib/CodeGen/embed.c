@@ -67,7 +67,8 @@ static GString *amalgamate(bool core, bool scalapack)
     g_autoptr(GHashTable) pasted = g_hash_table_new(NULL, NULL);
     g_hash_table_add(pasted, (void *)embed_find(runtime_files, interface_name));
     for (const EmbeddedFile *file = runtime_files; file->name; file++)
-        if (g_str_has_suffix(file->name, ".c") && (g_str_has_prefix(file->name, "scalapack/") ? scalapack : core))
+        if (g_str_has_suffix(file->name, ".c") &&
+            (g_str_has_prefix(file->name, "scalapack/") ? scalapack : core))
             paste(text, file, pasted);
     return text;
 }

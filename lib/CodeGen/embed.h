@@ -20,7 +20,8 @@ bool strings_contain(const StringList *list, const char *string);
 /* What generated code calls. */
 const char *embed_interface(void);
 
-/* Appends the chosen parts. Requires that the interface came earlier, and that none of the unit's macros is in force. */
+/* Appends the chosen parts. Requires that the interface came earlier, and that none of the unit's
+ * macros is in force. */
 void embed_runtime(GString *out, const Unit *unit, bool core, bool scalapack);
 
 /* Keeps the unit's definitions of `write`, `link` and the like from capturing MPI's calls. */

@@ -77,7 +77,8 @@ static void begin_own_code(GString *out)
         "switch-enum",
         "unused-macros",
         "variadic-macros",
-        "vla", "missing-prototypes",
+        "vla",
+        "missing-prototypes",
         "deprecated",
     };
     emit(out, "#pragma GCC diagnostic push\n");
@@ -310,14 +311,16 @@ static void emit_runtime(GString *out, const Unit *unit, const SpliceOptions *op
 {
     emit(out, "\n/* The parcc runtime. */\n\n");
     if (options->link_runtime)
-        emit(out, "static double *const parcc_linked __attribute__((__used__)) = &parcc_threshold;\n");
+        emit(out,
+             "static double *const parcc_linked __attribute__((__used__)) = &parcc_threshold;\n");
     embed_runtime(out, unit, !options->link_runtime, options->offloaded.count > 0);
 }
 
 GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceOptions *options)
 {
     /* Without the runtime, every rank would run main. */
-    bool needs_runtime = generated->insertions.count || options->offloaded.count || strings_contain(&unit->externals, "main");
+    bool needs_runtime = generated->insertions.count || options->offloaded.count ||
+                         strings_contain(&unit->externals, "main");
     bool conditional = is_conditional(unit, generated);
     GString *out = g_string_new(SPLICE_BANNER);
     g_string_append(out, exact_arithmetic);

@@ -27,10 +27,10 @@ typedef struct Definition {
 
 typedef struct SpliceOptions {
     VEC(Definition) definitions;
-    StringList forced;        /* the files of -include */
-    StringList forced_macros; /* what they define */
-    const char *folder;       /* where the output goes, or NULL if that is not known */
-    bool link_runtime;        /* it comes from a library instead of being embedded */
+    StringList forced;         /* the files of -include */
+    StringList forced_macros;  /* what they define */
+    const char *folder;        /* where the output goes, or NULL if that is not known */
+    bool link_runtime;         /* it comes from a library instead of being embedded */
     LibraryCallList offloaded; /* calls that go to ScaLAPACK */
 } SpliceOptions;
 

@@ -1,5 +1,5 @@
-/* A timed loop becomes the body of a loop of one iteration, whose variable's cleanup stops the clock
- * however it is left. */
+/* A timed loop becomes the body of a loop of one iteration, whose variable's cleanup stops the
+ * clock however it is left. */
 #include "CodeGen/timers.h"
 
 #include "IR/print.h"
@@ -7,7 +7,7 @@
 static const char support[] =
     "struct parcc_stopwatch {\n"
     "    struct parcc_region *loop;\n"
-    "    double start;\n"
+    "    long start;\n"
     "    int done;\n"
     "};\n"
     "static __attribute__((__unused__)) void parcc_stopwatch_stop(struct parcc_stopwatch *watch)\n"
@@ -31,11 +31,14 @@ void timers_add(Arena *arena, const VerdictList *verdicts, Generated *generated)
             continue;
         Location place = verdict->loop->location;
         const char *name = arena_printf(arena, "parcc_stopwatch_%td", verdict_at - verdicts->at);
-        g_string_append_printf(prelude, "static struct parcc_region %s_loop = {.file = %s, .line = %u};\n",
+        g_string_append_printf(prelude,
+                               "static struct parcc_region %s_loop = {.file = %s, .line = %u};\n",
                                name, print_string_literal(arena, place.file), place.line);
-        const char *prefix = arena_printf(arena,
+        const char *prefix = arena_printf(
+            arena,
             "for (struct parcc_stopwatch %s __attribute__((__cleanup__(parcc_stopwatch_stop))) = "
-            "{&%s_loop, parcc_clock(), 0}; !%s.done; %s.done = 1)", name, name, name, name);
+            "{&%s_loop, parcc_clock(), 0}; !%s.done; %s.done = 1)",
+            name, name, name, name);
         PUSH(arena, generated->insertions, (Insertion){(size_t)verdict->loop->offset, prefix});
     }
     generated->prelude = arena_printf(arena, "%s", prelude->str);

@@ -135,7 +135,8 @@ static GString *page_data(Arena *arena, const Report *report)
         json_array_append_new(files,
                               json_pack("{so so so so}", "path", text(file.unit->path), "text",
                                         sized_text(file.unit->text, (gssize)file.unit->size),
-                                        "loops", loops_to_json(arena, &file, report->profile), "library_calls", calls_to_json(arena, &file)));
+                                        "loops", loops_to_json(arena, &file, report->profile),
+                                        "library_calls", calls_to_json(arena, &file)));
     g_autofree char *dumped = json_dumps(files, JSON_COMPACT);
     json_decref(files);
     GString *data = g_string_new(dumped);

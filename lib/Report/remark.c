@@ -131,8 +131,9 @@ void report_explain(Arena *arena, FILE *out, const Unit *unit, const Verdict *ve
 const char *report_library_call(Arena *arena, const FileReport *file, const LibraryCall *call)
 {
     return arena_printf(arena, "library: '%s' %s", call->name,
-                        file->offloads ? "runs on all ranks when that pays; link with ScaLAPACK"
-                                       : "could run on all ranks, with other rounding; pass --scalapack");
+                        file->offloads
+                            ? "runs on all ranks when that pays; link with ScaLAPACK"
+                            : "could run on all ranks, with other rounding; pass --scalapack");
 }
 
 void report_remarks(Arena *arena, FILE *out, const FileReport *file)
@@ -140,7 +141,8 @@ void report_remarks(Arena *arena, FILE *out, const FileReport *file)
     FOR_EACH (verdict, file->verdicts)
         report_explain(arena, out, file->unit, verdict, "remark", "");
     FOR_EACH (call, file->library_calls)
-        report_diagnostic(out, file->unit, call.location, "remark", report_library_call(arena, file, &call));
+        report_diagnostic(out, file->unit, call.location, "remark",
+                          report_library_call(arena, file, &call));
 }
 
 const char *report_summary(Arena *arena, const FileReport *file)
@@ -150,9 +152,12 @@ const char *report_summary(Arena *arena, const FileReport *file)
         count[verdict->outcome]++;
     size_t total = file->verdicts.count;
     size_t linked = count[OUTCOME_AROUND] + count[OUTCOME_INSIDE];
-    return arena_printf(arena, "%s: %zu %s: %zu split, %s%zu sequential%s%s", file->unit->path, total,
-                        total == 1 ? "loop" : "loops", count[OUTCOME_SPLIT],
+    return arena_printf(arena, "%s: %zu %s: %zu split, %s%zu sequential%s%s", file->unit->path,
+                        total, total == 1 ? "loop" : "loops", count[OUTCOME_SPLIT],
                         linked ? arena_printf(arena, "%zu inside or around those, ", linked) : "",
                         count[OUTCOME_SEQUENTIAL],
-                        count[OUTCOME_SEQUENTIAL] ? " (--report says why)" : "", file->library_calls.count && !file->offloads ? "; --scalapack could spread its library calls" : "");
+                        count[OUTCOME_SEQUENTIAL] ? " (--report says why)" : "",
+                        file->library_calls.count && !file->offloads
+                            ? "; --scalapack could spread its library calls"
+                            : "");
 }

@@ -30,7 +30,8 @@ static void scan_marker(Scan *scan, const char *line)
     g_autofree char *quoted = g_strndup(open + 1, (size_t)(close - open - 1));
     g_autofree char *file = g_strcompress(quoted);
     scan->in_system = strchr(close, '3') || g_str_equal(file, "<built-in>");
-    if (file[0] != '<' && !g_str_has_suffix(file, "/") && !strings_contain(&scan->unit->files, file))
+    if (file[0] != '<' && !g_str_has_suffix(file, "/") &&
+        !strings_contain(&scan->unit->files, file))
         PUSH(scan->arena, scan->unit->files, arena_printf(scan->arena, "%s", file));
 }
 
@@ -41,9 +42,11 @@ static void scan_line(Scan *scan, const char *line)
         scan_marker(scan, line);
     } else if (g_str_has_prefix(line, "#define ") && !scan->in_system) {
         const char *name = line + strlen("#define ");
-        PUSH(scan->arena, scan->unit->macros, arena_printf(scan->arena, "%.*s", (int)strcspn(name, " ("), name));
+        PUSH(scan->arena, scan->unit->macros,
+             arena_printf(scan->arena, "%.*s", (int)strcspn(name, " ("), name));
     } else if (line[0] != '#') {
-        for (g_regex_match(scan->word, line, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        for (g_regex_match(scan->word, line, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
             g_autofree char *found = g_match_info_fetch(match, 0);
             char *word = arena_printf(scan->arena, "%s", found);
             if (scan->in_system)
@@ -59,7 +62,8 @@ static void find_names(Arena *arena, Unit *unit, const char *preprocessed)
     g_auto(GStrv) lines = g_strsplit(preprocessed, "\n", -1);
     g_auto(GStrv) reserved = g_strsplit(keywords, " ", -1);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GRegex) word = g_regex_new("\"(\\\\.|[^\"])*\"(*SKIP)(*FAIL)|\\b[A-Za-z]\\w*", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) word =
+        g_regex_new("\"(\\\\.|[^\"])*\"(*SKIP)(*FAIL)|\\b[A-Za-z]\\w*", G_REGEX_RAW, 0, NULL);
     Scan scan = {.arena = arena, .unit = unit, .word = word, .taken = taken};
     for (char **keyword = reserved; *keyword; keyword++)
         g_hash_table_add(taken, *keyword);
@@ -76,18 +80,22 @@ static void find_names(Arena *arena, Unit *unit, const char *preprocessed)
 static void find_includes(Arena *arena, Unit *unit)
 {
     g_autofree char *folder = g_path_get_dirname(unit->path);
-    g_autoptr(GRegex) include = g_regex_new("^[ \t]*#[ \t]*include[ \t]*\"(.*?)\"", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) include = g_regex_new("^[ \t]*#[ \t]*include[ \t]*\"(.*?)\"",
+                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(include, unit->text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(include, unit->text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         int begin = 0;
         int end = 0;
         g_match_info_fetch_pos(match, 1, &begin, &end);
         g_autofree char *name = g_match_info_fetch(match, 1);
-        PUSH(arena, unit->includes, (Include){(size_t)begin - 1, (size_t)end + 1, file_resolve(arena, folder, name)});
+        PUSH(arena, unit->includes,
+             (Include){(size_t)begin - 1, (size_t)end + 1, file_resolve(arena, folder, name)});
     }
 }
 
-static bool run_gcc(Arena *arena, const char *path, const StringList *flags, const char *mode, const char *out)
+static bool run_gcc(Arena *arena, const char *path, const StringList *flags, const char *mode,
+                    const char *out)
 {
     Process gcc = {.out = out, .err = "/dev/null"};
     strings_add(arena, &gcc.words, "gcc", mode, "-dD", "-xc", path, NULL);
@@ -103,7 +111,8 @@ Unit *opaque_unit(Arena *arena, const char *path, const char *text, size_t size,
         return NULL;
     const char *out = file_resolve(arena, folder, "preprocessed");
     size_t length = 0;
-    bool accepted = run_gcc(arena, path, flags, "-fsyntax-only", out) && run_gcc(arena, path, flags, "-E", out);
+    bool accepted =
+        run_gcc(arena, path, flags, "-fsyntax-only", out) && run_gcc(arena, path, flags, "-E", out);
     const char *preprocessed = accepted ? file_read(arena, out, &length) : NULL;
     scratch_remove(folder);
     if (!preprocessed)

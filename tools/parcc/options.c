@@ -92,13 +92,13 @@ static bool add_required(Arena *arena, Options *options, const char *value)
     X(CHECK, "--check", "", "compare with the sequential program, and print speed-ups")            \
     X(RANKS, "-n", " N,...", "ranks for --run, --check and --dump=mapping")                        \
     X(DATABASE, "-p", " PATH", "take files and flags from a compile_commands.json")                \
-    X(WITH, "--with", " FILE", "read the functions of FILE too, without translating it") \
+    X(WITH, "--with", " FILE", "read the functions of FILE too, without translating it")           \
     X(REPORT, "--report", "[=text|json|html]", "say what became of each loop, and why")            \
     X(PROFILE, "--profile", " FILE", "add the times of a PARCC_PROFILE to the report")             \
-    X(TIME_LOOPS, "--time-loops", "", "have PARCC_PROFILE time sequential loops too") \
+    X(TIME_LOOPS, "--time-loops", "", "have PARCC_PROFILE time sequential loops too")              \
     X(REQUIRE, "--require-parallel", " FILE:LINE", "fail unless that loop is split")               \
     X(DUMP, "--dump", "=TABLE,...", "print ir, ist, deps, groups or mapping")                      \
-    X(SCALAPACK, "--scalapack", "", "spread dgemm, dgesv, dgetrf and dpotrf over the ranks") \
+    X(SCALAPACK, "--scalapack", "", "spread dgemm, dgesv, dgetrf and dpotrf over the ranks")       \
     X(LINK_RUNTIME, "--link-runtime", "", "leave the runtime out; link with -lparcc_runtime")      \
     X(QUIET, "--quiet", "", "print no summary")                                                    \
     X(HELP, "--help", "", "print this help")                                                       \

@@ -26,7 +26,7 @@ typedef struct Options {
     bool link_runtime;
     bool time_loops;
     bool scalapack;
-    StringList siblings; /* --with */
+    StringList siblings;    /* --with */
     const char *database;   /* -p */
     const char *profile;    /* for the HTML report */
     VEC(Location) required; /* --require-parallel */

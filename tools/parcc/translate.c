@@ -21,7 +21,8 @@ static bool parse(Arena *arena, Job *job)
     job->unit = frontend_parse(arena, path, text, size, &flags->parse);
     job->is_understood = job->unit && !flags->unfaithful;
     if (job->unit && flags->unfaithful)
-        warn("%s: every loop stays sequential, as parcc cannot follow '%s'", path, flags->unfaithful);
+        warn("%s: every loop stays sequential, as parcc cannot follow '%s'", path,
+             flags->unfaithful);
     if (job->unit || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return job->unit != NULL;
     job->unit = opaque_unit(arena, path, text, size, &flags->parse);
@@ -162,7 +163,9 @@ static bool analyse_all(Arena *arena, const Options *options, JobList *jobs)
     Report report = {.profile = profile};
     FOR_EACH (job, *jobs) {
         analyse(arena, options, job_at, out);
-        PUSH(arena, report.files, (FileReport){job.unit, job_at->translation.verdicts, job_at->library_calls, options->scalapack});
+        PUSH(arena, report.files,
+             (FileReport){job.unit, job_at->translation.verdicts, job_at->library_calls,
+                          options->scalapack});
     }
     print_report(arena, options, &report, out);
     bool ok = (fflush(out) == 0 && !ferror(out)) || fail("cannot write the report");
@@ -221,7 +224,8 @@ bool translate(Arena *arena, const Options *options, JobList *jobs)
     bool ok = true;
     FOR_EACH (job, *jobs)
         ok &= parse(arena, job_at);
-    ok = ok && link_units(arena, options, jobs) && check_outputs(arena, options, jobs) && analyse_all(arena, options, jobs);
+    ok = ok && link_units(arena, options, jobs) && check_outputs(arena, options, jobs) &&
+         analyse_all(arena, options, jobs);
     FOR_EACH (job, *jobs)
         ok = ok && (!job.output || write_output(arena, options, &job));
     return ok;
