@@ -193,10 +193,10 @@ static __isl_give isl_pw_aff *division(Affine *affine, Expr *value)
     int64_t divisor = constant_divisor(value);
 
     if (value->op == OP_AND && value->arg[1]->kind == EXPR_INT && value->arg[1]->integer >= 0 &&
-        (!divisor || value_has_opaque(affine->table, value)))
+        (!divisor || table_is_opaque(affine->table, value)))
         return confine(unknown(affine, value), constant(affine, 0),
                        constant(affine, value->arg[1]->integer));
-    if (value->op == OP_REM && (!divisor || value_has_opaque(affine->table, value)))
+    if (value->op == OP_REM && (!divisor || table_is_opaque(affine->table, value)))
         return unknown_remainder(affine, value);
     if (!divisor)
         return unknown(affine, value);
@@ -351,7 +351,7 @@ static __isl_give isl_set *test_directly(Affine *affine, Expr *value, bool truth
     bool is_comparison = ir_is_comparison(value->op);
     const Type *type = is_comparison ? value->arg[0]->type : value->type;
     bool is_unknown =
-        !is_comparison && value->kind == EXPR_VAR && value_has_opaque(affine->table, value);
+        !is_comparison && value->kind == EXPR_VAR && table_is_opaque(affine->table, value);
     if (is_unknown ||
         (affine->cautious && (type->kind == TYPE_POINTER || looks_random(affine, value))))
         return unknown_test(affine, value, truth);

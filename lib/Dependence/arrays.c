@@ -51,7 +51,7 @@ static void add_part(Affine *affine, Path *path, int64_t stride, Expr *index)
 {
     Arena *arena = affine->table->arena;
     /* Addresses wrap like unsigned longs, so only a bound on an opaque value needs the true one. */
-    Poly value = affine_poly(affine, index, value_has_opaque(affine->table, index) ? 0 : 64);
+    Poly value = affine_poly(affine, index, table_is_opaque(affine->table, index) ? 0 : 64);
     if (path->in_record)
         path->within = poly_add(arena, path->within, stride, value);
     else if (value.count > 0)

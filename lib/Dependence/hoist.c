@@ -209,6 +209,26 @@ static void hoist_loads(Round *round, Expr **place, bool is_read)
         hoist_loads(round, &expr->arg[i], expr->kind != EXPR_ADDRESS);
 }
 
+static void find_inputs(Table *table)
+{
+    Arena *arena = table->arena;
+    Nest *nest = table->nest;
+    Stmt *whole = ir_block(arena);
+
+    FOR_EACH (assumption, nest->assumptions)
+        ir_append(arena, whole, ir_eval(arena, assumption));
+    ir_append(arena, whole, nest->body);
+    table->free = ir_free_vars(arena, whole);
+    /* A variable that the nest may leave alone must come back as it went in. */
+    FOR_EACH (var, nest->live_out)
+        ir_append(arena, whole, ir_eval(arena, ir_var(arena, var)));
+    VarList exposed = scalars_exposed(arena, whole);
+    FOR_EACH (var, table->free)
+        if (type_is_scalar(var->type) ? vars_contain(&exposed, var)
+                                      : !table_is_constant(table, var))
+            PUSH(arena, table->inputs, var);
+}
+
 void hoist_invariants(Table *table)
 {
     Nest *nest = table->nest;
@@ -217,6 +237,7 @@ void hoist_invariants(Table *table)
     nest->addressed = (VarList){0};
     table->assigned = ir_assigned_vars(table->arena, nest->body);
     find_constants(table);
+    find_inputs(table);
     ir_rewrite(nest->body, hoist_literal, table);
     FOR_EACH (assumption, nest->assumptions)
         PUSH(table->arena, table->conditions,

@@ -22,6 +22,8 @@ typedef struct Flow {
     Path path;
     VEC(Jump) jumps; /* that have not landed yet */
     VarList exposed;
+    const Stmt *source; /* a loop after which everything counts as unassigned again */
+    bool passed_source;
 } Flow;
 
 /* The copy shares its elements, and moves away from them when it grows. */
@@ -76,10 +78,18 @@ static void flow_loop(Flow *flow, Stmt *loop)
 {
     size_t since = flow->jumps.count;
     Path before = fork_path(flow->path);
+    bool had_passed = flow->passed_source;
+
     flow_iteration(flow, loop);
+    if (flow->passed_source && !had_passed)
+        flow_iteration(flow, loop);
     if (!loop->tests_last)
-        flow->path = before;
+        join(flow, before);
     land(flow, since, STMT_BREAK, NULL);
+    if (loop == flow->source) {
+        flow->path.assigned = (VarList){0};
+        flow->passed_source = true;
+    }
 }
 
 static void flow_if(Flow *flow, Stmt *stmt)
@@ -122,6 +132,13 @@ static void flow_stmt(Flow *flow, Stmt *stmt)
 VarList scalars_exposed(Arena *arena, Stmt *stmt)
 {
     Flow flow = {.arena = arena, .path.reachable = true};
+    flow_stmt(&flow, stmt);
+    return flow.exposed;
+}
+
+VarList scalars_read_after(Arena *arena, Stmt *stmt, const Stmt *loop)
+{
+    Flow flow = {.arena = arena, .path = {true, ir_assigned_vars(arena, stmt)}, .source = loop};
     flow_stmt(&flow, stmt);
     return flow.exposed;
 }
@@ -256,16 +273,8 @@ bool scalars_challenge(Stmt *stmt, const Var *extremum, Challenge *challenge)
 typedef struct Body {
     Arena *arena;
     StmtList stmts;
-    ExprList exprs;
+    Stmt *loop;
 } Body;
-
-static size_t count_uses(ExprList exprs, const Var *var)
-{
-    size_t uses = 0;
-    FOR_EACH (expr, exprs)
-        uses += expr->kind == EXPR_VAR && expr->var == var;
-    return uses;
-}
 
 static bool find_reduction(const Body *body, Scalar *scalar)
 {
@@ -278,7 +287,7 @@ static bool find_reduction(const Body *body, Scalar *scalar)
             scalar->op = op;
             updates++;
         }
-    return count_uses(body->exprs, scalar->var) == 2 * updates;
+    return ir_count_uses(body->loop, scalar->var) == 2 * updates;
 }
 
 /* An extremum's followers are assigned by its updates, and neither read nor assigned elsewhere:
@@ -299,15 +308,14 @@ static bool find_extremum(const Body *body, Scalar *scalar, ScalarList *scalars)
         }
     VarList assigned = ir_assigned_vars(body->arena, updates);
     StmtList stmts = ir_stmts_in(body->arena, updates);
-    if (count_uses(body->exprs, scalar->var) !=
-        count_uses(ir_exprs_in(body->arena, updates), scalar->var))
+    if (ir_count_uses(body->loop, scalar->var) != ir_count_uses(updates, scalar->var))
         return false;
     FOR_EACH (var, assigned) {
         size_t assignments = 0;
         FOR_EACH (stmt, stmts)
             assignments += ir_scalar_target(stmt) == var;
         if (var != scalar->var &&
-            (assignments != updates->list.count || assignments != count_uses(body->exprs, var)))
+            (assignments != updates->list.count || assignments != ir_count_uses(body->loop, var)))
             return false;
     }
     FOR_EACH (follower, *scalars)
@@ -327,7 +335,7 @@ const Scalar *scalars_find(const ScalarList *scalars, const Var *var)
 ScalarList scalars_classify(Arena *arena, Stmt *loop)
 {
     Flow flow = {.arena = arena, .path.reachable = true};
-    Body body = {arena, ir_stmts_in(arena, loop), ir_exprs_in(arena, loop)};
+    Body body = {arena, ir_stmts_in(arena, loop), loop};
     VarList assigned = ir_assigned_vars(arena, loop), declared = ir_declared_vars(arena, loop);
     ScalarList scalars = induction_variables(arena, loop);
 

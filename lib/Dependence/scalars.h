@@ -35,6 +35,9 @@ const Scalar *scalars_find(const ScalarList *scalars, const Var *var);
 /* The scalars whose values on entry `stmt` may read. */
 VarList scalars_exposed(Arena *arena, Stmt *stmt);
 
+/* The scalars in which `loop` may leave a value that the rest of `stmt` reads. */
+VarList scalars_read_after(Arena *arena, Stmt *stmt, const Stmt *loop);
+
 /* If `assign` is `x = x op e` for an lvalue x and an associative op, returns op, else OP_NONE.
  * It may be a chain such as `x = a + x - b`, and e may mention x again. */
 Op scalars_update_op(const Stmt *assign);

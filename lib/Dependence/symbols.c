@@ -33,6 +33,11 @@ Symbol *table_parameter(Table *table, Var *var)
     return symbol ? symbol : add_symbol(table, SYMBOL_INVARIANT, NULL, var);
 }
 
+Location access_location(const Access *access)
+{
+    return access->expr->location.file ? access->expr->location : access->statement->stmt->location;
+}
+
 bool loop_contains(const Loop *outer, const Loop *inner)
 {
     while (inner && inner != outer)
@@ -66,7 +71,7 @@ bool table_is_invariant(const Table *table, const Expr *value)
            !ir_mentions_any(value, &table->assigned);
 }
 
-bool value_has_opaque(const Table *table, const Expr *value)
+bool table_is_opaque(const Table *table, const Expr *value)
 {
     return summary_of(table, value).kind == SYMBOL_OPAQUE;
 }
@@ -135,6 +140,30 @@ Loop *table_loop(const Table *table, const Stmt *loop)
     return NULL;
 }
 
+int64_t table_constant_trips(const Table *table, const Loop *loop)
+{
+    PolyRules rules = {.arena = table->arena};
+    int64_t trips;
+    if (!loop->end)
+        return -1;
+    Expr *difference = ir_binary(table->arena, OP_SUB, loop->end, loop->first);
+    return poly_is_constant(poly_from(&rules, difference, 0), &trips) ? MAX(trips, 0) : -1;
+}
+
+VarList table_live_after(const Table *table, const Loop *loop)
+{
+    Stmt *body = table->nest->body;
+    VarList used = ir_free_vars(table->arena, loop->stmt), live = {0};
+    VarList read = scalars_read_after(table->arena, body, loop->stmt);
+
+    FOR_EACH (var, used)
+        if (vars_contain(&table->nest->live_out, var) ||
+            (type_is_scalar(var->type) ? vars_contain(&read, var)
+                                       : ir_count_uses(body, var) > ir_count_uses(loop->stmt, var)))
+            PUSH(table->arena, live, var);
+    return live;
+}
+
 Statement *table_statement(const Table *table, const Stmt *stmt)
 {
     return g_hash_table_lookup(table->index, stmt);
@@ -170,7 +199,7 @@ __isl_give isl_map *table_relation(const Table *table, const Access *access)
 static Expr *close_expr(Expr *expr, void *data)
 {
     const Table *table = data;
-    if (expr->kind == EXPR_VAR && expr->value && !value_has_opaque(table, expr->value))
+    if (expr->kind == EXPR_VAR && expr->value && !table_is_opaque(table, expr->value))
         return ir_clone_expr(table->arena, expr->value);
     /* Subscripts in long arithmetic are the ones that compilers can follow. */
     if (expr->kind == EXPR_INDEX)
@@ -190,10 +219,10 @@ isl_set *table_keep(Table *table, __isl_take isl_set *set)
     return set;
 }
 
-void table_free(Table *table)
+__isl_null Table *table_free(Table *table)
 {
     if (!table)
-        return;
+        return NULL;
     FOR_EACH (symbol, table->symbols)
         isl_id_free(symbol->id);
     FOR_EACH (loop, table->loops) {
@@ -216,4 +245,5 @@ void table_free(Table *table)
     FOR_EACH (set, table->kept)
         isl_set_free(set);
     g_hash_table_unref(table->index);
+    return NULL;
 }

@@ -15,7 +15,6 @@ Symbol *symbol_new(Table *table, SymbolKind kind, Loop *scope, const char *name,
 Symbol *symbol_for(Table *table, Expr *value);
 __isl_give isl_pw_aff *symbol_affine(const Table *table, Symbol *symbol);
 Symbol *symbol_of_parameter(__isl_keep isl_set *set, int position);
-bool value_has_opaque(const Table *table, const Expr *value);
 
 /* Converts values at the points of a domain. */
 typedef struct Affine {

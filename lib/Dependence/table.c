@@ -683,8 +683,5 @@ Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal)
         arrays_build(table, &walk.references, refusal);
     if (isl_ctx_last_error(isl) != isl_error_none)
         refuse(refusal, REASON_LIMIT, nest->loop->location, "analysis effort");
-    if (refusal->reason == REASON_NONE)
-        return table;
-    table_free(table);
-    return NULL;
+    return refusal->reason == REASON_NONE ? table : table_free(table);
 }

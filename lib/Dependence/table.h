@@ -117,6 +117,8 @@ typedef struct Table {
     VEC(Array *) arrays;
     VEC(Assumption) assumptions;
     ExprList conditions; /* on invariants; these must hold too */
+    VarList free;        /* the program's variables that the nest uses... */
+    VarList inputs;      /* ...and those of them whose values or addresses it needs on entry */
     VarList assigned;    /* by the nest */
     VarList constants;
     VEC(isl_set *) kept;
@@ -126,13 +128,18 @@ typedef struct Table {
 /* Prepares the nest (hoist.h) and annotates it: each EXPR_VAR that is read gets its `value` in
  * terms of symbols. Returns NULL on refusal. */
 Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal);
-void table_free(Table *table);
+__isl_null Table *table_free(Table *table);
 /* Makes `set` last as long as the table. */
 isl_set *table_keep(Table *table, __isl_take isl_set *set);
 
 Loop *table_loop(const Table *table, const Stmt *loop);
 Statement *table_statement(const Table *table, const Stmt *stmt);
 Symbol *table_symbol(const Table *table, const Var *var); /* NULL if it is not one */
+/* -1 unless the loop always runs the same, constant, number of times. */
+int64_t table_constant_trips(const Table *table, const Loop *loop);
+/* Of the variables that `loop` uses, those that code after it may read. */
+VarList table_live_after(const Table *table, const Loop *loop);
+Location access_location(const Access *access);
 bool loop_contains(const Loop *outer, const Loop *inner); /* or is; NULL contains everything */
 
 /* { S[counters, outermost first] } and { S[counters] -> A[subscripts] }, with opaque symbols
@@ -149,6 +156,7 @@ __isl_give isl_set *table_project(__isl_take isl_set *set, const Loop *scope, co
 bool table_has_opaque(__isl_keep isl_set *set);
 /* Whether `value`, in terms of symbols, is the same throughout the nest. */
 bool table_is_invariant(const Table *table, const Expr *value);
+bool table_is_opaque(const Table *table, const Expr *value); /* it has an opaque symbol */
 /* A small constant array that generated code declares for itself. Its accesses are not listed. */
 bool table_is_constant(const Table *table, const Var *var);
 

@@ -77,6 +77,25 @@ bool ir_mentions_any(const Expr *expr, const VarList *vars)
     return expr->kind == EXPR_VAR && vars_contain(vars, expr->var);
 }
 
+typedef struct Tally {
+    const Var *var;
+    size_t uses;
+} Tally;
+
+static bool count_use(Expr *expr, void *data)
+{
+    Tally *tally = data;
+    tally->uses += expr->kind == EXPR_VAR && expr->var == tally->var;
+    return true;
+}
+
+size_t ir_count_uses(Stmt *stmt, const Var *var)
+{
+    Tally tally = {.var = var};
+    ir_walk_exprs(stmt, count_use, &tally);
+    return tally.uses;
+}
+
 bool ir_calls(const Expr *expr, Builtin builtin)
 {
     return expr->kind == EXPR_CALL && expr->function->builtin == builtin;
@@ -140,6 +159,23 @@ Expr *ir_without_widening(Expr *expr)
     while (expr->kind == EXPR_CAST && ir_widens(expr->arg[0]->type, expr->type))
         expr = expr->arg[0];
     return expr;
+}
+
+static Expr *guard_divisor(Expr *expr, void *data)
+{
+    Arena *arena = data;
+    if ((expr->op == OP_DIV || expr->op == OP_REM) && type_is_integer(expr->type) &&
+        (expr->arg[1]->kind != EXPR_INT || ir_is_int(expr->arg[1], 0)))
+        expr->arg[1] = ir_select(arena,
+                                 ir_binary(arena, OP_NE, ir_clone_expr(arena, expr->arg[1]),
+                                           ir_int(arena, expr->type, 0)),
+                                 expr->arg[1], ir_int(arena, expr->type, 1));
+    return expr;
+}
+
+Expr *ir_speculative(Arena *arena, const Expr *expr)
+{
+    return ir_rewrite_expr(ir_clone_expr(arena, expr), guard_divisor, arena);
 }
 
 Op ir_swapped(Op comparison)

@@ -14,6 +14,7 @@ bool ir_is_memory(const Expr *expr);
 /* Whether evaluating `expr` reads memory. Taking an address does not. */
 bool ir_loads(const Expr *expr);
 bool ir_mentions_any(const Expr *expr, const VarList *vars);
+size_t ir_count_uses(Stmt *stmt, const Var *var);
 bool ir_calls(const Expr *expr, Builtin builtin); /* `expr` itself is such a call */
 
 /* The scalar variable that `stmt` assigns, or NULL. */
@@ -26,6 +27,9 @@ Stmt *ir_early_exit(Arena *arena, Stmt *loop);
 /* Whether an integer conversion keeps every value. */
 bool ir_widens(const Type *from, const Type *to);
 Expr *ir_without_widening(Expr *expr);
+
+/* A copy that can be evaluated where the program would not have: it never divides by zero. */
+Expr *ir_speculative(Arena *arena, const Expr *expr);
 
 Op ir_swapped(Op comparison); /* a < b  is  b > a */
 Op ir_negated(Op comparison); /* on integers, !(a < b)  is  a >= b */

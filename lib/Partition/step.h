@@ -43,7 +43,8 @@ struct Step {
 
     /* Results that pass through the log (runtime/itermap/abi.h): the kernel appends to `log`, and
      * rank 0 runs `merge` for each chunk in order. Both may be NULL. */
-    Var *log, *log_end;
+    Var *log;
+    Var *cursor, *log_end; /* the bytes that `merge` reads */
     Stmt *merge;
     bool ordered;      /* the log grows with every iteration */
     bool fixed_chunks; /* the result depends on where chunks end */

@@ -20,6 +20,8 @@ typedef struct Edge {
     const char *broken_by; /* "privatization", "reduction"...; NULL if it remains */
 } Edge;
 
+typedef VEC(Edge) EdgeList;
+
 typedef struct Verdict {
     const SourceLoop *loop;
     Outcome outcome;
@@ -27,9 +29,11 @@ typedef struct Verdict {
     Refusal refusal;     /* why it does not */
     const char *hint;    /* an option that would make it faster, or NULL */
     const char *warning; /* a pragma that was proved false, or NULL */
-    VEC(Edge) edges;     /* carried by this loop; filled on request */
+    EdgeList edges;      /* carried by this loop; filled on request */
     int64_t trips;       /* -1 if known only at run time */
-    int64_t period;      /* groups are iterations this far apart; 0 if iterations are free */
+    int64_t period;      /* groups are iterations this far apart; 0 if free, -1 if it varies */
+    bool inspected;      /* groups are found at run time */
+    bool reordered;      /* its steps are not its own iterations */
     bool uneven;         /* chunks are handed out on demand, not as one block for each rank */
 } Verdict;
 

@@ -1,0 +1,144 @@
+/* Captures variables, and lays them out. */
+#include "CodeGen/context.h"
+
+#include "IR/query.h"
+
+/* An array goes by the address of its first element, so that `a[i]` reads as it did. */
+static Var *address_variable(Context *context, Var *object)
+{
+    const Type *type = object->type;
+    FOR_EACH (capture, context->captures)
+        if (capture.object == object)
+            return capture.address;
+    const char *name = type_is_scalar(type)
+                           ? arena_printf(context->arena, "%s_address", object->name)
+                           : object->name;
+    Var *address =
+        ir_temporary(context->arena, name,
+                     type_pointer(context->arena, type->kind == TYPE_ARRAY ? type->base : type));
+    PUSH(context->arena, context->captures, (Capture){object, address});
+    vars_add(context->arena, &context->members, address);
+    return address;
+}
+
+static bool is_outside(const Context *context, const Expr *expr)
+{
+    return expr->kind == EXPR_VAR && vars_contain(&context->table->free, expr->var) &&
+           !table_is_constant(context->table, expr->var);
+}
+
+/* (*(T (*)[n])p)[i] is p[i]. */
+static Expr *without_array_cast(Arena *arena, Expr *element)
+{
+    Expr *array = element->arg[0];
+    if (array->kind != EXPR_INDEX || array->type->kind != TYPE_ARRAY ||
+        !ir_is_int(array->arg[1], 0) || array->arg[0]->kind != EXPR_CAST ||
+        !type_equal(array->arg[0]->arg[0]->type, type_pointer(arena, element->type)))
+        return element;
+    element->arg[0] = array->arg[0]->arg[0];
+    return element;
+}
+
+static Expr *localize(Expr *expr, void *data)
+{
+    Context *context = data;
+    Arena *arena = context->arena;
+
+    if (expr->kind == EXPR_ADDRESS && is_outside(context, expr->arg[0]))
+        return ir_var(arena, address_variable(context, expr->arg[0]->var));
+    if (expr->kind == EXPR_ADDRESS)
+        return ir_cast(arena, expr->type, ir_address(arena, expr->arg[0]));
+    if (expr->kind == EXPR_CAST && expr->arg[0]->kind == EXPR_CAST &&
+        expr->type->kind == TYPE_POINTER && expr->arg[0]->arg[0]->type->kind == TYPE_POINTER &&
+        expr->arg[0]->type->kind == TYPE_POINTER)
+        return ir_cast(arena, expr->type, expr->arg[0]->arg[0]);
+    if (expr->kind == EXPR_INDEX)
+        return without_array_cast(arena, expr);
+    if (!is_outside(context, expr) || type_is_scalar(expr->type))
+        return expr;
+    Expr *address = ir_var(arena, address_variable(context, expr->var));
+    return ir_index(arena, ir_cast(arena, type_pointer(arena, expr->type), address),
+                    ir_long(arena, 0));
+}
+
+Stmt *context_localize(Context *context, const Stmt *stmt)
+{
+    Stmt *copy = ir_clone(context->arena, stmt);
+    ir_rewrite(copy, localize, context);
+    return copy;
+}
+
+void context_add_inputs(Context *context, Stmt *body, VarList params)
+{
+    VarList exposed = scalars_exposed(context->arena, body),
+            free = ir_free_vars(context->arena, body);
+    FOR_EACH (var, exposed)
+        if (!vars_contain(&params, var) && vars_contain(&free, var))
+            vars_add(context->arena, &context->members, var);
+}
+
+static int64_t round_up(int64_t size, int64_t align)
+{
+    return (size + align - 1) / align * align;
+}
+
+void context_lay_out(Context *context, const char *name)
+{
+    Arena *arena = context->arena;
+    Type *type = NEW(arena, Type, .kind = TYPE_RECORD, .name = name, .align = 1);
+
+    if (context->members.count == 0)
+        PUSH(arena, context->members, ir_temporary(arena, "unused", &type_char));
+    FOR_EACH (var, context->members) {
+        Field field = {var->name, var->type, round_up(type->size, var->type->align),
+                       var->type->size, -1};
+        FOR_EACH (other, type->fields)
+            if (g_str_equal(other.name, field.name))
+                field.name = arena_printf(arena, "%s_%zu", field.name, type->fields.count);
+        PUSH(arena, type->fields, field);
+        type->size = field.offset + field.size;
+        type->align = MAX(type->align, var->type->align);
+    }
+    type->size = round_up(type->size, type->align);
+    context->type = type;
+    context->pointer = ir_temporary(arena, "context", type_pointer(arena, type));
+}
+
+Expr *context_member(const Context *context, const Var *var)
+{
+    Arena *arena = context->arena;
+    FOR_EACH (member, context->members)
+        if (member == var)
+            return ir_member(arena,
+                             ir_index(arena, ir_var(arena, context->pointer), ir_long(arena, 0)),
+                             &context->type->fields.at[member_at - context->members.at]);
+    return NULL;
+}
+
+Stmt *context_store(const Context *context, Var *var)
+{
+    return ir_assign(context->arena, context_member(context, var), ir_var(context->arena, var));
+}
+
+Function *context_function(const Context *context, const char *name, const Type *result,
+                           VarList params, Stmt *body)
+{
+    Arena *arena = context->arena;
+    Function *function =
+        NEW(arena, Function, .name = name, .result = result, .body = ir_block(arena));
+    VarList free = ir_free_vars(arena, body), exposed = scalars_exposed(arena, body);
+
+    FOR_EACH (param, params)
+        PUSH(arena, function->params, param);
+    ir_append(arena, function->body, ir_decl(arena, context->pointer, ir_var(arena, params.at[0])));
+    FOR_EACH (var, free)
+        if (table_is_constant(context->table, var))
+            ir_append(arena, function->body, ir_decl(arena, var, ir_clone_expr(arena, var->init)));
+        else if (var != context->pointer && !vars_contain(&params, var))
+            ir_append(arena, function->body,
+                      ir_decl(arena, var,
+                              vars_contain(&exposed, var) ? context_member(context, var) : NULL));
+    FOR_EACH (stmt, body->list)
+        ir_append(arena, function->body, stmt);
+    return function;
+}

@@ -1,0 +1,36 @@
+/* A region's context: the one record through which its functions share variables. Arrays and
+ * records are in it by address. Private to this folder. */
+#ifndef PARCC_CODEGEN_CONTEXT_H
+#define PARCC_CODEGEN_CONTEXT_H
+
+#include "Partition/region.h"
+
+typedef struct Capture {
+    Var *object;  /* the program's variable */
+    Var *address; /* stands for its address */
+} Capture;
+
+typedef struct Context {
+    Table *table;
+    Arena *arena;
+    VEC(Capture) captures;
+    VarList members;
+    Type *type;   /* once laid out */
+    Var *pointer; /* to the context, in each function */
+} Context;
+
+/* A copy of `stmt` that reaches objects from outside through their addresses. */
+Stmt *context_localize(Context *context, const Stmt *stmt);
+/* Makes a member of each variable, but for `params`, that `body` reads before it assigns it. */
+void context_add_inputs(Context *context, Stmt *body, VarList params);
+void context_lay_out(Context *context, const char *name);
+
+Expr *context_member(const Context *context, const Var *var);
+Stmt *context_store(const Context *context, Var *var);
+
+/* A function of `params`, the first of which is the context, that declares the other free
+ * variables of `body`, loads the members among them, and then runs it. */
+Function *context_function(const Context *context, const char *name, const Type *result,
+                           VarList params, Stmt *body);
+
+#endif

@@ -1,0 +1,145 @@
+/* A region for the loop on line 12 becomes:
+ *
+ *     parcc_l12_guard        its footprint and assumptions
+ *     parcc_l12_1_kernel     for each step: a chunk of iterations,
+ *     parcc_l12_1_footprint  what that touches,
+ *     parcc_l12_1_merge      and how rank 0 takes in its results
+ *     parcc_l12_run          the code around the steps
+ *     parcc_l12              what the site calls (site.c)
+ */
+#include "CodeGen/emit.h"
+
+#include "CodeGen/embed.h"
+#include "CodeGen/kernel.h"
+#include "CodeGen/run.h"
+#include "IR/query.h"
+
+#include <string.h>
+
+struct Emitter {
+    const Unit *unit;
+    const Licence *licence;
+    Globals globals;
+    StringList names;
+    Generated generated;
+};
+
+static bool calls_libm(Arena *arena, const Nest *nest, const Outline *outline)
+{
+    Stmt *all = ir_block(arena);
+    FOR_EACH (code, outline->steps)
+        ir_append(arena, all, code.kernel.body);
+    FOR_EACH (helper, nest->helpers)
+        ir_append(arena, all, helper->body);
+    ExprList exprs = ir_exprs_in(arena, all);
+    FOR_EACH (expr, exprs)
+        if (ir_calls(expr, BUILTIN_MATH))
+            return true;
+    return false;
+}
+
+static bool has_inexact_access(const Table *table)
+{
+    FOR_EACH (array, table->arrays)
+        FOR_EACH (access, array->accesses)
+            if (!array->is_local && (!access->exact || table_has_opaque(access->domain)))
+                return true;
+    return false;
+}
+
+static void print_descriptor(Globals *globals, Outline *outline)
+{
+    Arena *arena = outline->arena;
+    const Region *region = outline->region;
+    const char *extents = has_inexact_access(outline->table) ? globals_extents(globals) : "0";
+    const char *flags[] = {calls_libm(arena, outline->table->nest, outline) ? "PARCC_LIBM" : NULL,
+                           region->improved ? "PARCC_IMPROVED" : NULL,
+                           region->required ? "PARCC_REQUIRED" : NULL};
+
+    print_line(globals->printer, "static struct parcc_region %s_region = {", outline->name);
+    print_line(globals->printer, "%s, %u, %s, %s, %s, 0",
+               print_string_literal(arena, region->source->location.file),
+               region->source->location.line, outline_flags(arena, flags, G_N_ELEMENTS(flags)),
+               outline->guard.name, extents);
+    print_line(globals->printer, "};");
+}
+
+static const char *unique_name(Emitter *emitter, Location location)
+{
+    Arena *arena = emitter->globals.arena;
+    const char *name = arena_printf(arena, "parcc_l%u", location.line);
+    if (strings_contain(&emitter->names, name))
+        name = arena_printf(arena, "%sr%zu", name, emitter->names.count);
+    PUSH(arena, emitter->names, name);
+    return name;
+}
+
+static void print_helpers(Emitter *emitter, const Nest *nest)
+{
+    for (int pass = 0; pass < 2; pass++)
+        FOR_EACH (helper, nest->helpers) {
+            Function head = *helper;
+            head.body = pass ? helper->body : NULL;
+            print_function(emitter->globals.printer, &head, "");
+        }
+}
+
+Emitter *emit_begin(Arena *arena, const Unit *unit, const Licence *licence)
+{
+    return NEW(arena, Emitter, .unit = unit, .licence = licence,
+               .globals = {arena, printer_new(arena)});
+}
+
+bool emit_region(Emitter *emitter, const Region *region)
+{
+    Table *table = region->table;
+    Globals *globals = &emitter->globals;
+    Outline outline = {globals->printer,
+                       emitter->licence,
+                       region,
+                       table,
+                       table->arena,
+                       unique_name(emitter, region->source->location),
+                       {table, table->arena}};
+
+    outline_pieces(&outline);
+    if (isl_ctx_last_error(table->isl) != isl_error_none)
+        return false;
+    if (emitter->generated.insertions.count == 0)
+        kernel_print_support(globals->printer);
+    print_line(globals->printer, "/* The loop on line %u. */", region->source->location.line);
+    Run run = run_prepare(globals, &outline);
+    context_lay_out(&outline.context,
+                    arena_printf(globals->arena, "%s_context", outline.name + strlen("parcc_")));
+    print_helpers(emitter, table->nest);
+    outline_print(&outline, run.changing);
+    print_descriptor(globals, &outline);
+    run_print(&run);
+    const char *text = site_print(&(Site){globals, &outline.context, outline.name, run.declines});
+    PUSH(globals->arena, emitter->generated.insertions,
+         (Insertion){(size_t)region->source->offset, text});
+    return true;
+}
+
+/* A variable that the loop only might read may well be unset when its site passes it in. */
+static const char quiet_prelude[] = "#pragma GCC diagnostic push\n"
+                                    "#pragma GCC diagnostic ignored \"-Wuninitialized\"\n"
+                                    "#ifndef __clang__\n"
+                                    "#pragma GCC diagnostic ignored \"-Wmaybe-uninitialized\"\n"
+                                    "#endif\n"
+                                    "%s\n%s"
+                                    "#pragma GCC diagnostic pop\n";
+
+Generated emit_finish(Emitter *emitter)
+{
+    Generated generated = emitter->generated;
+    const char *regions = printer_finish(emitter->globals.printer);
+
+    if (generated.insertions.count > 0) {
+        generated.prelude =
+            arena_printf(emitter->globals.arena, quiet_prelude,
+                         embed_find(runtime_files, "itermap/helpers.h")->text, regions);
+        generated.epilogue = globals_epilogue(&emitter->globals, emitter->unit);
+    }
+    return generated;
+}

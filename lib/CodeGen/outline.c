@@ -1,0 +1,209 @@
+/* Each piece is a function whose first parameter is the context. */
+#include "CodeGen/outline.h"
+
+#include "CodeGen/kernel.h"
+#include "CodeGen/mirror.h"
+#include "IR/query.h"
+#include "Partition/calls.h"
+#include "Partition/footprint.h"
+
+static const Type const_void = {.kind = TYPE_VOID, .size = 1, .align = 1, .name = "const void"};
+
+static Piece new_piece(Outline *outline, const char *prefix, const char *suffix, const Stmt *body,
+                       Var *const *params)
+{
+    Arena *arena = outline->arena;
+    Piece piece = {.name = "0"};
+    if (!body)
+        return piece;
+    piece = (Piece){arena_printf(arena, "%s_%s", prefix, suffix), {0}, ir_block(arena)};
+    PUSH(arena, piece.params, ir_temporary(arena, "captured", type_pointer(arena, &const_void)));
+    for (; *params; params++)
+        PUSH(arena, piece.params, *params);
+    ir_append(arena, piece.body, context_localize(&outline->context, body));
+    context_add_inputs(&outline->context, piece.body, piece.params);
+    return piece;
+}
+
+static Expr *make_speculative(Expr *expr, void *arena)
+{
+    return expr->op == OP_DIV || expr->op == OP_REM ? ir_speculative(arena, expr) : expr;
+}
+
+/* For `step`, or for the whole nest if that is NULL. */
+static Piece footprint_piece(Outline *outline, const char *prefix, const Step *step, bool inspected)
+{
+    Arena *arena = outline->arena;
+    Var *sink =
+        ir_temporary(arena, "footprint", calls_handle_type(arena, "struct parcc_footprint"));
+    Var *first = step && step->first ? step->first : ir_temporary(arena, "first", &type_long);
+    Var *end = step && step->end ? step->end : ir_temporary(arena, "end", &type_long);
+    Stmt *body = ir_clone(arena, step ? footprint_of_step(outline->table, step, inspected, sink)
+                                      : footprint_of_nest(outline->table, sink));
+
+    ir_rewrite(body, make_speculative, arena);
+    return new_piece(outline, prefix,
+                     !step       ? "guard"
+                     : inspected ? "inspected"
+                                 : "footprint",
+                     body, (Var *[]){first, end, sink, NULL});
+}
+
+static StepCode outline_step(Outline *outline, Stmt *stmt)
+{
+    Arena *arena = outline->arena;
+    const Step *step = stmt->step;
+    const char *name = arena_printf(arena, "%s_%zu", outline->name, outline->steps.count + 1);
+    Var *log = step->log ? step->log
+                         : ir_temporary(arena, "log", calls_handle_type(arena, "struct parcc_log"));
+    StepCode code = {.stmt = stmt, .name = name, .inspected.name = "0"};
+
+    code.kernel = new_piece(outline, name, "kernel", step->kernel,
+                            (Var *[]){outline->offset, step->first, step->end, log, NULL});
+    code.footprint = footprint_piece(outline, name, step, false);
+    code.merge = new_piece(outline, name, "merge", step->merge,
+                           (Var *[]){step->cursor, step->log_end, NULL});
+    code.inspector = new_piece(outline, name, "inspector", step->inspector,
+                               (Var *[]){step->first, step->end, step->inspection, NULL});
+    if (step->inspector)
+        code.inspected = footprint_piece(outline, name, step, true);
+    if (step->merge) {
+        VarList assigned = ir_assigned_vars(arena, code.merge.body),
+                free = ir_free_vars(arena, code.merge.body);
+        code.merge.params.at[0]->type = &type_void_pointer;
+        FOR_EACH (var, assigned)
+            if (vars_contain(&free, var) && var != step->cursor)
+                vars_add(arena, &outline->context.members, var);
+    }
+    return code;
+}
+
+/* The members that `body` assigns and does not declare. */
+static VarList changed_members(const Outline *outline, Stmt *body)
+{
+    VarList assigned = ir_assigned_vars(outline->arena, body),
+            free = ir_free_vars(outline->arena, body), changed = {0};
+    FOR_EACH (var, assigned)
+        if (vars_contain(&free, var) && vars_contain(&outline->context.members, var))
+            PUSH(outline->arena, changed, var);
+    return changed;
+}
+
+static Function *piece_function(Outline *outline, const Piece *piece)
+{
+    return context_function(&outline->context, piece->name, &type_void, piece->params, piece->body);
+}
+
+static void print_piece(Outline *outline, const Piece *piece)
+{
+    if (piece->body)
+        print_function(outline->printer, piece_function(outline, piece), "");
+}
+
+const char *outline_flags(Arena *arena, const char *const *flags, size_t count)
+{
+    const char *list = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (flags[i])
+            list = list ? arena_printf(arena, "%s | %s", list, flags[i]) : flags[i];
+    return list ? list : "0";
+}
+
+static void print_step(Outline *outline, StepCode *code, const Step *step)
+{
+    Arena *arena = outline->arena;
+    Printer *printer = outline->printer;
+
+    print_piece(outline, &code->footprint);
+    if (!step->kernel)
+        return;
+    Function *kernel = piece_function(outline, &code->kernel);
+    mirror_translate(arena, kernel->body, outline->offset);
+    kernel_print(arena, printer, kernel, outline->licence);
+    if (step->merge) {
+        VarList changed = changed_members(outline, code->merge.body);
+        FOR_EACH (var, changed)
+            ir_append(arena, code->merge.body, context_store(&outline->context, var));
+    }
+    print_piece(outline, &code->merge);
+    print_piece(outline, &code->inspector);
+    print_piece(outline, &code->inspected);
+
+    const char *flags[] = {step->uneven ? "PARCC_UNEVEN" : NULL,
+                           step->fixed_chunks ? "PARCC_FIXED" : NULL,
+                           step->ordered ? "PARCC_ORDERED" : NULL};
+    print_line(printer, "static struct parcc_step %s = {", code->name);
+    print_line(printer, "%s, %u, %s,", print_string_literal(arena, step->location.file),
+               step->location.line, outline_flags(arena, flags, G_N_ELEMENTS(flags)));
+    print_line(printer, "%s, %s, %s, %s, %s, 0", code->kernel.name, code->footprint.name,
+               code->merge.name, code->inspector.name, code->inspected.name);
+    print_line(printer, "};");
+}
+
+static Expr *named_address(Arena *arena, const char *name)
+{
+    return calls_verbatim(arena, arena_printf(arena, "&%s", name), &type_void_pointer);
+}
+
+Expr *outline_value(Outline *outline, const Expr *expr)
+{
+    return context_localize(&outline->context,
+                            ir_eval(outline->arena, ir_speculative(outline->arena, expr)))
+        ->expr;
+}
+
+/* Replaces a STMT_SPLIT by the call that runs it, between stores and loads of what changes. */
+static void call_step(Outline *outline, const StepCode *code, VarList changing)
+{
+    Arena *arena = outline->arena;
+    const Context *context = &outline->context;
+    const Step *step = code->stmt->step;
+    const Piece *pieces[] = {&code->kernel, &code->footprint, &code->merge, &code->inspector};
+    Stmt *block = ir_block(arena);
+    VarList needed = {0},
+            results = step->merge ? changed_members(outline, code->merge.body) : (VarList){0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pieces); i++) {
+        VarList exposed = scalars_exposed(arena, pieces[i]->body);
+        FOR_EACH (var, exposed)
+            if (vars_contain(&changing, var) && context_member(context, var))
+                vars_add(arena, &needed, var);
+    }
+    FOR_EACH (var, needed)
+        ir_append(arena, block, context_store(context, var));
+    ir_append(
+        arena, block,
+        !step->kernel
+            ? RUNTIME_STMT(arena, "parcc_claim",
+                           calls_verbatim(arena, code->footprint.name, &type_void_pointer),
+                           ir_var(arena, context->pointer))
+            : RUNTIME_STMT(arena, "parcc_split", named_address(arena, code->name),
+                           ir_var(arena, context->pointer), ir_long(arena, context->type->size),
+                           outline_value(outline, step->lower), outline_value(outline, step->upper),
+                           step->period ? outline_value(outline, step->period) : ir_long(arena, 0),
+                           step->work ? outline_value(outline, step->work) : ir_long(arena, -1)));
+    FOR_EACH (var, results)
+        ir_append(arena, block, ir_set(arena, var, context_member(context, var)));
+    *code->stmt = *block;
+}
+
+void outline_pieces(Outline *outline)
+{
+    outline->offset = ir_temporary(outline->arena, "offset", &type_long);
+    outline->guard = footprint_piece(outline, outline->name, NULL, false);
+    outline->body = context_localize(&outline->context, outline->region->body);
+    StmtList stmts = ir_stmts_in(outline->arena, outline->body);
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind == STMT_SPLIT)
+            PUSH(outline->arena, outline->steps, outline_step(outline, stmt));
+}
+
+void outline_print(Outline *outline, VarList changing)
+{
+    print_piece(outline, &outline->guard);
+    FOR_EACH (code, outline->steps) {
+        const Step *step = code.stmt->step;
+        call_step(outline, code_at, changing);
+        print_step(outline, code_at, step);
+    }
+}

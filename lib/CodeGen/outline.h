@@ -1,0 +1,48 @@
+/* Turns a region's steps and guard into functions of its context. Private to this folder. */
+#ifndef PARCC_CODEGEN_OUTLINE_H
+#define PARCC_CODEGEN_OUTLINE_H
+
+#include "CodeGen/context.h"
+#include "IR/print.h"
+#include "Transform/licence.h"
+
+/* A function of the region, before the context is laid out. */
+typedef struct Piece {
+    const char *name;
+    VarList params;
+    Stmt *body;
+} Piece;
+
+typedef struct StepCode {
+    Stmt *stmt;
+    const char *name;
+    Piece kernel, footprint, merge, inspector, inspected;
+} StepCode;
+
+typedef struct Outline {
+    Printer *printer;
+    const Licence *licence;
+    const Region *region;
+    Table *table;
+    Arena *arena;
+    const char *name;
+    Context context;
+    Var *offset;
+    Piece guard;
+    Stmt *body;
+    VEC(StepCode) steps;
+} Outline;
+
+/* Before the context is laid out: builds the pieces, and adds to the context what they need. */
+void outline_pieces(Outline *outline);
+/* `expr`, fit for rank 0 to evaluate at any point of the region. */
+Expr *outline_value(Outline *outline, const Expr *expr);
+
+/* After it: prints the pieces, and replaces each STMT_SPLIT of `outline->body` by a call.
+ * `changing` lists the variables whose members may be out of date there. */
+void outline_print(Outline *outline, VarList changing);
+
+/* The flags that are not NULL, as a C expression. */
+const char *outline_flags(Arena *arena, const char *const *flags, size_t count);
+
+#endif

@@ -1,0 +1,182 @@
+/* Everything before the guard is speculative: the original might not have evaluated it. So loads go
+ * through parcc_peek, and no division can trap. */
+#include "CodeGen/run.h"
+
+#include "IR/query.h"
+#include "Partition/calls.h"
+
+/* A licensed region must run, or not, by a rule that no measurement can change. */
+enum { REQUIRED_GRAIN = 256 };
+
+static Stmt *return_value(Arena *arena, int value)
+{
+    return NEW(arena, Stmt, .kind = STMT_RETURN, .expr = ir_int(arena, &type_int, value));
+}
+
+static void decline_if(Arena *arena, Stmt *block, Expr *condition)
+{
+    if (!ir_is_int(condition, 0))
+        ir_append(arena, block, ir_if(arena, condition, return_value(arena, 0), NULL));
+}
+
+static bool is_defined_invariant(const Symbol *symbol)
+{
+    return symbol && symbol->kind == SYMBOL_INVARIANT && symbol->definition;
+}
+
+static Stmt *define(Globals *globals, Outline *outline, const Symbol *symbol)
+{
+    Arena *arena = outline->arena;
+    Expr *definition = symbol->definition;
+    Var *var = symbol->var;
+
+    if (definition->kind == EXPR_FUNCTION)
+        return ir_set(arena, var, globals_address(globals, arena, definition->function->name));
+    if (!ir_is_memory(definition))
+        return ir_set(arena, var, outline_value(outline, definition));
+    return RUNTIME_STMT(arena, "parcc_peek", ir_address(arena, ir_var(arena, var)),
+                        outline_value(outline, ir_address(arena, definition)),
+                        ir_long(arena, var->type->size));
+}
+
+/* Keeps sums of the parameters that isl reasoned about from overflowing. */
+static Expr *is_huge(Arena *arena, Var *var)
+{
+    Expr *high = ir_binary(arena, OP_GT, ir_var(arena, var), ir_long(arena, TABLE_MAGNITUDE));
+    if (!var->type->is_signed)
+        return high;
+    return ir_binary(arena, OP_LOGICAL_OR, high,
+                     ir_binary(arena, OP_LT, ir_var(arena, var), ir_long(arena, -TABLE_MAGNITUDE)));
+}
+
+static void check_conditions(Outline *outline, Stmt *block)
+{
+    Arena *arena = outline->arena;
+    ExprList checked = {0};
+
+    FOR_EACH (symbol, outline->table->symbols)
+        if (symbol->kind == SYMBOL_INVARIANT && symbol->is_parameter &&
+            symbol->var->type->size == type_long.size)
+            decline_if(arena, block, is_huge(arena, symbol->var));
+    FOR_EACH (condition, outline->table->conditions) {
+        bool is_new = true;
+        FOR_EACH (earlier, checked)
+            is_new &= !ir_equal(earlier, condition);
+        if (is_new)
+            decline_if(arena, block, ir_unary(arena, OP_NOT, outline_value(outline, condition)));
+        PUSH(arena, checked, condition);
+    }
+}
+
+static Expr *expand_symbol(Expr *expr, void *data)
+{
+    Table *table = data;
+    const Symbol *symbol = expr->kind == EXPR_VAR ? table_symbol(table, expr->var) : NULL;
+    if (!is_defined_invariant(symbol) || ir_is_memory(symbol->definition))
+        return expr;
+    return ir_cast(
+        table->arena, expr->type,
+        ir_rewrite_expr(ir_clone_expr(table->arena, symbol->definition), expand_symbol, table));
+}
+
+static Expr *is_too_small(Arena *arena, const Region *region, Expr *grain)
+{
+    if (region->required)
+        return ir_binary(arena, OP_LT, ir_speculative(arena, region->work),
+                         ir_long(arena, REQUIRED_GRAIN));
+    return ir_binary(arena, OP_LT, ir_speculative(arena, grain),
+                     calls_verbatim(arena, "parcc_threshold", &type_double));
+}
+
+/* The test for small calls goes in the site if all it needs is scalars that the site passes. */
+static void place_gate(Run *run)
+{
+    Outline *outline = run->outline;
+    Arena *arena = outline->arena;
+    Expr *gate = is_too_small(arena, outline->region, outline->region->grain);
+    Expr *inline_gate = ir_rewrite_expr(ir_clone_expr(arena, gate), expand_symbol, outline->table);
+    ExprList nodes = ir_subexprs(arena, inline_gate);
+
+    FOR_EACH (node, nodes)
+        if (node->kind == EXPR_VAR &&
+            (!type_is_scalar(node->type) || !vars_contain(&outline->table->inputs, node->var))) {
+            decline_if(arena, run->entry, outline_value(outline, gate));
+            return;
+        }
+    run->declines = inline_gate;
+}
+
+static bool is_output(const Table *table, const Var *var)
+{
+    return type_is_scalar(var->type) && vars_contain(&table->assigned, var) &&
+           vars_contain(&table->nest->live_out, var);
+}
+
+Run run_prepare(Globals *globals, Outline *outline)
+{
+    Arena *arena = outline->arena;
+    Table *table = outline->table;
+    const Region *region = outline->region;
+    Run run = {outline,
+               ir_block(arena),
+               outline_value(outline, region->work),
+               outline_value(outline, region->serial),
+               NULL,
+               ir_assigned_vars(arena, outline->body)};
+
+    FOR_EACH (symbol, table->symbols)
+        if (is_defined_invariant(symbol)) {
+            ir_append(arena, run.entry, ir_decl(arena, symbol->var, NULL));
+            ir_append(arena, run.entry, define(globals, outline, symbol));
+        }
+    place_gate(&run);
+    check_conditions(outline, run.entry);
+    Stmt *setup = context_localize(&outline->context, region->setup);
+    FOR_EACH (stmt, setup->list)
+        ir_append(arena, run.entry, stmt);
+    FOR_EACH (code, outline->steps) {
+        const Step *step = code.stmt->step;
+        const Expr *operands[] = {step->lower, step->upper, step->period, step->work};
+        for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
+            if (operands[i])
+                outline_value(outline, operands[i]); /* for the addresses that it captures */
+    }
+    FOR_EACH (var, table->free)
+        if (type_is_scalar(var->type) &&
+            (vars_contain(&table->inputs, var) || is_output(table, var)))
+            vars_add(arena, &outline->context.members, var);
+    return run;
+}
+
+void run_print(const Run *run)
+{
+    Outline *outline = run->outline;
+    Arena *arena = outline->arena;
+    const Context *context = &outline->context;
+    Stmt *body = run->entry;
+    VarList computed = ir_declared_vars(arena, body), params = {0};
+    Expr *region =
+        calls_verbatim(arena, arena_printf(arena, "&%s_region", outline->name), &type_void_pointer);
+
+    FOR_EACH (var, computed)
+        if (context_member(context, var))
+            ir_append(arena, body, context_store(context, var));
+    decline_if(arena, body,
+               ir_unary(arena, OP_NOT,
+                        RUNTIME_CALL(arena, "parcc_enter", &type_int, region,
+                                     ir_var(arena, context->pointer), run->work, run->serial)));
+    ir_append(arena, body, outline->body);
+    ir_append(
+        arena, body,
+        ir_eval(arena, ir_call(arena, ir_builtin(arena, "parcc_leave", BUILTIN_RUNTIME, &type_void),
+                               0, NULL)));
+    FOR_EACH (var, outline->table->free)
+        if (is_output(outline->table, var))
+            ir_append(arena, body, context_store(context, var));
+    ir_append(arena, body, return_value(arena, 1));
+    PUSH(arena, params, ir_temporary(arena, "captured", &type_void_pointer));
+    print_function(outline->printer,
+                   context_function(context, arena_printf(arena, "%s_run", outline->name),
+                                    &type_int, params, body),
+                   "__attribute__((__noinline__))");
+}

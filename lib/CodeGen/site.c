@@ -1,0 +1,202 @@
+/* The site passes the loop's scalars by value, and by address those that it changes and its arrays.
+ * The function that it calls is inlined, so those addresses do not escape, and a small loop pays
+ * for one comparison. */
+#include "CodeGen/site.h"
+
+#include "CodeGen/embed.h"
+#include "IR/query.h"
+#include "Partition/calls.h"
+
+#include <string.h>
+
+Expr *globals_address(Globals *globals, Arena *arena, const char *name)
+{
+    const char *accessor = arena_printf(arena, "parcc_address_of_%s", name);
+    if (!strings_contain(&globals->names, name)) {
+        PUSH(globals->arena, globals->names, arena_printf(globals->arena, "%s", name));
+        print_line(globals->printer, "PARCC_HELPER void *%s(void);", accessor);
+    }
+    return ir_call(arena, ir_builtin(arena, accessor, BUILTIN_PURE, &type_void_pointer), 0, NULL);
+}
+
+const char *globals_extents(Globals *globals)
+{
+    if (!globals->needs_extents)
+        print_line(globals->printer, "static const struct parcc_extent *parcc_file_objects(void);");
+    globals->needs_extents = true;
+    return "parcc_file_objects";
+}
+
+const char *globals_epilogue(const Globals *globals, const Unit *unit)
+{
+    Printer *printer = printer_new(globals->arena);
+    FOR_EACH (name, globals->names)
+        print_line(
+            printer,
+            "PARCC_HELPER void *parcc_address_of_%s(void) { return __extension__ (void *)&%s; }",
+            name, name);
+    if (globals->needs_extents) {
+        print_line(printer, "static const struct parcc_extent *parcc_file_objects(void) {");
+        print_line(printer, "static const struct parcc_extent parcc_objects[] = {");
+        FOR_EACH (var, unit->globals)
+            if (var->escapes && !type_is_scalar(var->type))
+                print_line(printer, "{(const void *)&%s, sizeof %s},", var->spelling,
+                           var->spelling);
+        print_line(printer, "{0, 0}");
+        print_line(printer, "};");
+        print_line(printer, "return parcc_objects;");
+        print_line(printer, "}");
+    }
+    return printer_finish(printer);
+}
+
+typedef struct Entry {
+    const Site *site;
+    Arena *arena;
+    Function *function;
+    Stmt *loads, *fills, *results;
+    const char *arguments, *before, *after; /* of the call at the site */
+} Entry;
+
+static Expr *add_argument(Entry *entry, const char *name, const Type *type, const char *text)
+{
+    Var *param = ir_temporary(entry->arena, name, type);
+    PUSH(entry->arena, entry->function->params, param);
+    entry->arguments =
+        arena_printf(entry->arena, "%s%s%s", entry->arguments, *entry->arguments ? ", " : "", text);
+    return ir_var(entry->arena, param);
+}
+
+static Expr *address_argument(Entry *entry, const Var *var)
+{
+    Arena *arena = entry->arena;
+    const char *object = var->spelling;
+
+    if (var->storage == STORAGE_GLOBAL)
+        return globals_address(entry->site->globals, arena, var->spelling);
+    if (var->is_register) {
+        bool is_input = vars_contain(&entry->site->context->table->inputs, var);
+        object = arena_printf(arena, "parcc_%s", var->name);
+        entry->before = arena_printf(arena, "%s__typeof__(%s) %s%s%s; ", entry->before,
+                                     var->spelling, object, " = ", is_input ? var->spelling : "0");
+        if (vars_contain(&entry->site->context->table->nest->live_out, var) && !var->is_const)
+            entry->after = arena_printf(arena, "%sif (parcc_ran) %s = %s; ", entry->after,
+                                        var->spelling, object);
+    }
+    return add_argument(entry, arena_printf(arena, "%s_at", var->name), &type_void_pointer,
+                        arena_printf(arena, "(void *)&%s", object));
+}
+
+/* The user's types and ours are alike but not compatible, so only bytes may pass between them. */
+static Stmt *copy_bytes(Arena *arena, Expr *to, Expr *from, const Var *var)
+{
+    Function *copy = ir_builtin(arena, "__builtin_memcpy", BUILTIN_MEMCPY, &type_void_pointer);
+    return ir_eval(arena, IR_CALL(arena, copy, to, from, ir_long(arena, var->type->size)));
+}
+
+static const Capture *capture_of(const Context *context, const Var *var)
+{
+    FOR_EACH (capture, context->captures)
+        if (capture.object == var)
+            return capture_at;
+    return NULL;
+}
+
+static void pass_variable(Entry *entry, Var *var)
+{
+    Arena *arena = entry->arena;
+    const Context *context = entry->site->context;
+    const Table *table = context->table;
+    const Capture *capture = capture_of(context, var);
+    bool is_scalar = type_is_scalar(var->type);
+    bool is_input = is_scalar && vars_contain(&table->inputs, var);
+    bool is_output = is_scalar && vars_contain(&table->assigned, var) &&
+                     vars_contain(&table->nest->live_out, var);
+    Expr *address = capture || is_output || (is_input && var->storage == STORAGE_GLOBAL)
+                        ? address_argument(entry, var)
+                        : NULL;
+
+    if (capture)
+        ir_append(arena, entry->fills,
+                  ir_assign(arena, context_member(context, capture->address), address));
+    if (is_input && address) {
+        ir_append(arena, entry->loads, ir_decl(arena, var, NULL));
+        ir_append(arena, entry->loads,
+                  copy_bytes(arena, ir_address(arena, ir_var(arena, var)), address, var));
+    } else if (is_input && var->type->kind == TYPE_POINTER) {
+        const char *text = arena_printf(arena, "(void *)%s", var->spelling);
+        Expr *value =
+            add_argument(entry, arena_printf(arena, "%s_in", var->name), &type_void_pointer, text);
+        ir_append(arena, entry->loads, ir_decl(arena, var, value));
+    } else if (is_input) {
+        add_argument(entry, var->name, var->type, var->spelling);
+        entry->function->params.at[entry->function->params.count - 1] = var;
+    }
+    if (is_input)
+        ir_append(arena, entry->fills, context_store(context, var));
+    if (is_output)
+        ir_append(arena, entry->results,
+                  copy_bytes(arena, address, ir_address(arena, context_member(context, var)), var));
+}
+
+static Stmt *return_if(Arena *arena, Expr *condition)
+{
+    return ir_if(arena, condition,
+                 NEW(arena, Stmt, .kind = STMT_RETURN, .expr = ir_int(arena, &type_int, 0)), NULL);
+}
+
+static Stmt *entry_body(const Entry *entry)
+{
+    Arena *arena = entry->arena;
+    const Context *context = entry->site->context;
+    Stmt *body = entry->loads;
+    Var *storage = ir_temporary(arena, "storage", context->type);
+    Function *clear = ir_builtin(arena, "__builtin_memset", BUILTIN_MEMSET, &type_void_pointer);
+    Expr *run = RUNTIME_CALL(arena, arena_printf(arena, "%s_run", entry->site->name), &type_int,
+                             ir_var(arena, context->pointer));
+
+    if (entry->site->declines)
+        ir_append(arena, body, return_if(arena, entry->site->declines));
+    ir_append(arena, body, ir_decl(arena, storage, NULL));
+    ir_append(arena, body,
+              ir_decl(arena, context->pointer, ir_address(arena, ir_var(arena, storage))));
+    /* Padding too, as the runtime compares contexts. */
+    ir_append(
+        arena, body,
+        ir_eval(arena, IR_CALL(arena, clear, ir_var(arena, context->pointer),
+                               ir_int(arena, &type_int, 0), ir_long(arena, context->type->size))));
+    ir_append(arena, body, entry->fills);
+    ir_append(arena, body, return_if(arena, ir_unary(arena, OP_NOT, run)));
+    ir_append(arena, body, entry->results);
+    ir_append(arena, body,
+              NEW(arena, Stmt, .kind = STMT_RETURN, .expr = ir_int(arena, &type_int, 1)));
+    return body;
+}
+
+const char *site_print(const Site *site)
+{
+    Arena *arena = site->context->arena;
+    Entry entry = {site,
+                   arena,
+                   NEW(arena, Function, .name = site->name, .result = &type_int),
+                   ir_block(arena),
+                   ir_block(arena),
+                   ir_block(arena),
+                   "",
+                   "",
+                   ""};
+
+    FOR_EACH (var, site->context->table->free)
+        pass_variable(&entry, var);
+    entry.function->body = entry_body(&entry);
+    print_function(site->globals->printer, entry.function,
+                   "__inline__ __attribute__((__always_inline__))");
+
+    const char *call = arena_printf(arena, "%s(%s)", site->name, entry.arguments);
+    if (*entry.before)
+        call = arena_printf(arena, "({ %sint parcc_ran = %s; %sparcc_ran; })", entry.before, call,
+                            entry.after);
+    return arena_printf(site->globals->arena,
+                        "switch (__extension__ %s) while (parcc_original_ran(&%s_region)) case 0:",
+                        call, site->name);
+}

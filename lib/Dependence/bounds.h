@@ -1,0 +1,29 @@
+/* Turns isl constraints on symbols back into IR, in long arithmetic. */
+#ifndef PARCC_DEPENDENCE_BOUNDS_H
+#define PARCC_DEPENDENCE_BOUNDS_H
+
+#include "Dependence/table.h"
+
+#include <isl/aff.h>
+
+/* NULL if `affine`, a function of the parameters, involves a division. */
+Expr *bounds_affine(Table *table, __isl_keep isl_aff *affine);
+
+/* Holds wherever the parameters are in `set`, and elsewhere only if the set involves divisions. */
+Expr *bounds_condition(Table *table, __isl_keep isl_set *set);
+
+typedef struct Range {
+    Expr *first, *last; /* inclusive; NULL where there is no bound */
+} Range;
+
+/* A box around a set. */
+typedef struct Box {
+    VEC(Range) ranges;
+    Expr *condition; /* without which the set is empty, though the ranges may not be */
+    bool bounded;
+    bool full; /* the box holds nothing else; only found out on request */
+} Box;
+
+Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full);
+
+#endif

@@ -1,0 +1,154 @@
+/* Array data flow by summaries, after Tu and Padua. For a piece of code, `exposed` holds the
+ * elements that it may read before writing them, and `written` those that it surely writes:
+ *
+ *     A; B        exposed = exposed(A) + (exposed(B) - written(A))
+ *     for t: B    exposed = some t: exposed(B, t) - (some t' < t: written(B, t'))
+ *
+ * Conditions need no rule, as the sets have them as constraints. When an opaque symbol goes out of
+ * scope, an element is exposed if it is for some value, and written if it is for every value. */
+#include "Dependence/coverage.h"
+
+#include "Dependence/dependence.h"
+#include "Dependence/symbols.h"
+
+#include <isl/id.h>
+#include <isl/space.h>
+
+typedef struct Summary {
+    isl_set *exposed, *written;
+} Summary;
+
+typedef struct Analysis {
+    Table *table;
+    AccessList accesses; /* in source order */
+    size_t next;
+    isl_space *space;
+} Analysis;
+
+static __isl_give isl_set *everything(const Analysis *analysis, __isl_take isl_set *where)
+{
+    return isl_set_intersect_params(isl_set_universe(isl_space_copy(analysis->space)), where);
+}
+
+/* The elements that an iteration writes whatever its opaque symbols are. */
+static __isl_give isl_set *surely(const Analysis *analysis, const Loop *loop,
+                                  __isl_take isl_set *written)
+{
+    isl_set *all = everything(analysis, isl_set_copy(loop->domain));
+    isl_set *missed = isl_set_subtract(isl_set_copy(all), written);
+    return isl_set_coalesce(isl_set_subtract(table_project(all, loop, loop->counter),
+                                             table_project(missed, loop, loop->counter)));
+}
+
+/* From what iteration t writes, what the iterations before t do. */
+static __isl_give isl_set *before(const Analysis *analysis, const Loop *loop,
+                                  __isl_take isl_set *written)
+{
+    isl_set *now = isl_set_from_pw_aff(symbol_affine(analysis->table, loop->counter));
+    isl_set *earlier =
+        isl_set_apply(now, isl_map_lex_gt(isl_space_set_alloc(analysis->table->isl, 0, 1)));
+    int position = isl_set_find_dim_by_id(written, isl_dim_param, loop->counter->id);
+    isl_map *by_iteration = isl_map_from_range(written);
+
+    by_iteration = isl_map_move_dims(by_iteration, isl_dim_in, 0, isl_dim_param, position, 1);
+    return isl_set_apply(earlier, by_iteration);
+}
+
+/* Trip counts that cannot occur: negative ones, and those that would outlast the condition. */
+static __isl_give isl_set *impossible_trips(Table *table, const Loop *loop)
+{
+    Affine affine = {.table = table, .domain = loop->entry};
+    isl_pw_aff *trips = symbol_affine(table, loop->trips);
+    isl_pw_aff *done =
+        isl_pw_aff_sub(symbol_affine(table, loop->counter), affine_value(&affine, loop->first));
+    isl_set *started = isl_pw_aff_lt_set(isl_pw_aff_copy(done), isl_pw_aff_copy(trips));
+    started = isl_set_intersect(started, isl_pw_aff_nonneg_set(done));
+    started =
+        isl_set_subtract(started, table_project(isl_set_copy(loop->holds), loop, loop->counter));
+    return isl_set_intersect(isl_set_copy(loop->entry),
+                             isl_set_union(table_project(started, loop, NULL),
+                                           isl_pw_aff_pos_set(isl_pw_aff_neg(trips))));
+}
+
+static Summary summarize_iteration(Analysis *analysis, const Loop *loop);
+
+static Summary summarize_loop(Analysis *analysis, const Loop *loop)
+{
+    Summary body = summarize_iteration(analysis, loop);
+    isl_set *exposed =
+        isl_set_subtract(body.exposed, before(analysis, loop, isl_set_copy(body.written)));
+    isl_set *written = table_project(body.written, loop, NULL);
+
+    if (loop->trips)
+        written =
+            isl_set_union(written, everything(analysis, impossible_trips(analysis->table, loop)));
+    return (Summary){table_project(exposed, loop, NULL), written};
+}
+
+static Summary summarize_access(const Analysis *analysis, const Access *access)
+{
+    isl_set *nothing = isl_set_empty(isl_space_copy(analysis->space));
+    /* A bit-field store keeps the other bits, so it counts as a read. */
+    return access->is_write && !access->partial
+               ? (Summary){nothing, isl_set_copy(access->elements)}
+               : (Summary){isl_set_copy(access->elements), nothing};
+}
+
+static Summary summarize_iteration(Analysis *analysis, const Loop *loop)
+{
+    Summary total = {isl_set_empty(isl_space_copy(analysis->space)),
+                     isl_set_empty(isl_space_copy(analysis->space))};
+
+    while (analysis->next < analysis->accesses.count) {
+        const Access *access = analysis->accesses.at[analysis->next];
+        const Loop *child = access->statement->loop;
+        if (!loop_contains(loop, child))
+            break;
+        while (child != loop && child->parent != loop)
+            child = child->parent;
+        analysis->next += child == loop;
+        Summary part =
+            child == loop ? summarize_access(analysis, access) : summarize_loop(analysis, child);
+        total.exposed = isl_set_union(total.exposed,
+                                      isl_set_subtract(part.exposed, isl_set_copy(total.written)));
+        total.written = isl_set_coalesce(isl_set_union(total.written, part.written));
+    }
+    total.written = surely(analysis, loop, total.written);
+    return total;
+}
+
+static bool overwrites_all(const Analysis *analysis, const Loop *loop, __isl_keep isl_set *written)
+{
+    isl_set *running = table_project(isl_set_copy(loop->domain), loop, loop->counter);
+    bool complete = true;
+    FOR_EACH (access, analysis->accesses)
+        if (access->is_write && complete) {
+            isl_set *ever = table_project(isl_set_copy(access->elements), loop, NULL);
+            ever = isl_set_intersect_params(ever, isl_set_copy(running));
+            complete = isl_set_is_subset(ever, written) == isl_bool_true;
+            isl_set_free(ever);
+        }
+    isl_set_free(running);
+    return complete;
+}
+
+Coverage coverage_of(Table *table, const Loop *loop, const Array *array)
+{
+    Analysis analysis = {.table = table,
+                         .accesses = dependence_accesses(table->arena, loop, array)};
+    /* Most arrays are updated in place, which the first access gives away. */
+    if (analysis.accesses.count == 0 ||
+        (!analysis.accesses.at[0]->is_write && analysis.accesses.at[0]->statement->exact))
+        return COVERAGE_NONE;
+
+    analysis.space =
+        isl_space_drop_all_params(isl_set_get_space(analysis.accesses.at[0]->elements));
+    Summary summary = summarize_iteration(&analysis, loop);
+    Coverage coverage = isl_set_is_empty(summary.exposed) != isl_bool_true ? COVERAGE_NONE
+                        : overwrites_all(&analysis, loop, summary.written) ? COVERAGE_COMPLETE
+                                                                           : COVERAGE_READS;
+    isl_set_free(summary.exposed);
+    isl_set_free(summary.written);
+    isl_space_free(analysis.space);
+    return coverage;
+}

@@ -1,0 +1,409 @@
+/* Each array, or row of one, is a piece, and each convex part of what is read or written of it is a
+ * box. A part with no bound, such as x[col[k]], stands for the whole object around the base. */
+#include "Partition/footprint.h"
+
+#include "Dependence/bounds.h"
+#include "Dependence/poly.h"
+#include "Partition/calls.h"
+
+#include <isl/aff.h>
+#include <isl/id.h>
+#include <isl/space.h>
+
+/* Beyond this many parts, their hull is quicker to describe and hardly larger. */
+enum { PART_LIMIT = 3, RANK_LIMIT = 16 };
+
+/* Elements of an array that are touched in the same way. */
+typedef struct Use {
+    int mode;
+    isl_set *elements;
+} Use;
+
+typedef VEC(Use) UseList;
+
+typedef struct Describer {
+    Table *table;
+    Arena *arena;
+    Var *sink, *dims;
+} Describer;
+
+static Describer begin(Table *table, Var *sink, Stmt *block)
+{
+    Arena *arena = table->arena;
+    Var *dims = ir_temporary(arena, "dims", type_array(arena, calls_dim_type(), RANK_LIMIT));
+    ir_append(arena, block, ir_decl(arena, dims, NULL));
+    return (Describer){table, arena, sink, dims};
+}
+
+static Expr *dim(const Describer *describer, size_t d)
+{
+    Arena *arena = describer->arena;
+    return ir_index(arena, ir_var(arena, describer->dims), ir_long(arena, (int64_t)d));
+}
+
+static void set_dim(const Describer *describer, Stmt *block, size_t d, const Expr *stride,
+                    Range range)
+{
+    Arena *arena = describer->arena;
+    ir_append(arena, block,
+              RUNTIME_STMT(arena, "parcc_set_dim", ir_address(arena, dim(describer, d)),
+                           ir_clone_expr(arena, stride), range.first, range.last));
+}
+
+/* Appends the code that fills `dims`. Returns the block in which they hold. */
+static Stmt *set_dims(const Describer *describer, Stmt *block, const Box *box, ExprList strides)
+{
+    Arena *arena = describer->arena;
+    if (!ir_is_int(box->condition, 1)) {
+        Stmt *branch = ir_if(arena, box->condition, NULL, NULL);
+        ir_append(arena, block, branch);
+        block = branch->body;
+    }
+    for (size_t d = 0; d < strides.count && box->bounded; d++)
+        set_dim(describer, block, d, strides.at[d], box->ranges.at[d]);
+    return block;
+}
+
+static __isl_give isl_basic_set_list *parts_of(__isl_take isl_set *set)
+{
+    set = isl_set_coalesce(set);
+    if (isl_set_n_basic_set(set) > PART_LIMIT) {
+        isl_basic_set *hull = isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(set)));
+        if (isl_basic_set_is_bounded(hull) == isl_bool_true) {
+            isl_set_free(set);
+            return isl_basic_set_list_from_basic_set(hull);
+        }
+        isl_basic_set_free(hull);
+    }
+    isl_basic_set_list *parts = isl_set_get_basic_set_list(set);
+    isl_set_free(set);
+    return parts;
+}
+
+static void describe_use(const Describer *describer, Stmt *block, const Array *array, int mode,
+                         __isl_take isl_set *elements)
+{
+    Arena *arena = describer->arena;
+    bool may_be_full = mode & PARCC_FULL && isl_set_n_basic_set(elements) <= PART_LIMIT;
+    isl_basic_set_list *parts = parts_of(elements);
+
+    for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
+        isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
+        Box box = bounds_box(describer->table, part, may_be_full);
+        Expr *sink = ir_var(arena, describer->sink);
+        Expr *how = calls_mode(arena, box.full ? mode : mode & ~PARCC_FULL);
+        ir_append(arena, set_dims(describer, block, &box, array->strides),
+                  box.bounded
+                      ? RUNTIME_STMT(arena, "parcc_box", sink, how, ir_long(arena, array->size),
+                                     ir_int(arena, &type_int, (int64_t)array->strides.count),
+                                     ir_address(arena, dim(describer, 0)))
+                      : RUNTIME_STMT(arena, "parcc_object", sink, how));
+        isl_basic_set_free(part);
+    }
+    isl_basic_set_list_free(parts);
+}
+
+/* The address of the element whose first subscripts are `subscripts`, and whose others are 0. */
+static Expr *address_of(Arena *arena, const Array *array, ExprList subscripts)
+{
+    const Type *bytes = type_pointer(arena, &type_char);
+    ExprList outer = {subscripts.at, array->row_dims, 0};
+    Expr *address = array->table ? RUNTIME_CALL(arena, "parcc_peek_pointer", bytes,
+                                                address_of(arena, array->table, outer))
+                                 : ir_cast(arena, bytes, ir_clone_expr(arena, array->base));
+    for (size_t d = array->row_dims; d < subscripts.count; d++)
+        address = ir_binary(arena, OP_ADD, address,
+                            ir_binary(arena, OP_MUL,
+                                      ir_clone_expr(arena, array->strides.at[d - array->row_dims]),
+                                      ir_clone_expr(arena, subscripts.at[d])));
+    return address;
+}
+
+/* Gives each missing bound of `range` the value at which the object around `base` ends. */
+static Range clipped(const Describer *describer, Stmt *block, Expr *base, const Expr *stride,
+                     Range range)
+{
+    Arena *arena = describer->arena;
+    const Type *dim_type = calls_dim_type();
+    if (range.first && range.last)
+        return range;
+    set_dim(describer, block, 0, stride,
+            (Range){range.first ? range.first : ir_long(arena, -INT32_MAX),
+                    range.last ? range.last : ir_long(arena, INT32_MAX)});
+    ir_append(arena, block,
+              RUNTIME_STMT(arena, "parcc_clip", base, ir_address(arena, dim(describer, 0))));
+    return (Range){ir_member(arena, dim(describer, 0), &dim_type->fields.at[1]),
+                   ir_member(arena, dim(describer, 0), &dim_type->fields.at[2])};
+}
+
+static Range first_range(Table *table, __isl_take isl_set *set)
+{
+    set = isl_set_project_out(set, isl_dim_set, 1, isl_set_dim(set, isl_dim_set) - 1);
+    isl_basic_set *hull = isl_set_simple_hull(isl_set_remove_divs(set));
+    Box box = bounds_box(table, hull, false);
+    isl_basic_set_free(hull);
+    return box.ranges.count ? box.ranges.at[0] : (Range){0};
+}
+
+/* The range of the first subscript: the least and greatest over all the parts of `uses`. */
+static Range covering_range(Table *table, UseList uses)
+{
+    Arena *arena = table->arena;
+    isl_set *all = isl_set_copy(uses.at[0].elements);
+    FOR_EACH (use, uses)
+        all = isl_set_union(all, isl_set_copy(use.elements));
+    Range hull = first_range(table, isl_set_copy(all)), range = {0};
+    isl_basic_set_list *parts = isl_set_get_basic_set_list(all);
+    int count = hull.first && hull.last ? 0 : isl_basic_set_list_size(parts);
+
+    for (int i = 0; i < count; i++) {
+        Range part =
+            first_range(table, isl_set_from_basic_set(isl_basic_set_list_get_at(parts, i)));
+        if (!part.first || !part.last) {
+            range = (Range){0};
+            break;
+        }
+        range.first = i ? ir_binary(arena, OP_MIN, range.first, part.first) : part.first;
+        range.last = i ? ir_binary(arena, OP_MAX, range.last, part.last) : part.last;
+    }
+    isl_basic_set_list_free(parts);
+    isl_set_free(all);
+    return range.first ? range : hull;
+}
+
+/* Appends a loop over the next row subscript, and makes that a parameter of `uses`. */
+static Stmt *loop_over_rows(const Describer *describer, Stmt *block, const Array *array,
+                            UseList uses, ExprList *rows)
+{
+    Arena *arena = describer->arena;
+    while (array->row_dims > rows->count)
+        array = array->table;
+    Range range = clipped(describer, block, address_of(arena, array, *rows),
+                          array->strides.at[rows->count - array->row_dims],
+                          covering_range(describer->table, uses));
+    Var *row = ir_temporary(arena, "row", &type_long),
+        *end = ir_temporary(arena, "rows", &type_long);
+    isl_id *id = table_parameter(describer->table, row)->id;
+
+    FOR_EACH (use, uses) {
+        int count = isl_set_dim(use.elements, isl_dim_param);
+        use.elements = isl_set_move_dims(use.elements, isl_dim_param, count, isl_dim_set, 0, 1);
+        use_at->elements = isl_set_set_dim_id(use.elements, isl_dim_param, count, isl_id_copy(id));
+    }
+    PUSH(arena, *rows, ir_var(arena, row));
+    ir_append(arena, block,
+              ir_decl(arena, end, ir_binary(arena, OP_ADD, range.last, ir_long(arena, 1))));
+    return ir_append_for(arena, block, row, range.first, ir_var(arena, end), 1, NULL)->body;
+}
+
+static void begin_piece(const Describer *describer, Stmt *block, Expr *base)
+{
+    Arena *arena = describer->arena;
+    ir_append(arena, block,
+              RUNTIME_STMT(arena, "parcc_piece", ir_var(arena, describer->sink), base));
+}
+
+/* Consumes the sets of `uses`. */
+static void describe_array(const Describer *describer, Stmt *block, const Array *array,
+                           UseList uses)
+{
+    ExprList rows = {0};
+    if (uses.count == 0)
+        return;
+    while (rows.count < array->row_dims)
+        block = loop_over_rows(describer, block, array, uses, &rows);
+    begin_piece(describer, block, address_of(describer->arena, array, rows));
+    FOR_EACH (use, uses)
+        describe_use(describer, block, array, use.mode, use.elements);
+}
+
+static void describe_bytes(const Describer *describer, Stmt *block, Expr *base, Expr *bytes,
+                           int mode)
+{
+    Arena *arena = describer->arena;
+    ir_append(arena, block,
+              RUNTIME_STMT(arena, "parcc_bytes", ir_var(arena, describer->sink), base,
+                           calls_mode(arena, mode), bytes));
+}
+
+static void add_use(Arena *arena, UseList *uses, const Access *access, int mode,
+                    __isl_take isl_set *elements)
+{
+    mode |= access->is_write ? PARCC_WRITE : PARCC_READ;
+    if (!access->exact || table_has_opaque(access->domain))
+        mode = (mode | PARCC_LOOSE) & ~PARCC_FULL;
+    if (!access->is_write || access->partial)
+        mode &= ~PARCC_FULL;
+    FOR_EACH (use, *uses)
+        if (use.mode == mode) {
+            use_at->elements = isl_set_union(use.elements, elements);
+            return;
+        }
+    PUSH(arena, *uses, (Use){mode, elements});
+}
+
+static UseList all_uses(Table *table, const Array *array)
+{
+    UseList uses = {0};
+    FOR_EACH (access, array->accesses)
+        add_use(table->arena, &uses, access, 0,
+                table_project(isl_set_copy(access->elements), NULL, NULL));
+    return uses;
+}
+
+static void describe_assumption(const Describer *describer, Stmt *block,
+                                const Assumption *assumption)
+{
+    Arena *arena = describer->arena;
+    isl_basic_set_list *parts = parts_of(isl_set_copy(assumption->subscripts));
+
+    for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
+        isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
+        Box box = bounds_box(describer->table, part, false);
+        /* An empty interval fails the guard. */
+        ir_append(
+            arena, set_dims(describer, block, &box, assumption->strides),
+            RUNTIME_STMT(arena, "parcc_fits", ir_var(arena, describer->sink),
+                         ir_long(arena, box.bounded ? assumption->least : 1),
+                         ir_long(arena, box.bounded ? assumption->greatest : 0),
+                         ir_int(arena, &type_int, box.bounded ? (int64_t)box.ranges.count : 0),
+                         ir_address(arena, dim(describer, 0))));
+        isl_basic_set_free(part);
+    }
+    isl_basic_set_list_free(parts);
+}
+
+/* Scalars are kept in registers and hoisted loads are made once, so no access may reach either. */
+static void describe_values(const Describer *describer, Stmt *block)
+{
+    Table *table = describer->table;
+    Arena *arena = table->arena;
+    bool reads_anywhere = false, writes_anywhere = false;
+
+    FOR_EACH (symbol, table->symbols)
+        if (symbol->kind == SYMBOL_INVARIANT && symbol->definition &&
+            ir_is_memory(symbol->definition)) {
+            describe_bytes(describer, block,
+                           ir_address(arena, ir_clone_expr(arena, symbol->definition)),
+                           ir_long(arena, symbol->var->type->size), PARCC_READ);
+            reads_anywhere |= !ir_root_var(symbol->definition);
+        }
+    FOR_EACH (array, table->arrays) {
+        reads_anywhere |= !array->var && !array->is_local;
+        writes_anywhere |= !array->var && !array->is_local && array->written;
+    }
+    FOR_EACH (var, table->free) {
+        bool written = vars_contain(&table->assigned, var);
+        if (var->escapes && type_is_scalar(var->type) && !var->is_const &&
+            (written ? reads_anywhere : writes_anywhere))
+            describe_bytes(describer, block, ir_address(arena, ir_var(arena, var)),
+                           ir_long(arena, var->type->size), written ? PARCC_WRITE : PARCC_READ);
+    }
+}
+
+Stmt *footprint_of_nest(Table *table, Var *sink)
+{
+    Stmt *block = ir_block(table->arena);
+    Describer describer = begin(table, sink, block);
+
+    FOR_EACH (assumption, table->assumptions)
+        describe_assumption(&describer, block, assumption_at);
+    describe_values(&describer, block);
+    FOR_EACH (array, table->arrays)
+        if (!array->is_local)
+            describe_array(&describer, block, array, all_uses(table, array));
+    return block;
+}
+
+static __isl_give isl_pw_aff *parameter(Table *table, const Symbol *symbol)
+{
+    return isl_pw_aff_param_on_domain_id(isl_set_universe(isl_space_unit(table->isl)),
+                                         isl_id_copy(symbol->id));
+}
+
+static __isl_give isl_set *touched_by_chunk(Table *table, const Step *step, const Touch *touch)
+{
+    isl_set *elements =
+        isl_set_apply(isl_set_copy(touch->instances), table_relation(table, touch->access));
+    if (!step->counter)
+        return elements;
+    isl_set *chunk =
+        isl_set_intersect(isl_pw_aff_ge_set(parameter(table, step->counter),
+                                            parameter(table, table_parameter(table, step->first))),
+                          isl_pw_aff_lt_set(parameter(table, step->counter),
+                                            parameter(table, table_parameter(table, step->end))));
+    return isl_set_project_out_param_id(isl_set_intersect_params(elements, chunk),
+                                        isl_id_copy(step->counter->id));
+}
+
+Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sink)
+{
+    Arena *arena = table->arena;
+    Stmt *block = ir_block(arena);
+    Describer describer = begin(table, sink, block);
+
+    FOR_EACH (array, table->arrays) {
+        UseList uses = {0};
+        FOR_EACH (touch, step->touches)
+            if (touch.access->array == array && !array->is_local && (touch.inspected || !inspected))
+                add_use(arena, &uses, touch.access,
+                        touch.home      ? PARCC_HOME
+                        : touch.perhaps ? 0
+                                        : PARCC_FULL,
+                        touched_by_chunk(table, step, touch_at));
+        describe_array(&describer, block, array, uses);
+    }
+    FOR_EACH (temporary, step->temporaries)
+        describe_bytes(&describer, block, ir_var(arena, temporary.pointer),
+                       ir_clone_expr(arena, temporary.bytes),
+                       PARCC_READ | (temporary.written ? PARCC_WRITE : 0));
+    return block;
+}
+
+/* The range of subscript d over the whole nest. */
+static Range whole_range(Table *table, const Array *array, size_t d)
+{
+    UseList uses = all_uses(table, array);
+    FOR_EACH (use, uses)
+        use_at->elements = isl_set_project_out(use.elements, isl_dim_set, 0, d);
+    Range range = covering_range(table, uses);
+    FOR_EACH (use, uses)
+        isl_set_free(use.elements);
+    return range;
+}
+
+bool footprint_has_extent(Table *table, const Array *array)
+{
+    for (size_t d = 0; array->base && array->strides.count > 1 && d < array->strides.count; d++) {
+        Range range = whole_range(table, array, d);
+        if (!range.first || !range.last)
+            return false;
+    }
+    return array->base != NULL;
+}
+
+Extent footprint_extent(Table *table, const Array *array, Stmt *block)
+{
+    Arena *arena = table->arena;
+    Describer describer = begin(table, NULL, block);
+    Extent extent = {ir_temporary(arena, arena_printf(arena, "%s_start", array->name), &type_long),
+                     ir_temporary(arena, arena_printf(arena, "%s_bytes", array->name), &type_long)};
+    Expr *start = ir_long(arena, 0), *end = ir_long(arena, array->size);
+
+    for (size_t d = 0; d < array->strides.count; d++) {
+        Expr *stride = array->strides.at[d];
+        Range range = clipped(&describer, block, address_of(arena, array, (ExprList){0}), stride,
+                              whole_range(table, array, d));
+        Expr *low = ir_binary(arena, OP_MUL, stride, range.first);
+        Expr *high = ir_binary(arena, OP_MUL, stride, range.last);
+        bool ascends = stride->kind == EXPR_INT;
+        start =
+            ir_binary(arena, OP_ADD, start, ascends ? low : ir_binary(arena, OP_MIN, low, high));
+        end = ir_binary(arena, OP_ADD, end, ascends ? high : ir_binary(arena, OP_MAX, low, high));
+    }
+    end = ir_binary(arena, OP_MAX, ir_binary(arena, OP_SUB, end, ir_var(arena, extent.start)),
+                    ir_long(arena, 0));
+    ir_append(arena, block, ir_decl(arena, extent.start, ir_clone_expr(arena, start)));
+    ir_append(arena, block, ir_decl(arena, extent.bytes, ir_clone_expr(arena, end)));
+    return extent;
+}

@@ -1,0 +1,22 @@
+/* A region is the code that replaces one source loop: rank 0 runs it, and shares out its steps. */
+#ifndef PARCC_PARTITION_REGION_H
+#define PARCC_PARTITION_REGION_H
+
+#include "Partition/step.h"
+
+typedef struct Region {
+    Table *table;
+    const SourceLoop *source;
+    Stmt *setup; /* runs before the guard, and has no effects but on its own variables */
+    Stmt *body;
+
+    /* Longs, in terms of invariants and the variables of `setup`. */
+    Expr *work;   /* of the original */
+    Expr *serial; /* what rank 0 must do alone, splitting's own costs included */
+    Expr *grain;  /* what one step takes off rank 0, in terms of invariants alone */
+
+    bool improved; /* faster than the original even on one rank */
+    bool required; /* regroups floating-point operations, so it must run whatever the cost */
+} Region;
+
+#endif

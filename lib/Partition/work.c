@@ -1,0 +1,145 @@
+/* A loop's work is its trip count times the work of its middle iteration, which is exact for
+ * rectangular and triangular nests. The runtime corrects the rest from measured times. */
+#include "Partition/work.h"
+
+#include "Dependence/poly.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    DIVISION_COST = 6,
+    ROOT_COST = 10,
+    LIBM_COST = 40,
+    RECURSION_COST = 2000,
+    BULK_COST = 30, /* memset, memcpy, an allocation */
+    UNKNOWN_TRIPS = 16,
+    TYPICAL_SIZE = 100,
+};
+
+static int64_t call_cost(const Function *function)
+{
+    if (function->builtin == BUILTIN_MATH)
+        return strstr(function->name, "sqrt") ? ROOT_COST : LIBM_COST;
+    return function->builtin == BUILTIN_PURE ? 1 : function->body ? RECURSION_COST : BULK_COST;
+}
+
+/* Subscripts are nearly free once a compiler has reduced them to increments. */
+static int64_t cost_of(const Expr *expr, bool in_address)
+{
+    if (!expr)
+        return 0;
+    int64_t cost = 0;
+    bool is_place = expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER;
+    for (size_t i = 0; i < expr->arity; i++)
+        cost += cost_of(expr->arg[i], in_address || is_place);
+    if (expr->kind == EXPR_CALL)
+        return cost + call_cost(expr->function);
+    if (expr->op == OP_DIV || expr->op == OP_REM)
+        return cost + (expr->arg[1]->kind == EXPR_INT ? 2 : DIVISION_COST);
+    if (is_place)
+        return cost + type_is_scalar(expr->type);
+    return cost + (expr->kind == EXPR_SELECT || (expr->op != OP_NONE && !in_address));
+}
+
+static Expr *tidy(Arena *arena, Expr *value)
+{
+    return poly_expr(arena, poly_from(&(PolyRules){.arena = arena}, value, 0));
+}
+
+static Expr *trips_of(Table *table, const Loop *loop)
+{
+    Arena *arena = table->arena;
+    Expr *trips = loop->end ? tidy(arena, ir_binary(arena, OP_SUB, loop->end, loop->first)) : NULL;
+    return trips && !table_is_opaque(table, trips) ? trips : ir_long(arena, UNKNOWN_TRIPS);
+}
+
+static Expr *at_middle(Table *table, const Loop *loop, Expr *work)
+{
+    Arena *arena = table->arena;
+    Expr *half = ir_binary(arena, OP_DIV, trips_of(table, loop), ir_long(arena, 2));
+    Stmt *holder = ir_eval(arena, ir_clone_expr(arena, work));
+    ir_substitute(arena, holder, loop->counter->var,
+                  !table_is_opaque(table, loop->first) ? ir_binary(arena, OP_ADD, loop->first, half)
+                                                       : half);
+    return holder->expr;
+}
+
+Expr *work_average(Table *table, const Loop *loop, Expr *work)
+{
+    for (; loop; loop = loop->parent)
+        work = at_middle(table, loop, work);
+    return work;
+}
+
+static bool is_listed(const StmtList *list, const Stmt *stmt)
+{
+    FOR_EACH (listed, *list)
+        if (listed == stmt)
+            return true;
+    return false;
+}
+
+static Expr *sum(Arena *arena, Expr *a, Expr *b)
+{
+    return ir_binary(arena, OP_ADD, a, b);
+}
+
+Expr *work_of(Table *table, Stmt *stmt, const StmtList *only, int64_t toll)
+{
+    Arena *arena = table->arena;
+    if (!stmt || stmt->kind == STMT_DECL)
+        return ir_long(arena, 0);
+    if (only && is_listed(only, stmt))
+        return tidy(arena, sum(arena, work_of(table, stmt, NULL, 0), ir_long(arena, toll)));
+
+    const Loop *loop = stmt->kind == STMT_LOOP ? table_loop(table, stmt) : NULL;
+    bool is_free = only || (loop && loop->end); /* counting overlaps the real work */
+    Expr *work =
+        ir_long(arena, is_free ? 0 : cost_of(stmt->target, false) + cost_of(stmt->expr, false));
+    work = sum(arena, work, work_of(table, stmt->body, only, toll));
+    work = sum(arena, work, work_of(table, stmt->other, only, toll));
+    FOR_EACH (child, stmt->list)
+        work = sum(arena, work, work_of(table, child, only, toll));
+    work = tidy(arena, work);
+    if (!loop || ir_is_int(work, 0))
+        return work;
+    Expr *trips = ir_binary(arena, OP_MAX, trips_of(table, loop), ir_long(arena, 0));
+    return ir_binary(arena, OP_MUL, trips, at_middle(table, loop, work));
+}
+
+double work_guess(const Expr *work)
+{
+    if (work->kind == EXPR_INT)
+        return (double)work->integer;
+    if (work->kind == EXPR_CAST)
+        return work_guess(work->arg[0]);
+    if (work->kind != EXPR_BINARY)
+        return TYPICAL_SIZE;
+    double left = work_guess(work->arg[0]), right = work_guess(work->arg[1]);
+    switch (work->op) {
+    case OP_ADD:
+        return left + right;
+    case OP_SUB:
+        return fmax(left - right, left / 2); /* `hi - lo` is not 0 for being two unknowns */
+    case OP_MUL:
+        return left * right;
+    case OP_DIV:
+    case OP_FLOOR_DIV:
+        return right > 0 ? fmax(left / right, 1) : left;
+    case OP_MIN:
+        return fmin(left, right);
+    default:
+        return fmax(left, right);
+    }
+}
+
+bool work_is_uneven(Table *table, const Loop *loop)
+{
+    FOR_EACH (inner, table->loops)
+        if (inner != loop && loop_contains(loop, inner) &&
+            (inner->trips || table_has_opaque(inner->entry) || table_has_opaque(inner->domain) ||
+             ir_mentions(trips_of(table, inner), loop->counter->var)))
+            return true;
+    return table->nest->helpers.count > 0;
+}

@@ -1,0 +1,129 @@
+/* What is not in a step stays on rank 0, which claims the memory before it touches it. */
+#include "Transform/assemble.h"
+
+#include "IR/query.h"
+#include "Partition/work.h"
+#include "Transform/chunk.h"
+
+static const Split *split_around(SplitList splits, const Loop *loop)
+{
+    FOR_EACH (split, splits)
+        if (loop_contains(split.loop, loop))
+            return split_at;
+    return NULL;
+}
+
+static bool holds_split(SplitList splits, const Loop *loop)
+{
+    FOR_EACH (split, splits)
+        if (loop_contains(loop, split.loop))
+            return true;
+    return false;
+}
+
+bool assemble_is_possible(const Table *table, SplitList splits)
+{
+    /* Steps cannot reach memory that belongs to the code around them. */
+    FOR_EACH (array, table->arrays)
+        FOR_EACH (access, array->accesses)
+            if (array->is_local && !split_around(splits, array->scope) &&
+                split_around(splits, access->statement->loop))
+                return false;
+    FOR_EACH (loop, table->loops) {
+        const Statement *test = table_statement(table, loop->stmt);
+        if (test && test->accesses.count > 0 && holds_split(splits, loop))
+            return false;
+    }
+    return splits.count > 0;
+}
+
+typedef struct Host {
+    Table *table;
+    SplitList splits;
+} Host;
+
+static bool contains_split(const Host *host, Stmt *stmt)
+{
+    StmtList stmts = ir_stmts_in(host->table->arena, stmt);
+    FOR_EACH (inner, stmts)
+        FOR_EACH (split, host->splits)
+            if (split.loop->stmt == inner)
+                return true;
+    return false;
+}
+
+static Stmt *claim(Table *table, StmtList stmts, const Loop *around)
+{
+    Step *step = NEW(table->arena, Step, .location = stmts.at[0]->location);
+    FOR_EACH (stmt, stmts)
+        if (table_statement(table, stmt))
+            step_touch_statement(table, step, table_statement(table, stmt), around);
+    return step->touches.count ? NEW(table->arena, Stmt, .kind = STMT_SPLIT, .step = step) : NULL;
+}
+
+/* Footprints speak of the counters of the loops around them, so those must exist. */
+static void keep_count(Arena *arena, Stmt *block, const Loop *loop)
+{
+    Var *counter = loop->counter->var;
+    Stmt *stmt = loop->stmt;
+
+    ir_append(arena, block, ir_decl(arena, counter, NULL));
+    ir_append(
+        arena, block,
+        ir_set(arena, counter, loop->primary ? ir_var(arena, loop->primary) : ir_long(arena, 0)));
+    stmt->other = stmt->other ? stmt->other : ir_block(arena);
+    ir_append(arena, stmt->other,
+              ir_set(arena, counter,
+                     ir_binary(arena, OP_ADD, ir_var(arena, counter), ir_long(arena, 1))));
+}
+
+static void prepare_block(const Host *host, Stmt *block, const Loop *around)
+{
+    Table *table = host->table;
+    Arena *arena = table->arena;
+    StmtList stmts = block ? block->list : (StmtList){0};
+
+    if (block)
+        block->list = (StmtList){0};
+    FOR_EACH (stmt, stmts) {
+        const Loop *loop = stmt->kind == STMT_LOOP ? table_loop(table, stmt) : NULL;
+        if (!contains_split(host, stmt)) {
+            ir_append(arena, block, claim(table, ir_stmts_in(arena, stmt), around));
+        } else if (stmt->kind == STMT_BLOCK) {
+            prepare_block(host, stmt, around);
+        } else if (!loop || !split_around(host->splits, loop)) {
+            ir_append(arena, block, claim(table, (StmtList){&stmt, 1, 1}, around));
+            prepare_block(host, stmt->body, loop ? loop : around);
+            prepare_block(host, stmt->other, loop ? loop : around);
+            if (loop)
+                keep_count(arena, block, loop);
+        }
+        ir_append(arena, block, stmt);
+    }
+}
+
+static Region *new_region(Table *table, Stmt *body)
+{
+    Arena *arena = table->arena;
+    return NEW(arena, Region, .table = table, .source = table->nest->loop->source,
+               .setup = ir_block(arena), .body = body,
+               .work = work_of(table, table->nest->body, NULL, 0), .serial = ir_long(arena, 0),
+               .grain = ir_long(arena, 0));
+}
+
+Region *assemble_splits(Table *table, SplitList splits)
+{
+    Region *region = new_region(table, table->nest->body);
+    prepare_block(&(Host){table, splits}, region->body, NULL);
+    FOR_EACH (split, splits)
+        split_apply(split_at, region);
+    return region;
+}
+
+Region *assemble_schedule(Table *table, Stmt *body)
+{
+    Region *region = new_region(table, body);
+    region->grain = region->work;
+    region->improved = true;
+    return region;
+}

@@ -1,0 +1,17 @@
+/* Makes a region of a nest. */
+#ifndef PARCC_TRANSFORM_ASSEMBLE_H
+#define PARCC_TRANSFORM_ASSEMBLE_H
+
+#include "Transform/split.h"
+
+/* Whether rank 0 can run the rest of the nest around these loops, of which none contains another.
+ */
+bool assemble_is_possible(const Table *table, SplitList splits);
+
+/* Changes the nest. */
+Region *assemble_splits(Table *table, SplitList splits);
+
+/* For the result of schedule_nest. */
+Region *assemble_schedule(Table *table, Stmt *body);
+
+#endif

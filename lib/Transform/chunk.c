@@ -1,0 +1,306 @@
+/* Outlines a loop into a step. The kernel is the user's loop, started in the middle:
+ *
+ *     each induction variable = its value in iteration `first`
+ *     for (counter = first; counter < end; counter++) { body; increments }
+ *     log the chunk's results
+ */
+#include "Transform/chunk.h"
+
+#include "Dependence/dependence.h"
+#include "Dependence/induction.h"
+#include "IR/query.h"
+#include "Partition/calls.h"
+#include "Partition/work.h"
+#include "Transform/copies.h"
+#include "Transform/inspector.h"
+#include "Transform/replay.h"
+
+#include <isl/id.h>
+
+static Expr *append_to_log(Chunk *chunk, Expr *bytes)
+{
+    return RUNTIME_CALL(chunk->arena, "parcc_append", &type_void_pointer,
+                        ir_var(chunk->arena, chunk->step->log), bytes);
+}
+
+static Stmt *skip_in_log(Chunk *chunk, Expr *bytes)
+{
+    Arena *arena = chunk->arena;
+    return ir_set(arena, chunk->cursor,
+                  ir_binary(arena, OP_ADD, ir_var(arena, chunk->cursor), bytes));
+}
+
+static Expr *object_at(Arena *arena, const Type *type, Expr *pointer)
+{
+    return ir_index(arena, ir_cast(arena, type_pointer(arena, type), pointer), ir_long(arena, 0));
+}
+
+Var *chunk_send(Chunk *chunk, Stmt *writer, Stmt *reader, Expr *value, const char *name)
+{
+    Arena *arena = chunk->arena;
+    Var *received = ir_temporary(arena, name, value->type);
+    int64_t bytes = MAX(chunk->slot, value->type->size);
+
+    ir_append(arena, writer,
+              ir_assign(arena,
+                        object_at(arena, value->type, append_to_log(chunk, ir_long(arena, bytes))),
+                        value));
+    ir_append(
+        arena, reader,
+        ir_decl(arena, received, object_at(arena, value->type, ir_var(arena, chunk->cursor))));
+    ir_append(arena, reader, skip_in_log(chunk, ir_long(arena, bytes)));
+    return received;
+}
+
+Var *chunk_send_result(Chunk *chunk, Expr *value, const char *name)
+{
+    Arena *arena = chunk->arena;
+    chunk->result_bytes = ir_binary(arena, OP_ADD, chunk->result_bytes,
+                                    ir_long(arena, MAX(chunk->slot, value->type->size)));
+    return chunk_send(chunk, chunk->epilogue, chunk->results, value, name);
+}
+
+static Expr *whole_slots(Chunk *chunk, const Var *bytes)
+{
+    Arena *arena = chunk->arena;
+    Expr *padded =
+        ir_binary(arena, OP_ADD, ir_var(arena, (Var *)bytes), ir_long(arena, chunk->slot - 1));
+    return ir_binary(arena, OP_AND, padded, ir_long(arena, -chunk->slot));
+}
+
+Var *chunk_send_bytes(Chunk *chunk, Expr *pointer, const Var *bytes)
+{
+    Arena *arena = chunk->arena;
+    Var *received = ir_temporary(arena, "part", pointer->type);
+    Function *copy = ir_builtin(arena, "__builtin_memcpy", BUILTIN_MEMCPY, &type_void_pointer);
+
+    ir_append(arena, chunk->epilogue,
+              ir_eval(arena, IR_CALL(arena, copy, append_to_log(chunk, whole_slots(chunk, bytes)),
+                                     pointer, ir_var(arena, (Var *)bytes))));
+    ir_append(arena, chunk->results, ir_decl(arena, received, ir_var(arena, chunk->cursor)));
+    ir_append(arena, chunk->results, skip_in_log(chunk, whole_slots(chunk, bytes)));
+    chunk->result_bytes = ir_binary(arena, OP_ADD, chunk->result_bytes, whole_slots(chunk, bytes));
+    return received;
+}
+
+static int64_t slot_size(Arena *arena, Stmt *loop)
+{
+    ExprList exprs = ir_exprs_in(arena, loop);
+    int64_t slot = type_long.size;
+    FOR_EACH (expr, exprs)
+        if (type_is_scalar(expr->type))
+            slot = MAX(slot, expr->type->align);
+    return slot;
+}
+
+/* The instances of a statement in the iterations that the counters of `loop` and above now name. */
+static isl_set *current_instances(Table *table, const Statement *statement, const Loop *loop)
+{
+    isl_set *instances = table_domain(table, statement);
+    for (; loop; loop = loop->parent) {
+        int position = isl_set_dim(instances, isl_dim_param);
+        instances = isl_set_add_dims(instances, isl_dim_param, 1);
+        instances =
+            isl_set_set_dim_id(instances, isl_dim_param, position, isl_id_copy(loop->counter->id));
+        instances = isl_set_equate(instances, isl_dim_param, position, isl_dim_set, loop->depth);
+    }
+    return table_keep(table, instances);
+}
+
+void step_touch_statement(Table *table, Step *step, const Statement *statement, const Loop *loop)
+{
+    isl_set *instances =
+        statement->accesses.count ? current_instances(table, statement, loop) : NULL;
+    FOR_EACH (access, statement->accesses)
+        PUSH(table->arena, step->touches, (Touch){.access = access, .instances = instances});
+}
+
+static void add_touches(const Split *split, Step *step)
+{
+    Step all = {0};
+    FOR_EACH (statement, split->table->statements)
+        if (loop_contains(split->loop, statement->loop))
+            step_touch_statement(split->table, &all, statement, split->loop);
+    FOR_EACH (touch, all.touches) {
+        const Copy *copy = split_copy_of(split, touch.access->array);
+        touch.home = copy && copy->kind == COPY_PARTIAL;
+        touch.perhaps = copy != NULL;
+        if (!copy || copy->kind != COPY_DECLARED)
+            PUSH(split->table->arena, step->touches, touch);
+    }
+}
+
+/* The statements that update such an array are marked `ordered` instead. */
+static bool is_updated_in_order(const Split *split, const Array *array)
+{
+    const Copy *copy = split_copy_of(split, array);
+    return copy ? copy->kind == COPY_PARTIAL : arrays_contain(&split->replay.arrays, array);
+}
+
+static void mark_independent_loops(const Split *split)
+{
+    Table *table = split->table;
+    FOR_EACH (loop, table->loops) {
+        bool independent = loop != split->loop && loop_contains(split->loop, loop) && loop->end;
+        FOR_EACH (array, table->arrays)
+            if (independent && !is_updated_in_order(split, array) &&
+                !loop_contains(loop, copies_scope(split, array))) {
+                isl_map *carried = dependence_carried(table, loop, array);
+                independent = !dependence_exists(carried);
+                isl_map_free(carried);
+            }
+        loop->stmt->independent |= independent;
+    }
+}
+
+static bool has_free_iterations(const Split *split)
+{
+    FOR_EACH (copy, split->copies)
+        if (copy.kind == COPY_SCRATCH)
+            return false;
+    return !split->period && split->inspected.count == 0;
+}
+
+static Stmt *advance(Arena *arena, const Scalar *induction, Expr *iterations)
+{
+    return ir_set(arena, induction->var,
+                  induction_after(arena, induction, ir_var(arena, induction->var),
+                                  ir_speculative(arena, induction->stride), iterations));
+}
+
+/* The loop over a chunk, and before it, in the prologue, the start of its induction variables. */
+static Stmt *chunk_loop(Chunk *chunk, Var *lower)
+{
+    Arena *arena = chunk->arena;
+    const Loop *loop = chunk->split->loop;
+    Stmt *stmt = arena_copy(arena, loop->stmt, sizeof(Stmt));
+    Var *counter = loop->primary;
+
+    FOR_EACH (scalar, loop->scalars)
+        if (scalar.role == SCALAR_INDUCTION && scalar.var != counter)
+            ir_append(arena, chunk->prologue,
+                      advance(arena, scalar_at,
+                              ir_binary(arena, OP_SUB, ir_var(arena, chunk->step->first),
+                                        counter ? ir_var(arena, lower) : ir_long(arena, 0))));
+    if (!counter) {
+        counter = ir_temporary(arena, "trip", &type_long);
+        stmt->other = stmt->other ? stmt->other : ir_block(arena);
+        ir_append(arena, chunk->prologue, ir_decl(arena, counter, NULL));
+        ir_append(arena, stmt->other,
+                  ir_set(arena, counter,
+                         ir_binary(arena, OP_ADD, ir_var(arena, counter), ir_long(arena, 1))));
+    }
+    stmt->init = ir_set(arena, counter, ir_var(arena, chunk->step->first));
+    stmt->expr = ir_binary(arena, OP_LT, ir_var(arena, counter),
+                           ir_cast(arena, counter->type, ir_var(arena, chunk->step->end)));
+    stmt->tests_last = false;
+    stmt->independent = has_free_iterations(chunk->split);
+    return stmt;
+}
+
+static Stmt *assemble_kernel(Chunk *chunk)
+{
+    Stmt *kernel = chunk->prologue;
+    ir_append(chunk->arena, kernel, chunk->loop->init);
+    chunk->loop->init = NULL;
+    ir_append(chunk->arena, kernel, chunk->loop);
+    FOR_EACH (stmt, chunk->epilogue->list)
+        ir_append(chunk->arena, kernel, stmt);
+    return kernel;
+}
+
+static Step *new_step(const Split *split)
+{
+    Arena *arena = split->table->arena;
+    return NEW(arena, Step, .location = split->loop->stmt->location,
+               .counter = split->loop->counter, .first = ir_temporary(arena, "first", &type_long),
+               .end = ir_temporary(arena, "end", &type_long),
+               .log = ir_temporary(arena, "log", calls_handle_type(arena, "struct parcc_log")),
+               .log_end = ir_temporary(arena, "log_end", type_pointer(arena, &type_char)),
+               .work =
+                   ir_cast(arena, &type_double, work_of(split->table, split->loop->stmt, NULL, 0)),
+               .uneven = work_is_uneven(split->table, split->loop), .period = split->period,
+               .fixed_chunks = split->regroups, .ordered = split->replay.units.count > 0);
+}
+
+static void build_merge(Chunk *chunk, Stmt *records)
+{
+    Arena *arena = chunk->arena;
+    Stmt *merge = ir_block(arena);
+    Expr *limit =
+        ir_binary(arena, OP_SUB, ir_var(arena, chunk->step->log_end), chunk->result_bytes);
+
+    if (records)
+        ir_append(arena, merge,
+                  NEW(arena, Stmt, .kind = STMT_LOOP, .body = records,
+                      .expr = ir_binary(arena, OP_LT, ir_var(arena, chunk->cursor), limit)));
+    FOR_EACH (stmt, chunk->results->list)
+        ir_append(arena, merge, stmt);
+    chunk->step->merge = merge->list.count ? merge : NULL;
+    chunk->step->cursor = chunk->cursor;
+}
+
+static void add_costs(const Split *split, Region *region)
+{
+    Table *table = split->table;
+    Arena *arena = table->arena;
+    Expr *work = work_of(table, split->loop->stmt, NULL, 0), *serial = replay_work(split);
+
+    /* With two ranks, splitting stops paying once half of the work is serial. */
+    work = ir_binary(arena, OP_SUB, work, ir_binary(arena, OP_MUL, ir_long(arena, 2), serial));
+    region->grain =
+        ir_binary(arena, OP_MAX, region->grain, work_average(table, split->loop->parent, work));
+    region->serial =
+        ir_binary(arena, OP_ADD, region->serial,
+                  work_of(table, table->nest->body, &split->replay.units, REPLAY_TOLL));
+    region->required |= split->regroups;
+    FOR_EACH (condition, split->conditions)
+        PUSH(arena, table->conditions, condition);
+}
+
+void split_apply(const Split *split, Region *region)
+{
+    Arena *arena = split->table->arena;
+    const Loop *loop = split->loop;
+    Var *lower = ir_temporary(arena, "lower", &type_long),
+        *trips = ir_temporary(arena, "trips", &type_long);
+    Expr *count = ir_speculative(arena, induction_count(arena, loop->stmt, &loop->scalars).trips);
+    Stmt *host = ir_block(arena);
+    Step *step = new_step(split);
+    Chunk chunk = {split,
+                   region,
+                   arena,
+                   step,
+                   NULL,
+                   ir_block(arena),
+                   ir_block(arena),
+                   ir_block(arena),
+                   ir_long(arena, 0),
+                   ir_temporary(arena, "log", type_pointer(arena, &type_char)),
+                   slot_size(arena, loop->stmt)};
+
+    add_costs(split, region);
+    add_touches(split, step);
+    mark_independent_loops(split);
+    ir_append(
+        arena, host,
+        ir_decl(arena, lower, loop->primary ? ir_var(arena, loop->primary) : ir_long(arena, 0)));
+    ir_append(arena, host,
+              ir_decl(arena, trips, ir_binary(arena, OP_MAX, count, ir_long(arena, 0))));
+    step->lower = ir_var(arena, lower);
+    step->upper = ir_binary(arena, OP_ADD, ir_var(arena, lower), ir_var(arena, trips));
+    ir_append(arena, host, NEW(arena, Stmt, .kind = STMT_SPLIT, .step = step));
+    FOR_EACH (scalar, loop->scalars)
+        if (scalar.role == SCALAR_INDUCTION && vars_contain(&split->live, scalar.var))
+            ir_append(arena, host, advance(arena, scalar_at, ir_var(arena, trips)));
+
+    chunk.loop = chunk_loop(&chunk, lower);
+    if (split->inspected.count > 0)
+        inspector_apply(&chunk);
+    Stmt *records = replay_apply(&chunk);
+    results_apply(&chunk);
+    copies_apply(&chunk);
+    step->kernel = assemble_kernel(&chunk);
+    build_merge(&chunk, records);
+    *loop->stmt = *host;
+}

@@ -1,0 +1,37 @@
+/* A step's kernel and merge while they are being built. Private to this folder. */
+#ifndef PARCC_TRANSFORM_CHUNK_H
+#define PARCC_TRANSFORM_CHUNK_H
+
+#include "Transform/split.h"
+
+typedef struct Chunk {
+    const Split *split;
+    Region *region;
+    Arena *arena;
+    Step *step;
+    Stmt *loop;                /* over the chunk's iterations */
+    Stmt *prologue, *epilogue; /* around it */
+    Stmt *results;             /* the part of the merge that reads what the epilogue logged... */
+    Expr *result_bytes;        /* ...and how much that is */
+    Var *cursor;               /* where the merge reads */
+    int64_t slot;              /* the bytes in the log are multiples of this */
+} Chunk;
+
+/* Appends to `writer` code that logs `value`, and to `reader` code that reads it. Returns the
+ * variable that then holds it. */
+Var *chunk_send(Chunk *chunk, Stmt *writer, Stmt *reader, Expr *value, const char *name);
+/* The same from the epilogue to the results. */
+Var *chunk_send_result(Chunk *chunk, Expr *value, const char *name);
+/* Likewise for memory. Returns the variable that points to it. */
+Var *chunk_send_bytes(Chunk *chunk, Expr *pointer, const Var *bytes);
+
+/* Adds the accesses that `statement` makes in the current iteration of `loop`. */
+void step_touch_statement(Table *table, Step *step, const Statement *statement, const Loop *loop);
+
+/* Reductions, extrema and last values. */
+void results_apply(Chunk *chunk);
+/* `update` with signed arithmetic made unsigned, as a partial sum may overflow where no real
+ * running total does. */
+void results_make_wrapping(Arena *arena, Stmt *update);
+
+#endif

@@ -1,0 +1,239 @@
+/* Array privatization and array reductions. Both give the kernel memory of its own and point the
+ * array's variable at it. */
+#include "Transform/copies.h"
+
+#include "Dependence/coverage.h"
+#include "Dependence/dependence.h"
+#include "IR/query.h"
+#include "Partition/calls.h"
+#include "Partition/footprint.h"
+
+enum { STACK_BYTES_LIMIT = 1 << 18 };
+
+/* A copy has another address, which must not be compared or kept. */
+static bool observes_addresses(const Split *split)
+{
+    Arena *arena = split->table->arena;
+    ExprList exprs = ir_exprs_in(arena, split->loop->stmt);
+    StmtList stmts = ir_stmts_in(arena, split->loop->stmt);
+
+    FOR_EACH (expr, exprs) {
+        bool converts = expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT;
+        bool compares = expr->kind == EXPR_BINARY && expr->op != OP_LOGICAL_AND &&
+                        expr->op != OP_LOGICAL_OR && type_is_data_pointer(expr->arg[1]->type) &&
+                        expr->arg[1]->kind != EXPR_INT;
+        if ((converts || compares) && type_is_data_pointer(expr->arg[0]->type))
+            return true;
+    }
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind == STMT_ASSIGN && type_is_data_pointer(stmt->target->type) &&
+            !ir_scalar_target(stmt))
+            return true;
+    return false;
+}
+
+/* Pointers that the nest sets outside the loop, or hands on from it, would miss the copy. */
+static bool has_stray_pointers(const Split *split)
+{
+    VarList used = ir_free_vars(split->table->arena, split->loop->stmt);
+    FOR_EACH (var, used) {
+        const Scalar *scalar = scalars_find(&split->loop->scalars, var);
+        if (type_is_data_pointer(var->type) && vars_contain(&split->table->assigned, var) &&
+            (!scalar || scalar->role != SCALAR_PRIVATE || vars_contain(&split->live, var)))
+            return true;
+    }
+    return false;
+}
+
+static Var *base_variable(const Array *array)
+{
+    return array->var                                     ? array->var
+           : array->base && array->base->kind == EXPR_VAR ? array->base->var
+                                                          : NULL;
+}
+
+/* Whether a hoisted load, or another array, is reached through `var` too. */
+static bool is_shared(const Table *table, const Array *array, const Var *var)
+{
+    FOR_EACH (other, table->arrays)
+        if (other != array &&
+            (other->table == array || (other->base && ir_mentions(other->base, var))))
+            return true;
+    return false;
+}
+
+Var *copies_variable(const Split *split, const Array *array)
+{
+    Var *var = base_variable(array);
+    if (!var || array->is_local || !ir_stmt_mentions(split->loop->stmt, var) ||
+        is_shared(split->table, array, var) || observes_addresses(split) ||
+        has_stray_pointers(split))
+        return NULL;
+    return var;
+}
+
+Op copies_update_op(const Split *split, const Array *array, const Type **element)
+{
+    AccessList accesses = dependence_accesses(split->table->arena, split->loop, array);
+    Op op = OP_NONE;
+
+    if (accesses.count % 2 != 0)
+        return OP_NONE;
+    for (size_t i = 0; i < accesses.count; i += 2) {
+        const Access *read = accesses.at[i], *write = accesses.at[i + 1];
+        const Type *type = write->expr->type;
+        Op own = scalars_update_op(write->statement->stmt);
+        if (read->statement != write->statement || !write->is_write || type->size != array->size ||
+            (own != OP_ADD && own != OP_OR && own != OP_XOR) ||
+            (i > 0 && (own != op || !type_equal(type, *element))))
+            return OP_NONE;
+        op = own;
+        *element = type;
+    }
+    return footprint_has_extent(split->table, array) ? op : OP_NONE;
+}
+
+bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
+{
+    const Array *array = copy->array;
+    Var *var = array->var;
+    bool is_dead = asserted || (var && !vars_contain(&split->live, var));
+    Coverage coverage = asserted ? COVERAGE_READS : coverage_of(split->table, split->loop, array);
+
+    if (coverage < (is_dead ? COVERAGE_READS : COVERAGE_COMPLETE))
+        return false;
+    bool is_small = var && var->type->size > 0 && var->type->size <= STACK_BYTES_LIMIT;
+    copy->kind = is_dead && is_small ? COPY_DECLARED : COPY_SCRATCH;
+    if (copy->kind == COPY_SCRATCH)
+        return footprint_has_extent(split->table, array);
+
+    /* Declared deeper, it leaves the loops in between independent too. */
+    copy->scope = split->loop;
+    FOR_EACH (inner, split->table->loops)
+        if (inner->parent == copy->scope &&
+            ir_count_uses(inner->stmt->body, var) == ir_count_uses(split->loop->stmt, var) &&
+            !has_stray_pointers(&(Split){.table = split->table,
+                                         .loop = inner,
+                                         .live = table_live_after(split->table, inner)}) &&
+            coverage_of(split->table, inner, array) != COVERAGE_NONE)
+            copy->scope = inner;
+    return true;
+}
+
+const Loop *copies_scope(const Split *split, const Array *array)
+{
+    const Copy *copy = split_copy_of(split, array);
+    return copy ? copy->scope : NULL;
+}
+
+static void declare_inside(Chunk *chunk, const Copy *copy)
+{
+    Arena *arena = chunk->arena;
+    Var *var = copy->array->var, *own = ir_temporary(arena, var->name, var->type);
+    Stmt *loop = copy->scope == chunk->split->loop ? chunk->loop : copy->scope->stmt;
+    Stmt *body = ir_block(arena);
+
+    ir_substitute(arena, loop->body, var, ir_var(arena, own));
+    ir_append(arena, body, ir_decl(arena, own, NULL));
+    FOR_EACH (stmt, loop->body->list)
+        ir_append(arena, body, stmt);
+    loop->body = body;
+}
+
+/* Where the extent starts in the program's own array. */
+static Expr *original_bytes(Arena *arena, const Array *array, Extent extent)
+{
+    Expr *base = ir_cast(arena, type_pointer(arena, &type_char), ir_clone_expr(arena, array->base));
+    return ir_binary(arena, OP_ADD, base, ir_var(arena, extent.start));
+}
+
+/* Makes the loop find the array's extent at `memory`. */
+static void redirect(Chunk *chunk, const Array *array, Extent extent, Expr *memory)
+{
+    Arena *arena = chunk->arena;
+    Var *var = base_variable(array);
+    Var *pointer = ir_temporary(arena, arena_printf(arena, "%s_own", var->name),
+                                array->var ? type_pointer(arena, var->type) : var->type);
+    Expr *address = ir_binary(arena, OP_SUB, memory, ir_var(arena, extent.start));
+
+    if (array->var && array->base->arg[0]->kind != EXPR_VAR)
+        address = ir_binary(
+            arena, OP_SUB, address,
+            ir_binary(arena, OP_SUB,
+                      ir_cast(arena, memory->type, ir_clone_expr(arena, array->base)),
+                      ir_cast(arena, memory->type, ir_address(arena, ir_var(arena, var)))));
+    ir_append(arena, chunk->prologue, ir_decl(arena, pointer, address));
+    ir_substitute(arena, chunk->loop, var,
+                  array->var ? ir_index(arena, ir_var(arena, pointer), ir_long(arena, 0))
+                             : ir_var(arena, pointer));
+}
+
+/* for each k: if (part[k]) total[k] = total[k] op part[k]. The extent may be larger than the array,
+ * so an element that no iteration changed must not be touched. */
+static void combine_partial(Chunk *chunk, const Copy *copy, Extent extent, Var *memory)
+{
+    Arena *arena = chunk->arena;
+    AccessList accesses = dependence_accesses(arena, chunk->split->loop, copy->array);
+    const Type *element = accesses.at[0]->expr->type, *pointer = type_pointer(arena, element);
+    Var *part =
+        chunk_send_bytes(chunk, ir_cast(arena, pointer, ir_var(arena, memory)), extent.bytes);
+    Var *k = ir_temporary(arena, "k", &type_long);
+    Expr *total =
+        ir_index(arena, ir_cast(arena, pointer, original_bytes(arena, copy->array, extent)),
+                 ir_var(arena, k));
+    Expr *term = ir_index(arena, ir_var(arena, part), ir_var(arena, k));
+    Stmt *add =
+        ir_assign(arena, total, ir_binary(arena, copy->op, ir_clone_expr(arena, total), term));
+    Expr *count =
+        ir_binary(arena, OP_DIV, ir_var(arena, extent.bytes), ir_long(arena, element->size));
+
+    FOR_EACH (access, accesses)
+        if (access->is_write) {
+            results_make_wrapping(arena, access->statement->stmt);
+            access->statement->stmt->ordered = true;
+        }
+    results_make_wrapping(arena, add);
+    ir_append_for(arena, chunk->results, k, ir_long(arena, 0), count, 1,
+                  ir_if(arena,
+                        ir_binary(arena, OP_NE, ir_clone_expr(arena, term), ir_long(arena, 0)), add,
+                        NULL));
+    /* Each of several chunks clears, logs and adds every element. */
+    chunk->region->serial =
+        ir_binary(arena, OP_ADD, chunk->region->serial,
+                  ir_binary(arena, OP_MUL, ir_clone_expr(arena, count), ir_long(arena, 8)));
+}
+
+static void allocate_copy(Chunk *chunk, const Copy *copy)
+{
+    Arena *arena = chunk->arena;
+    Extent extent = footprint_extent(chunk->split->table, copy->array, chunk->region->setup);
+    Var *memory = ir_temporary(arena, "memory", type_pointer(arena, &type_char));
+    Expr *place = ir_var(arena, memory);
+
+    ir_append(arena, chunk->prologue,
+              ir_decl(arena, memory,
+                      RUNTIME_CALL(arena, "parcc_alloc", &type_void_pointer,
+                                   ir_var(arena, extent.bytes), ir_long(arena, 1),
+                                   ir_int(arena, &type_int, copy->kind == COPY_PARTIAL))));
+    if (copy->kind == COPY_PARTIAL)
+        combine_partial(chunk, copy, extent, memory);
+    else
+        place = ir_select(arena,
+                          ir_binary(arena, OP_EQ, ir_var(arena, chunk->step->end),
+                                    ir_clone_expr(arena, chunk->step->upper)),
+                          original_bytes(arena, copy->array, extent), place);
+    redirect(chunk, copy->array, extent, place);
+    ir_append(arena, chunk->epilogue, RUNTIME_STMT(arena, "parcc_release", ir_var(arena, memory)));
+}
+
+void copies_apply(Chunk *chunk)
+{
+    FOR_EACH (copy, chunk->split->copies) {
+        if (!split_copy_of(chunk->split, copy.array))
+            continue;
+        if (copy.kind == COPY_DECLARED)
+            declare_inside(chunk, copy_at);
+        else
+            allocate_copy(chunk, copy_at);
+    }
+}

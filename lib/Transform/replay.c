@@ -1,0 +1,276 @@
+/* In
+ *
+ *     for (i = 0; i < n; i++) { t = f(x[i]); y[i] = t; sum += t * t; }
+ *
+ * only the addition needs the iterations in order, and nothing else needs its result. So the kernel
+ * logs t * t in its place, and rank 0 adds up the log. The same goes for any statement: the *units*
+ * are those that touch the ordered state, and whatever a unit changes is ordered state too. */
+#include "Transform/replay.h"
+
+#include "Dependence/dependence.h"
+#include "IR/query.h"
+#include "Partition/work.h"
+
+typedef struct Closure {
+    const Split *split;
+    Arena *arena;
+    Replay *replay;
+    VarList varying;     /* assigned by the loop */
+    VarList own;         /* assigned by the unit at hand */
+    AccessList accesses; /* of the unit at hand */
+    AccessList kept;     /* those that rank 0 makes */
+    bool computes;       /* the kernel does more than copy */
+    Chunk *chunk;        /* NULL while planning */
+    Stmt *writer, *reader;
+} Closure;
+
+static bool is_ordered(const Closure *closure, const Expr *expr)
+{
+    if (!expr)
+        return false;
+    for (size_t i = 0; i < expr->arity; i++)
+        if (is_ordered(closure, expr->arg[i]))
+            return true;
+    FOR_EACH (access, closure->accesses)
+        if (access->expr == expr && arrays_contain(&closure->replay->arrays, access->array))
+            return true;
+    return expr->kind == EXPR_VAR && (vars_contain(&closure->replay->scalars, expr->var) ||
+                                      vars_contain(&closure->own, expr->var));
+}
+
+static void focus(Closure *closure, StmtList stmts)
+{
+    closure->accesses = (AccessList){0};
+    FOR_EACH (stmt, stmts) {
+        const Statement *statement = table_statement(closure->split->table, stmt);
+        if (statement)
+            FOR_EACH (access, statement->accesses)
+                PUSH(closure->arena, closure->accesses, access);
+    }
+}
+
+static bool find_units(Stmt *stmt, void *data)
+{
+    Closure *closure = data;
+    closure->own = (VarList){0};
+    focus(closure, (StmtList){&stmt, 1, 1});
+    if (stmt->kind == STMT_DECL ||
+        (!is_ordered(closure, stmt->target) && !is_ordered(closure, stmt->expr)))
+        return true;
+    PUSH(closure->arena, closure->replay->units, stmt);
+    return false;
+}
+
+static bool is_computation(const Expr *expr)
+{
+    return expr->kind == EXPR_CAST
+               ? is_computation(expr->arg[0])
+               : expr->kind != EXPR_VAR && expr->kind != EXPR_INT && !ir_is_memory(expr);
+}
+
+/* Logs the largest parts of `*place` that the kernel can evaluate. Unless the unit is `certain` to
+ * evaluate them, that is only variables. */
+static void extract(Closure *closure, Expr **place, bool is_value, bool certain)
+{
+    Expr *expr = *place;
+    if (!expr)
+        return;
+    bool varies = ir_mentions_any(expr, &closure->varying) || ir_loads(expr);
+    if (is_value && varies && type_is_scalar(expr->type) && !is_ordered(closure, expr) &&
+        (certain || expr->kind == EXPR_VAR)) {
+        closure->computes |= is_computation(expr) && expr->type->kind != TYPE_POINTER;
+        if (closure->chunk)
+            *place = ir_var(closure->arena,
+                            chunk_send(closure->chunk, closure->writer, closure->reader, expr,
+                                       expr->kind == EXPR_VAR ? expr->var->name : "operand"));
+        return;
+    }
+    FOR_EACH (access, closure->accesses)
+        if (access->expr == expr)
+            PUSH(closure->arena, closure->kept, access);
+    bool branches =
+        expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
+    for (size_t i = 0; i < expr->arity; i++)
+        extract(closure, &expr->arg[i], expr->kind != EXPR_ADDRESS,
+                certain && (i == 0 || !branches));
+}
+
+static void extract_operands(Closure *closure, Stmt *unit)
+{
+    StmtList stmts = ir_stmts_in(closure->arena, unit);
+    closure->own = ir_assigned_vars(closure->arena, unit);
+    focus(closure, stmts);
+    FOR_EACH (stmt, stmts) {
+        bool certain = stmt == unit && stmt->kind != STMT_LOOP;
+        extract(closure, &stmt->target, false, certain);
+        if (stmt->kind != STMT_DECL)
+            extract(closure, &stmt->expr, stmt->kind != STMT_EXPR, certain);
+    }
+    /* A pointer that is given to memset is logged, but the access is still rank 0's. */
+    FOR_EACH (access, closure->accesses)
+        if (access->statement->stmt->kind == STMT_EXPR)
+            PUSH(closure->arena, closure->kept, access);
+}
+
+static bool is_written_inside(const Split *split, const Array *array)
+{
+    FOR_EACH (access, array->accesses)
+        if (access->is_write && loop_contains(split->loop, access->statement->loop))
+            return true;
+    return false;
+}
+
+/* Adds to the ordered state all that `unit` writes, and all that it reads too late. */
+static void absorb(Closure *closure, Stmt *unit)
+{
+    Replay *replay = closure->replay;
+    VarList declared = ir_declared_vars(closure->arena, unit);
+
+    closure->kept = (AccessList){0};
+    extract_operands(closure, unit);
+    FOR_EACH (var, closure->own) {
+        const Scalar *scalar = scalars_find(&closure->split->loop->scalars, var);
+        if (type_is_scalar(var->type) && !vars_contain(&declared, var))
+            vars_add(closure->arena, &replay->scalars, var);
+        if (scalar && scalar->leader)
+            vars_add(closure->arena, &replay->scalars, scalar->leader);
+    }
+    FOR_EACH (access, closure->kept)
+        if ((access->array->is_local || is_written_inside(closure->split, access->array)) &&
+            !arrays_contain(&replay->arrays, access->array))
+            PUSH(closure->arena, replay->arrays, access->array);
+}
+
+static size_t count_errno_calls(Arena *arena, Stmt *stmt)
+{
+    ExprList exprs = ir_exprs_in(arena, stmt);
+    size_t calls = 0;
+    FOR_EACH (expr, exprs)
+        calls += ir_calls(expr, BUILTIN_MATH) || ir_calls(expr, BUILTIN_NONE);
+    return calls;
+}
+
+bool replay_sets_errno(Arena *arena, Stmt *stmt)
+{
+    return count_errno_calls(arena, stmt) > 0;
+}
+
+static bool can_wait(Closure *closure, const Licence *licence, Stmt *unit)
+{
+    ExprList exprs = ir_exprs_in(closure->arena, unit);
+    closure->own = ir_assigned_vars(closure->arena, unit);
+    focus(closure, ir_stmts_in(closure->arena, unit));
+    FOR_EACH (expr, exprs) {
+        if (expr->kind != EXPR_CALL || expr->function->builtin == BUILTIN_PURE ||
+            expr->function->builtin == BUILTIN_MEMSET || expr->function->builtin == BUILTIN_MEMCPY)
+            continue;
+        if (expr->function->builtin > BUILTIN_MATH)
+            return false;
+        /* errno must come from the sequentially last failure, in the kernel or here. */
+        bool stays = is_ordered(closure, expr) || unit->kind != STMT_ASSIGN;
+        if (stays && !licence->reorder_errno)
+            return false;
+    }
+    return !ir_jumps_out(closure->arena, unit);
+}
+
+/* Whether the kernel keeps anything but copying and counting. */
+static bool find_computation(Stmt *stmt, void *data)
+{
+    Closure *closure = data;
+    FOR_EACH (unit, closure->replay->units)
+        if (unit == stmt)
+            return false;
+    const Var *var = ir_scalar_target(stmt);
+    bool counts = var && stmt->expr->kind == EXPR_BINARY && stmt->expr->arg[1]->kind == EXPR_INT &&
+                  ir_is_scalar_var(stmt->expr->arg[0]);
+    closure->computes |=
+        stmt->kind == STMT_ASSIGN && !counts && (!var || is_computation(stmt->expr));
+    return true;
+}
+
+static Closure begin(const Split *split, Replay *replay)
+{
+    Arena *arena = split->table->arena;
+    return (Closure){.split = split,
+                     .arena = arena,
+                     .replay = replay,
+                     .varying = ir_assigned_vars(arena, split->loop->stmt)};
+}
+
+bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayList arrays)
+{
+    Replay *replay = &split->replay;
+    Closure closure = begin(split, replay);
+    Stmt *loop = split->loop->stmt;
+
+    scalars.capacity = scalars.count; /* so that growing leaves the caller's lists alone */
+    arrays.capacity = arrays.count;
+    *replay = (Replay){.scalars = scalars, .arrays = arrays};
+    for (size_t known = 0; known != replay->scalars.count + replay->arrays.count;) {
+        known = replay->scalars.count + replay->arrays.count;
+        replay->units.count = 0;
+        closure.computes = false;
+        ir_walk(loop->body, find_units, &closure);
+        ir_walk(loop->other, find_units, &closure);
+        FOR_EACH (unit, replay->units)
+            absorb(&closure, unit);
+    }
+    FOR_EACH (scalar, split->loop->scalars)
+        if (scalar.role == SCALAR_INDUCTION && vars_contain(&replay->scalars, scalar.var))
+            return false;
+    FOR_EACH (array, replay->arrays)
+        if (array->is_local)
+            return false;
+    FOR_EACH (unit, replay->units)
+        if (!can_wait(&closure, licence, unit))
+            return false;
+    ir_walk(loop->body, find_computation, &closure);
+    return closure.computes;
+}
+
+Expr *replay_work(const Split *split)
+{
+    return work_of(split->table, split->loop->stmt, &split->replay.units, REPLAY_TOLL);
+}
+
+Stmt *replay_apply(Chunk *chunk)
+{
+    Arena *arena = chunk->arena;
+    Replay replay = chunk->split->replay;
+    Closure closure = begin(chunk->split, &replay);
+    Stmt *records = ir_block(arena), *rest = records;
+    Var *tag = NULL;
+
+    closure.chunk = chunk;
+    FOR_EACH (unit, replay.units) {
+        Expr *number = ir_int(arena, &type_int, unit_at - replay.units.at);
+        Stmt *original = unit;
+        closure.writer = ir_block(arena);
+        closure.reader = ir_block(arena);
+        Var *sent = replay.units.count == 1
+                        ? NULL
+                        : chunk_send(chunk, closure.writer, tag ? ir_block(arena) : records, number,
+                                     "unit");
+        tag = tag ? tag : sent;
+        extract_operands(&closure, original);
+        if (closure.writer->list.count == 0)
+            chunk_send(chunk, closure.writer, closure.reader, number, "unit");
+        ir_append(arena, closure.reader, arena_copy(arena, original, sizeof *original));
+        *unit = *closure.writer;
+        unit->ordered = true;
+        if (unit_at + 1 == replay.units.at + replay.units.count) {
+            ir_append(arena, rest, closure.reader);
+            break;
+        }
+        Stmt *branch =
+            ir_if(arena, ir_binary(arena, OP_EQ, ir_var(arena, tag), ir_clone_expr(arena, number)),
+                  closure.reader, ir_block(arena));
+        ir_append(arena, rest, branch);
+        rest = branch->other;
+    }
+    FOR_EACH (touch, chunk->step->touches)
+        FOR_EACH (access, closure.kept)
+            touch_at->home |= touch.access == access;
+    return replay.units.count ? records : NULL;
+}

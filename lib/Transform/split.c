@@ -1,0 +1,368 @@
+/* Chooses a remedy for each dependence that a loop carries. */
+#include "Transform/split.h"
+
+#include "Dependence/dependence.h"
+#include "IR/print.h"
+#include "IR/query.h"
+#include "Partition/work.h"
+#include "Transform/copies.h"
+#include "Transform/inspector.h"
+#include "Transform/replay.h"
+
+enum { FEW_TRIPS = 16, LITTLE_WORK = 1000, EDGE_LIMIT = 64 };
+
+/* Replay is a first choice only while rank 0's share of the work stays below this. */
+#define REPLAY_SHARE 0.2
+
+typedef struct Planner {
+    Split *split;
+    Arena *arena;
+    const Licence *licence;
+    const Pragma *pragma; /* if the user asserts that the loop is parallel */
+    VarList carried;
+    ArrayList conflicting;
+    Refusal *refusal;
+} Planner;
+
+bool arrays_contain(const ArrayList *arrays, const Array *array)
+{
+    FOR_EACH (member, *arrays)
+        if (member == array)
+            return true;
+    return false;
+}
+
+const Copy *split_copy_of(const Split *split, const Array *array)
+{
+    FOR_EACH (copy, split->copies)
+        if (copy.array == array && !arrays_contain(&split->replay.arrays, array))
+            return copy_at;
+    return NULL;
+}
+
+static bool check_shape(const Planner *planner)
+{
+    Arena *arena = planner->arena;
+    Table *table = planner->split->table;
+    const Loop *loop = planner->split->loop;
+    Stmt *stmt = loop->stmt, *exit = ir_early_exit(arena, stmt);
+
+    if (exit)
+        return refuse(planner->refusal, REASON_EARLY_EXIT, exit->location,
+                      exit->kind == STMT_BREAK ? "a break" : "a jump");
+    if (!loop->end)
+        return refuse(planner->refusal, REASON_UNCOUNTED, stmt->location,
+                      stmt->expr ? print_brief(arena, stmt->expr) : "for (;;)");
+    int64_t trips = table_constant_trips(table, loop);
+    Expr *work = work_of(table, stmt, NULL, 0);
+    if (trips >= 0 && (trips < 2 || (trips <= FEW_TRIPS && work->kind == EXPR_INT &&
+                                     work->integer < LITTLE_WORK)))
+        return refuse(planner->refusal, REASON_SMALL, stmt->location,
+                      arena_printf(arena, "%ld", trips));
+    planner->split->weak = trips >= 0 && trips <= FEW_TRIPS;
+    return true;
+}
+
+/* Pragmas name the user's variables, of which the nest may have copies. */
+static bool is_named(const VarList *clause, const Var *var)
+{
+    FOR_EACH (named, *clause)
+        if (var && var->spelling && named->spelling && g_str_equal(named->spelling, var->spelling))
+            return true;
+    return false;
+}
+
+/* Whether `op` on a `type` gives the same result in any grouping, or is licensed not to. */
+static bool may_regroup(Planner *planner, const Var *var, const Type *type, Op op)
+{
+    if (type_is_integer(type) || op == OP_MIN || op == OP_MAX)
+        return true;
+    if (planner->licence->reassociate ||
+        (planner->pragma && is_named(&planner->pragma->reductions, var))) {
+        planner->split->regroups = true;
+        return true;
+    }
+    planner->split->hint = "-fassociative-math";
+    return false;
+}
+
+static void plan_scalars(Planner *planner)
+{
+    const Pragma *pragma = planner->pragma;
+    FOR_EACH (scalar, planner->split->loop->scalars) {
+        bool is_private = pragma && (is_named(&pragma->privates, scalar.var) ||
+                                     is_named(&pragma->last_privates, scalar.var));
+        if (scalar.role == SCALAR_CARRIED && is_private)
+            scalar_at->role = SCALAR_PRIVATE;
+        else if (scalar.role == SCALAR_CARRIED ||
+                 (scalar.role == SCALAR_REDUCTION &&
+                  !may_regroup(planner, scalar.var, scalar.var->type, scalar.op)))
+            PUSH(planner->arena, planner->carried, scalar.var);
+    }
+}
+
+static bool plan_copy(Planner *planner, Array *array)
+{
+    Split *split = planner->split;
+    const Var *name = copies_variable(split, array);
+    Copy copy = {.array = array};
+    const Type *element;
+
+    if (!name)
+        return false;
+    copy.op = copies_update_op(split, array, &element);
+    if (copy.op != OP_NONE) {
+        copy.kind = COPY_PARTIAL;
+        if (!may_regroup(planner, name, element, copy.op))
+            return false;
+    } else if (!copies_plan_private(
+                   split, planner->pragma && is_named(&planner->pragma->privates, name), &copy)) {
+        return false;
+    }
+    PUSH(planner->arena, split->copies, copy);
+    return true;
+}
+
+static bool is_exact(const Planner *planner, const Array *array)
+{
+    AccessList accesses = dependence_accesses(planner->arena, planner->split->loop, array);
+    FOR_EACH (access, accesses)
+        if (!access->exact || table_has_opaque(access->domain))
+            return false;
+    return true;
+}
+
+/* Returns the dependences that no copy breaks. */
+static __isl_give isl_map *plan_arrays(Planner *planner)
+{
+    Split *split = planner->split;
+    isl_map *remaining = isl_map_empty(isl_space_alloc(split->table->isl, 0, 1, 1));
+
+    FOR_EACH (array, split->table->arrays) {
+        isl_map *carried = dependence_carried(split->table, split->loop, array);
+        bool conflicts = dependence_exists(carried);
+        /* An update that the pragma does not list as a reduction is asserted not to collide. */
+        bool is_doubtful = conflicts && planner->pragma && !is_exact(planner, array);
+        const Var *name = is_doubtful ? copies_variable(split, array) : NULL;
+        const Type *element;
+        if (is_doubtful && !is_named(&planner->pragma->reductions, name) &&
+            (!name || copies_update_op(split, array, &element) != OP_NONE ||
+             !plan_copy(planner, array))) {
+            split->asserted = true;
+        } else if (conflicts && !split_copy_of(split, array) && !plan_copy(planner, array)) {
+            PUSH(planner->arena, planner->conflicting, array);
+            remaining = isl_map_union(remaining, isl_map_copy(carried));
+        }
+        isl_map_free(carried);
+    }
+    return isl_map_coalesce(remaining);
+}
+
+/* Groups interleave, so their chunks cannot hand results back in order. */
+static bool may_form_groups(const Planner *planner)
+{
+    const Split *split = planner->split;
+    FOR_EACH (scalar, split->loop->scalars)
+        if (scalar.role != SCALAR_INDUCTION &&
+            (scalar.role != SCALAR_PRIVATE || vars_contain(&split->live, scalar.var)))
+            return false;
+    FOR_EACH (copy, split->copies)
+        if (copy.kind != COPY_DECLARED)
+            return false;
+    return planner->licence->reorder_errno || !replay_sets_errno(planner->arena, split->loop->stmt);
+}
+
+static bool refuse_conflict(const Planner *planner)
+{
+    Split *split = planner->split;
+    if (planner->conflicting.count == 0) {
+        const Var *var = planner->carried.at[0];
+        Location location = split->loop->stmt->location;
+        StmtList stmts = ir_stmts_in(planner->arena, split->loop->stmt);
+        FOR_EACH (stmt, stmts)
+            if (ir_scalar_target(stmt) == var && stmt->location.file)
+                location = stmt->location;
+        bool is_sum = scalars_find(&split->loop->scalars, var)->role == SCALAR_REDUCTION;
+        return refuse(planner->refusal, is_sum ? REASON_ORDERED : REASON_SCALAR, location,
+                      var->name);
+    }
+    EdgeList edges =
+        dependence_edges(split->table, split->loop, planner->conflicting.at[0], false, 1);
+    if (edges.count == 0)
+        return refuse(planner->refusal, REASON_LIMIT, split->loop->stmt->location,
+                      "analysis effort");
+    Edge edge = edges.at[0];
+    const char *distance = g_str_equal(edge.distance, "*")
+                               ? ""
+                               : arena_printf(planner->arena, " at distance %s", edge.distance);
+    refuse(planner->refusal, REASON_DEPENDENCE, edge.source_location,
+           arena_printf(planner->arena, "%s dependence from '%s' to '%s'%s", edge.kind, edge.source,
+                        edge.sink, distance));
+    planner->refusal->related = edge.sink_location;
+    return false;
+}
+
+static bool plan_groups(Planner *planner, __isl_keep isl_map *remaining)
+{
+    Split *split = planner->split;
+    Expr *escape = NULL;
+    if (may_form_groups(planner))
+        split->period = dependence_period(split->table, remaining);
+    if (!split->period)
+        escape = dependence_escape(split->table, split->loop, remaining);
+    if (escape)
+        PUSH(planner->arena, split->conditions, escape);
+    return split->period || escape;
+}
+
+static bool plan_order(Planner *planner)
+{
+    Split *split = planner->split;
+    bool all_exact = true;
+    FOR_EACH (array, planner->conflicting)
+        all_exact &= is_exact(planner, array);
+
+    bool replays = replay_plan(split, planner->licence, planner->carried, planner->conflicting);
+    if (replays && work_guess(replay_work(split)) <
+                       REPLAY_SHARE * work_guess(work_of(split->table, split->loop->stmt, NULL, 0)))
+        return true;
+    split->weak = true;
+    if (!all_exact && may_form_groups(planner) &&
+        inspector_is_possible(split, planner->conflicting)) {
+        split->replay = (Replay){0};
+        split->inspected = planner->conflicting;
+        return true;
+    }
+    return replays || refuse_conflict(planner);
+}
+
+static void add_clause(Split *split, const char *what, const char *names)
+{
+    if (names)
+        split->summary =
+            arena_printf(split->table->arena, "%s; %s %s", split->summary, what, names);
+}
+
+static const char *add_name(Arena *arena, const char *names, const char *name)
+{
+    return names ? arena_printf(arena, "%s, %s", names, name) : name;
+}
+
+/* What breaks the dependences on a scalar, or NULL. */
+static const char *scalar_remedy(const Split *split, const Scalar *scalar)
+{
+    static const char *const remedies[] = {[SCALAR_PRIVATE] = "privatization",
+                                           [SCALAR_INDUCTION] = "induction",
+                                           [SCALAR_REDUCTION] = "reduction",
+                                           [SCALAR_EXTREMUM] = "reduction",
+                                           [SCALAR_CARRIED] = NULL};
+    if (vars_contain(&split->replay.scalars, scalar->var))
+        return "ordered replay";
+    return split->summary || scalar->role != SCALAR_REDUCTION || type_is_integer(scalar->var->type)
+               ? remedies[scalar->role]
+               : NULL;
+}
+
+static const char *array_remedy(const Split *split, const Array *array)
+{
+    const Copy *copy = split_copy_of(split, array);
+    if (copy)
+        return copy->kind == COPY_PARTIAL ? "reduction" : "privatization";
+    if (!split->summary)
+        return NULL;
+    if (arrays_contain(&split->replay.arrays, array))
+        return "ordered replay";
+    return arrays_contain(&split->inspected, array) ? "inspection"
+           : split->period                          ? "grouping"
+           : split->conditions.count > 0            ? "a run-time test"
+                                                    : "assertion";
+}
+
+static void summarize(Split *split)
+{
+    static const char *const remedies[] = {"privatization", "reduction", "ordered replay",
+                                           "inspection"};
+    Arena *arena = split->table->arena;
+
+    split->summary = split->period            ? arena_printf(arena, "groups of iterations %s apart",
+                                                             print_brief(arena, split->period))
+                     : split->inspected.count ? "groups found at run time"
+                     : split->asserted        ? "iterations independent by assertion"
+                                              : "independent iterations";
+    FOR_EACH (condition, split->conditions)
+        split->summary =
+            arena_printf(arena, "%s if %s", split->summary, print_brief(arena, condition));
+    for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++) {
+        const char *names = NULL;
+        FOR_EACH (scalar, split->loop->scalars)
+            if (g_strcmp0(scalar_remedy(split, scalar_at), remedies[i]) == 0 && i > 0)
+                names = add_name(arena, names, scalar.var->name);
+        FOR_EACH (array, split->table->arrays)
+            if (g_strcmp0(array_remedy(split, array), remedies[i]) == 0)
+                names = add_name(arena, names, array->name);
+        add_clause(split, arena_printf(arena, "%s of", remedies[i]), names);
+    }
+}
+
+static bool plan(Planner *planner)
+{
+    Split *split = planner->split;
+    plan_scalars(planner);
+    isl_map *remaining = plan_arrays(planner);
+    bool settled = planner->conflicting.count == 0 || plan_groups(planner, remaining);
+
+    isl_map_free(remaining);
+    split->weak |= planner->conflicting.count > 0;
+    if (settled)
+        planner->conflicting.count = 0;
+    if (planner->pragma && !settled) {
+        refuse_conflict(planner);
+        split->warning = arena_printf(planner->arena, "the pragma is false, and is ignored: %s",
+                                      planner->refusal->culprit);
+        return false;
+    }
+    return (settled && planner->carried.count == 0) || plan_order(planner);
+}
+
+bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, Refusal *refusal)
+{
+    const Pragma *pragma = loop->stmt->source ? &loop->stmt->source->pragma : NULL;
+    Planner planner = {.split = split,
+                       .arena = table->arena,
+                       .licence = licence,
+                       .refusal = refusal,
+                       .pragma = pragma && pragma->kind == PRAGMA_PARALLEL ? pragma : NULL};
+
+    *split = (Split){.table = table, .loop = loop};
+    if (pragma && pragma->kind == PRAGMA_SERIAL)
+        return refuse(refusal, REASON_PRAGMA, loop->stmt->location, "a pragma");
+    split->live = table_live_after(table, loop);
+    if (!check_shape(&planner) || !plan(&planner)) {
+        split->replay = (Replay){0};
+        return false;
+    }
+    summarize(split);
+    return true;
+}
+
+EdgeList split_edges(const Split *split)
+{
+    Table *table = split->table;
+    Location location = split->loop->stmt->location;
+    EdgeList edges = {0};
+
+    FOR_EACH (scalar, split->loop->scalars)
+        if (scalar.var != split->loop->primary)
+            PUSH(table->arena, edges,
+                 (Edge){scalar.role == SCALAR_PRIVATE ? "output" : "flow", scalar.var->name,
+                        scalar.var->name, location, location, scalar.always_assigned ? "1" : "*",
+                        scalar_remedy(split, scalar_at)});
+    FOR_EACH (array, table->arrays) {
+        EdgeList own = dependence_edges(table, split->loop, array, true, EDGE_LIMIT);
+        FOR_EACH (edge, own) {
+            edge.broken_by = g_str_equal(edge.kind, "input") ? NULL : array_remedy(split, array);
+            PUSH(table->arena, edges, edge);
+        }
+    }
+    return edges;
+}

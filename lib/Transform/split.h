@@ -1,0 +1,68 @@
+/* Decides how the iterations of one loop, as it is written, can be shared out. Each dependence is
+ * broken by the cheapest means that works:
+ *
+ *   1. a private copy, or a partial result, for each chunk;
+ *   2. groups of iterations that stay together, or a guard that excludes the dependence;
+ *   3. replay: the statements that carry it run on rank 0, in order, on operands that the others
+ *      computed;
+ *   4. an inspector, which finds the groups at run time. */
+#ifndef PARCC_TRANSFORM_SPLIT_H
+#define PARCC_TRANSFORM_SPLIT_H
+
+#include "Partition/region.h"
+#include "Partition/verdict.h"
+#include "Transform/licence.h"
+
+typedef enum CopyKind {
+    COPY_DECLARED, /* declared anew in each iteration; nothing reads it afterwards */
+    COPY_SCRATCH,  /* one for each chunk, but the last chunk works on the original */
+    COPY_PARTIAL,  /* one for each chunk, which starts at zero and is then combined by `op` */
+} CopyKind;
+
+typedef struct Copy {
+    Array *array;
+    CopyKind kind;
+    Op op;
+    const Loop *scope; /* of COPY_DECLARED */
+} Copy;
+
+typedef VEC(Array *) ArrayList;
+
+/* The state that replayed statements own, and those statements. */
+typedef struct Replay {
+    VarList scalars;
+    ArrayList arrays;
+    StmtList units;
+} Replay;
+
+typedef struct Split {
+    Table *table;
+    Loop *loop;
+    VarList live; /* of the variables that it uses, those that later code may read */
+    VEC(Copy) copies;
+    Replay replay;
+    Expr *period;
+    ExprList conditions;
+    ArrayList inspected;
+    bool asserted; /* a pragma vouches for dependences that could not be ruled out */
+    bool regroups; /* floating-point operations, under licence */
+    bool weak;     /* it may well not pay, or not pass its guard: inner loops are worth a try */
+    const char *summary, *hint, *warning;
+} Split;
+
+typedef VEC(Split) SplitList;
+
+/* Changes nothing. Returns false on refusal, with `hint` and `warning` perhaps set. */
+bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, Refusal *refusal);
+
+/* The loop's dependence graph, each edge with what breaks it. */
+EdgeList split_edges(const Split *split);
+
+/* Turns the loop into a block with a STMT_SPLIT, and adds its costs to `region`. */
+void split_apply(const Split *split, Region *region);
+
+/* For the files that implement the above. */
+bool arrays_contain(const ArrayList *arrays, const Array *array);
+const Copy *split_copy_of(const Split *split, const Array *array);
+
+#endif

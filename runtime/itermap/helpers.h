@@ -1,0 +1,61 @@
+/* Inline functions for generated code, which follow abi.h in every output file that has a region.
+ */
+#ifndef PARCC_HELPERS_H
+#define PARCC_HELPERS_H
+
+#ifndef PARCC_ABI_H
+#include "abi.h"
+#endif
+
+#define PARCC_HELPER static __inline__ __attribute__((__always_inline__, __unused__))
+
+PARCC_HELPER void parcc_set_dim(struct parcc_dim *dim, long stride, long first, long last)
+{
+    dim->stride = stride;
+    dim->first = first;
+    dim->last = last;
+}
+
+/* A piece that is just so many bytes. */
+PARCC_HELPER void parcc_bytes(struct parcc_footprint *footprint, const void *base, int mode,
+                              long size)
+{
+    struct parcc_dim dim;
+    parcc_set_dim(&dim, 1, 0, size - 1);
+    parcc_piece(footprint, base);
+    parcc_box(footprint, mode, 1, 1, &dim);
+}
+
+PARCC_HELPER char *parcc_peek_pointer(const void *from)
+{
+    char *pointer;
+    parcc_peek((void *)&pointer, from, sizeof pointer);
+    return pointer;
+}
+
+/* Translates a pointer that may be null between rank 0 and a mirror. */
+PARCC_HELPER void *parcc_shift(void *pointer, long offset)
+{
+    return pointer ? (char *)pointer + offset : pointer;
+}
+
+/* The place for the next `size` bytes of the log. */
+PARCC_HELPER void *parcc_append(struct parcc_log *log, long size)
+{
+    if (__builtin_expect(log->limit - log->next < size, 0))
+        parcc_log_grow(log, size);
+    log->next += size;
+    return log->next - size;
+}
+
+/* A loop's site is `switch (region(...)) while (parcc_original_ran(...)) case 0: loop`. If the
+ * region declines, that runs the loop as written and then this, and it needs no text after the
+ * loop. */
+PARCC_HELPER int parcc_original_ran(const struct parcc_region *region)
+{
+    if (__builtin_expect(parcc_timing, 0))
+        parcc_original_done(region);
+    return 0;
+}
+
+#endif

@@ -1,0 +1,283 @@
+/* Takes each loop through the passes, outermost first. A loop that gets no region, or only a
+ * doubtful one, leaves the loops inside it to try for their own. */
+#include "pipeline.h"
+
+#include "CodeGen/emit.h"
+#include "IR/query.h"
+#include "Partition/dump.h"
+#include "Partition/work.h"
+#include "Transform/assemble.h"
+#include "Transform/schedule.h"
+
+#include <isl/options.h>
+
+#pragma weak schedule_nest
+
+/* For the analysis of one nest. Counting operations keeps the output independent of machine load.
+ */
+enum { ISL_OPERATION_LIMIT = 3000000 };
+
+typedef struct Candidate Candidate;
+typedef VEC(Candidate *) CandidateList;
+
+/* A source loop on its way through the passes. */
+struct Candidate {
+    Stmt *loop;
+    Verdict *verdict;
+    CandidateList inner;
+    Table *table;
+    Split split;
+    Region *region;
+    bool is_plain; /* its region only splits loops as they are written, and is sure to pay */
+};
+
+typedef struct Pipeline {
+    Arena *arena;
+    const Unit *unit;
+    const PipelineOptions *options;
+    Licence licence;
+    isl_ctx *isl;
+    Emitter *emitter;
+    VerdictList verdicts;
+    CandidateList *found;
+} Pipeline;
+
+static void reset_budget(const Pipeline *pipeline)
+{
+    isl_ctx_reset_error(pipeline->isl);
+    isl_ctx_set_max_operations(pipeline->isl, ISL_OPERATION_LIMIT);
+    isl_ctx_reset_operations(pipeline->isl);
+}
+
+static bool within_budget(const Pipeline *pipeline, Candidate *candidate)
+{
+    if (isl_ctx_last_error(pipeline->isl) == isl_error_none)
+        return true;
+    candidate->verdict->refusal = (Refusal){0};
+    return refuse(&candidate->verdict->refusal, REASON_LIMIT, candidate->loop->location,
+                  "analysis effort");
+}
+
+static bool has_site(Candidate *candidate)
+{
+    const SourceLoop *source = candidate->loop->source;
+    Refusal *refusal = &candidate->verdict->refusal;
+    if (source->pragma.kind == PRAGMA_SERIAL)
+        return refuse(refusal, REASON_PRAGMA, source->location, "a pragma");
+    return source->offset >= 0 ||
+           refuse(refusal, REASON_NO_SITE, source->location, "a macro or a header");
+}
+
+static void record_split(const Pipeline *pipeline, Candidate *candidate, bool splits)
+{
+    Verdict *verdict = candidate->verdict;
+    const Split *split = &candidate->split;
+
+    verdict->summary = split->summary;
+    verdict->hint = split->hint;
+    verdict->warning = split->warning;
+    verdict->trips = table_constant_trips(split->table, split->loop);
+    if (splits) {
+        verdict->period = !split->period                    ? 0
+                          : split->period->kind == EXPR_INT ? split->period->integer
+                                                            : -1;
+        verdict->inspected = split->inspected.count > 0;
+        verdict->uneven = work_is_uneven(split->table, split->loop);
+    }
+    if (pipeline->options->want_edges || pipeline->options->dumps & DUMP_DEPS) {
+        verdict->edges = split_edges(split);
+        reset_budget(pipeline); /* a report must not change the outcome */
+    }
+}
+
+/* Frontend, Dependence and Transform, for one loop. */
+static void analyse(const Pipeline *pipeline, Candidate *candidate)
+{
+    Arena *arena = pipeline->arena;
+    const PipelineOptions *options = pipeline->options;
+    Verdict *verdict = candidate->verdict;
+    Refusal *refusal = &verdict->refusal;
+
+    reset_budget(pipeline);
+    Nest *nest =
+        has_site(candidate) ? normal_form(arena, pipeline->unit, candidate->loop, refusal) : NULL;
+    if (nest && options->dumps & DUMP_IR)
+        dump_ir(options->dump_file, arena, verdict->loop->location, nest->body);
+    Table *table = candidate->table =
+        nest ? table_build(arena, pipeline->isl, nest, refusal) : NULL;
+    Loop *loop = table ? table_loop(table, nest->loop) : NULL;
+    if (table && !loop)
+        refuse(refusal, REASON_SMALL, verdict->loop->location, "0");
+    if (!loop)
+        return;
+    if (options->dumps & DUMP_IST)
+        dump_table(options->dump_file, table);
+
+    bool splits = split_plan(table, loop, &pipeline->licence, &candidate->split, refusal);
+    splits = within_budget(pipeline, candidate) && splits;
+    record_split(pipeline, candidate, splits);
+    bool is_strong = splits && !candidate->split.weak;
+    const char *summary = NULL;
+    Stmt *scheduled = !schedule_nest || refusal->reason == REASON_SMALL || candidate->split.warning
+                          ? NULL
+                          : schedule_nest(table, &pipeline->licence, is_strong, &summary);
+    reset_budget(pipeline);
+    if (scheduled) {
+        candidate->region = assemble_schedule(table, scheduled);
+        *verdict = (Verdict){.loop = verdict->loop,
+                             .summary = summary,
+                             .edges = verdict->edges,
+                             .trips = verdict->trips,
+                             .reordered = true};
+    } else if (splits) {
+        candidate->region = assemble_splits(table, (SplitList){&candidate->split, 1, 1});
+        candidate->is_plain = is_strong;
+    }
+    if (candidate->region)
+        verdict->outcome = OUTCOME_SPLIT;
+}
+
+static void mark_inside(const Candidate *candidate)
+{
+    FOR_EACH (inner, candidate->inner) {
+        inner->verdict->outcome = OUTCOME_INSIDE;
+        mark_inside(inner);
+    }
+}
+
+/* Plans again, in the table of a loop around them, the splits of the loops inside `loop`. Fails
+ * unless each comes out as it did alone. */
+static bool replan(const Pipeline *pipeline, Table *table, const Candidate *candidate,
+                   const Loop *loop, SplitList *splits)
+{
+    size_t next = 0;
+    FOR_EACH (child, table->loops) {
+        if (child->parent != loop)
+            continue;
+        const Candidate *inner = next < candidate->inner.count ? candidate->inner.at[next++] : NULL;
+        Split split;
+        if (!inner || inner->loop->source != child->stmt->source)
+            return false;
+        if (inner->verdict->refusal.reason == REASON_SMALL)
+            continue;
+        if (!inner->is_plain)
+            return false;
+        if (inner->verdict->outcome == OUTCOME_AROUND) {
+            if (!replan(pipeline, table, inner, child, splits))
+                return false;
+        } else if (split_plan(table, child, &pipeline->licence, &split, &(Refusal){0}) &&
+                   !split.regroups && g_str_equal(split.summary, inner->split.summary)) {
+            PUSH(pipeline->arena, *splits, split);
+        } else {
+            return false;
+        }
+    }
+    return next == candidate->inner.count;
+}
+
+static void drop_regions(const Candidate *candidate)
+{
+    FOR_EACH (inner, candidate->inner) {
+        inner->region = NULL;
+        drop_regions(inner);
+    }
+}
+
+/* One region around a sequential loop has one guard, and keeps data where its steps left it. */
+static void enclose(const Pipeline *pipeline, Candidate *candidate)
+{
+    Table *table = candidate->table;
+    SplitList splits = {0};
+
+    reset_budget(pipeline);
+    if (!table || !candidate->split.loop ||
+        !replan(pipeline, table, candidate, candidate->split.loop, &splits) ||
+        !assemble_is_possible(table, splits) || isl_ctx_last_error(pipeline->isl) != isl_error_none)
+        return;
+    candidate->region = assemble_splits(table, splits);
+    candidate->is_plain = true;
+    candidate->verdict->outcome = OUTCOME_AROUND;
+    drop_regions(candidate);
+}
+
+static void plan(const Pipeline *pipeline, Candidate *candidate)
+{
+    analyse(pipeline, candidate);
+    if (candidate->region && !within_budget(pipeline, candidate)) {
+        candidate->region = NULL;
+        candidate->table = table_free(candidate->table);
+        candidate->verdict->outcome = OUTCOME_SEQUENTIAL;
+    }
+    if (candidate->region && (candidate->region->improved || candidate->is_plain)) {
+        mark_inside(candidate);
+        return;
+    }
+    FOR_EACH (inner, candidate->inner)
+        plan(pipeline, inner);
+    if (!candidate->region)
+        enclose(pipeline, candidate);
+}
+
+static void dump(const PipelineOptions *options, const Candidate *candidate)
+{
+    if (candidate->split.loop && options->dumps & DUMP_DEPS)
+        dump_dependences(options->dump_file, candidate->verdict);
+    if (candidate->split.loop && options->dumps & DUMP_GROUPS)
+        dump_groups(options->dump_file, candidate->verdict);
+    if (candidate->verdict->outcome == OUTCOME_SPLIT && options->dumps & DUMP_MAPPING)
+        dump_mapping(options->dump_file, candidate->verdict, options->dump_ranks);
+}
+
+/* Partition and CodeGen, for a loop and those inside it. */
+static void emit(const Pipeline *pipeline, Candidate *candidate)
+{
+    reset_budget(pipeline);
+    if (candidate->region && !emit_region(pipeline->emitter, candidate->region)) {
+        within_budget(pipeline, candidate);
+        candidate->verdict->outcome = OUTCOME_SEQUENTIAL;
+    }
+    dump(pipeline->options, candidate);
+    table_free(candidate->table);
+    FOR_EACH (inner, candidate->inner)
+        emit(pipeline, inner);
+}
+
+static bool find_loop(Stmt *stmt, void *data)
+{
+    Pipeline *pipeline = data;
+    Arena *arena = pipeline->arena;
+    if (stmt->kind != STMT_LOOP || !stmt->source)
+        return true;
+    CandidateList *siblings = pipeline->found;
+    Candidate *candidate = NEW(arena, Candidate, .loop = stmt,
+                               .verdict = NEW(arena, Verdict, .loop = stmt->source,
+                                              .outcome = OUTCOME_SEQUENTIAL, .trips = -1));
+
+    PUSH(arena, *siblings, candidate);
+    if (g_str_equal(stmt->source->location.file, pipeline->unit->path))
+        PUSH(arena, pipeline->verdicts, candidate->verdict);
+    pipeline->found = &candidate->inner;
+    ir_walk(stmt->body, find_loop, pipeline);
+    pipeline->found = siblings;
+    return false;
+}
+
+Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *options)
+{
+    CandidateList outermost = {0};
+    Pipeline pipeline = {
+        arena,           unit,
+        options,         {options->reassociate, !unit->observes_errno, !unit->observes_fenv},
+        isl_ctx_alloc(), .found = &outermost};
+
+    isl_options_set_on_error(pipeline.isl, ISL_ON_ERROR_CONTINUE);
+    pipeline.emitter = emit_begin(arena, unit, &pipeline.licence);
+    FOR_EACH (function, unit->functions)
+        ir_walk(function->body, find_loop, &pipeline);
+    FOR_EACH (candidate, outermost) {
+        plan(&pipeline, candidate);
+        emit(&pipeline, candidate);
+    }
+    isl_ctx_free(pipeline.isl);
+    return (Translation){pipeline.verdicts, emit_finish(pipeline.emitter)};
+}
