@@ -94,13 +94,13 @@ bool emit_region(Emitter *emitter, const Region *region)
 {
     Table *table = region->table;
     Globals *globals = &emitter->globals;
-    Outline outline = {globals->printer,
-                       emitter->licence,
-                       region,
-                       table,
-                       table->arena,
-                       unique_name(emitter, region->source->location),
-                       {table, table->arena}};
+    Outline outline = {.printer = globals->printer,
+                       .licence = emitter->licence,
+                       .region = region,
+                       .table = table,
+                       .arena = table->arena,
+                       .name = unique_name(emitter, region->source->location),
+                       .context = {.table = table, .arena = table->arena}};
 
     outline_pieces(&outline);
     if (isl_ctx_last_error(table->isl) != isl_error_none)

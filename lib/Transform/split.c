@@ -9,6 +9,8 @@
 #include "Transform/inspector.h"
 #include "Transform/replay.h"
 
+#include <isl/space.h>
+
 enum { FEW_TRIPS = 16, LITTLE_WORK = 1000, EDGE_LIMIT = 64 };
 
 /* Replay is a first choice only while rank 0's share of the work stays below this. */
