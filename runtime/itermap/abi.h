@@ -24,7 +24,8 @@ enum {
     PARCC_READ = 1,
     PARCC_WRITE = 2, /* some bytes of the box may be written */
     PARCC_FULL = 4,  /* with PARCC_WRITE: all of them are */
-    PARCC_HOME = 8   /* touched by `merge`, on rank 0, and not by the kernel */
+    PARCC_HOME = 8,  /* touched by `merge`, on rank 0, and not by the kernel */
+    PARCC_LOOSE = 16 /* may be cut to the object around the piece's base, if the guard needs that */
 };
 
 /* Starts a piece: one array, or one row of it. The guard fails if a written box overlaps a box of
@@ -48,7 +49,8 @@ typedef void parcc_footprint_fn(const void *context, long first, long end,
                                 struct parcc_footprint *footprint);
 
 /* The log carries a chunk's results to rank 0: partial reductions, last values, and the operands of
- * statements that must run in order. A kernel appends at `next`, with no alignment. */
+ * statements that must run in order. A kernel appends at `next`. Each chunk's log starts at a
+ * multiple of 16 bytes. */
 struct parcc_log {
     char *next, *limit;
 };
@@ -119,6 +121,11 @@ void parcc_split(struct parcc_step *step, void *context, long context_size, long
 /* Announces that rank 0 is about to touch the program's memory between two steps. */
 void parcc_claim(parcc_footprint_fn *footprint, const void *context);
 void parcc_leave(void);
+
+/* For the profile, on any thread: a loop ran as written from parcc_clock() until now. Only the
+ * file, line and state of `loop` are used. */
+long parcc_clock(void);
+void parcc_timed(struct parcc_region *loop, long since);
 
 /* Between parcc_enter and parcc_leave, on rank 0: memory that steps can reach, aligned to 64 bytes
  * and freed on leaving. */

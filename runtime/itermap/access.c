@@ -1,0 +1,124 @@
+/* Turns the boxes of a step into sets of bytes. Many short ranges cost more to track and send than
+ * the gaps between them, so small gaps are filled; a write that is widened is no longer full. */
+#include "itermap/footprint.h"
+
+#include "shmdev/memory.h"
+
+enum {
+    ACCESS_SHORT_RANGE = 128,     /* bytes */
+    ACCESS_MOST_RANGES = 1 << 20, /* in one box */
+    ACCESS_MOST_RUNS = 64
+};
+
+struct access_state {
+    struct parcc_footprint footprint;
+    struct parcc_access *access;
+    enum parcc_boxes boxes;
+    int mode_mask;
+};
+
+static void access_enumerate(parcc_spans *set, uintptr_t begin, uintptr_t length,
+                             const struct parcc_axis *axes, int count)
+{
+    uintptr_t i;
+    if (count == 0)
+        parcc_spans_add(set, begin, begin + length);
+    for (i = 0; count > 0 && i <= axes[count - 1].steps; i++)
+        access_enumerate(set, begin + i * axes[count - 1].stride, length, axes, count - 1);
+}
+
+static bool access_too_many(const struct parcc_axis *axes, int count)
+{
+    uintptr_t ranges = 1;
+    while (count--)
+        if (axes[count].steps >= ACCESS_MOST_RANGES ||
+            (ranges *= axes[count].steps + 1) > ACCESS_MOST_RANGES)
+            return true;
+    return false;
+}
+
+static bool access_worth_filling(int mode, uintptr_t length, uintptr_t gap)
+{
+    return length + gap <= ACCESS_SHORT_RANGE || (!(mode & PARCC_WRITE) && gap <= length / 32);
+}
+
+static void access_take_box(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
+                            long size, int rank, const struct parcc_dim *dims)
+{
+    struct access_state *state = (struct access_state *)footprint;
+    struct parcc_access *access = state->access;
+    struct parcc_axis all_axes[PARCC_MOST_DIMS], *axes = all_axes;
+    int count = mode & PARCC_SOLID ? 0 : parcc_footprint_axes(rank, dims, axes);
+    uintptr_t length = mode & PARCC_SOLID ? hull.end - hull.begin : (uintptr_t)size;
+    if (!(state->boxes & (mode & PARCC_HOME ? PARCC_MERGE_BOXES : PARCC_KERNEL_BOXES)))
+        return;
+    for (mode &= state->mode_mask; count > 0; axes++, count--) {
+        if (axes->stride > length) {
+            if (!access_worth_filling(mode, length, axes->stride - length) &&
+                !access_too_many(axes, count))
+                break;
+            mode &= ~PARCC_FULL;
+        }
+        length += axes->stride * axes->steps;
+    }
+    if (mode & PARCC_READ)
+        access_enumerate(&access->needed, hull.begin, length, axes, count);
+    if (mode & PARCC_WRITE)
+        access_enumerate(mode & PARCC_FULL ? &access->full : &access->partial, hull.begin, length,
+                         axes, count);
+}
+
+PARCC_SHARED void parcc_access_clear(struct parcc_access *access)
+{
+    access->needed.count = access->partial.count = access->full.count = 0;
+}
+
+PARCC_SHARED void parcc_access_add(struct parcc_access *access, parcc_footprint_fn *function,
+                                   const void *context, struct parcc_cursor cursor,
+                                   enum parcc_boxes boxes)
+{
+    struct access_state state = {{NULL, access_take_box, NULL, 0, 0}, access, boxes, ~0};
+    struct parcc_run runs[ACCESS_MOST_RUNS], run, hull = {0, 0};
+    long i, count = 0, iterations = 0;
+    for (; function && parcc_cursor_next(&cursor, &run); count++) {
+        hull.first = count ? PARCC_MIN(hull.first, run.first) : run.first;
+        hull.end = count ? PARCC_MAX(hull.end, run.end) : run.end;
+        iterations += run.end - run.first;
+        runs[count % ACCESS_MOST_RUNS] = run;
+    }
+    if (count > ACCESS_MOST_RUNS || (count > 0 && iterations == hull.end - hull.first)) {
+        state.mode_mask = iterations == hull.end - hull.first ? ~0 : ~PARCC_FULL;
+        runs[0] = hull;
+        count = 1;
+    }
+    for (i = 0; i < count; i++)
+        function(context, runs[i].first, runs[i].end, &state.footprint);
+}
+
+PARCC_SHARED void parcc_keep_mapped(parcc_spans *set, int access)
+{
+    static parcc_spans mapped;
+    struct parcc_mapping mapping;
+    uintptr_t at = 0;
+    long i;
+    mapped.count = 0;
+    for (i = 0; i < set->count; i++) {
+        at = PARCC_MAX(at, set->items[i].begin);
+        for (; at < set->items[i].end && parcc_memory_mapping(at, &mapping); at = mapping.range.end)
+            if ((mapping.access & access) == access)
+                parcc_spans_add(&mapped, PARCC_MAX(at, mapping.range.begin), mapping.range.end);
+    }
+    parcc_spans_intersect(set, &mapped);
+}
+
+/* A full write to unmapped memory is left in, to crash as the sequential program would. */
+PARCC_SHARED void parcc_access_finish(struct parcc_access *access)
+{
+    parcc_spans_normalize(&access->needed);
+    parcc_spans_normalize(&access->partial);
+    parcc_spans_normalize(&access->full);
+    parcc_keep_mapped(&access->needed, PARCC_READABLE);
+    parcc_keep_mapped(&access->partial, PARCC_READABLE);
+    parcc_spans_subtract(&access->partial, &access->full);
+    parcc_spans_unite(&access->needed, &access->partial);
+}

@@ -1,0 +1,106 @@
+/* The learning half of the cost model. It reads no clock, so tests can feed it any history. */
+#include "itermap/choice.h"
+
+#include "embedding.h"
+
+/* In nanoseconds. */
+#define CHOICE_EPOCH 2e5
+#define CHOICE_MEMORY 2e7     /* several time slices, so that a stolen core shows in the mean */
+#define CHOICE_SHORT_CALL 2e4 /* below this, reading the clock at each call would show */
+
+enum {
+    CHOICE_PATIENCE = 32, /* a first trial may lose 1/32 of the time so far; later ones less */
+    CHOICE_MOST_DOUBLINGS = 4,
+    CHOICE_COAST = 16 /* untimed calls for each timed one */
+};
+
+static double choice_cost(const struct parcc_choice *choice, const double *predicted, int way)
+{
+    const struct parcc_way *history = &choice->ways[way];
+    return history->work > 0 ? history->time / history->work : predicted[way];
+}
+
+/* A trial takes two epochs, of at least one call each. */
+static bool choice_trial_due(const struct parcc_choice *choice, int way, double slowdown)
+{
+    double length = choice->call * slowdown, lost = 1 - 1 / slowdown;
+    double loss = 2 * (length > CHOICE_EPOCH ? length : CHOICE_EPOCH) * (lost > 0.25 ? lost : 0.25);
+    return choice->ways[way].waited >= loss * (CHOICE_PATIENCE << choice->ways[way].trials);
+}
+
+static void choice_elect(struct parcc_choice *choice, const double *predicted, int count)
+{
+    int way;
+    for (way = 0; way < count; way++) {
+        double margin = choice->started ? 0.97 : 1;
+        if (predicted[way] >= 0 && (predicted[choice->best] < 0 ||
+                                    choice_cost(choice, predicted, way) <
+                                        margin * choice_cost(choice, predicted, choice->best))) {
+            choice->best = way;
+            choice->serving = 0;
+        }
+    }
+}
+
+static int choice_next(struct parcc_choice *choice, const double *predicted, int count)
+{
+    double best = choice_cost(choice, predicted, choice->best);
+    int way;
+    for (way = 0; way < count && best > 0; way++) {
+        double cost = choice_cost(choice, predicted, way);
+        struct parcc_way *history = &choice->ways[way];
+        if (way != choice->best && predicted[way] >= 0 &&
+            choice_trial_due(choice, way, cost > best ? cost / best : 1)) {
+            history->trials += history->trials < CHOICE_MOST_DOUBLINGS;
+            history->time = history->work = 0;
+            return way;
+        }
+    }
+    return choice->best;
+}
+
+PARCC_SHARED void parcc_choice_open(struct parcc_choice *choice, const double *predicted, int count)
+{
+    int last = choice->way;
+    choice_elect(choice, predicted, count);
+    choice->way = choice_next(choice, predicted, count);
+    choice->cost = choice_cost(choice, predicted, choice->way);
+    choice->warm = choice->started && choice->way == last;
+    choice->started = choice->open = true;
+}
+
+static void choice_learn(struct parcc_choice *choice)
+{
+    struct parcc_way *history = &choice->ways[choice->way];
+    double kept = CHOICE_MEMORY / (CHOICE_MEMORY + choice->time), elapsed = choice->time;
+    int way;
+    history->time = history->time * kept + choice->time;
+    history->work = history->work * kept + choice->work;
+    if (choice->way == choice->best) {
+        choice->call = choice->time / (double)choice->calls;
+        if (choice->way == 0 && choice->call < CHOICE_SHORT_CALL) {
+            choice->coast = CHOICE_COAST * choice->calls;
+            elapsed *= CHOICE_COAST + 1;
+        }
+        if ((choice->serving += elapsed) > 5 * CHOICE_MEMORY)
+            history->trials = 0;
+        for (way = 0; way < PARCC_WAYS; way++)
+            choice->ways[way].waited += elapsed;
+    }
+    history->waited = 0;
+}
+
+PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, double time, double work)
+{
+    choice->calls++;
+    choice->time += time;
+    choice->work += work;
+    if (choice->time < CHOICE_EPOCH)
+        return;
+    if (choice->warm)
+        choice_learn(choice);
+    choice->open = !choice->warm;
+    choice->warm = true;
+    choice->calls = 0;
+    choice->time = choice->work = 0;
+}

@@ -1,0 +1,40 @@
+/* Chooses among a few ways of running the same loop, by predictions at first and then by the times
+ * observed. Way 0 is the one that needs no other rank. Costs are in nanoseconds for a unit of work.
+ *
+ * Calls are grouped into epochs, long enough to time well. The first epoch after a switch only
+ * warms the caches. The cheapest way is used until another has waited so long that a trial of it
+ * would lose a small fraction of the time since the last. */
+#ifndef PARCC_ITERMAP_CHOICE_H
+#define PARCC_ITERMAP_CHOICE_H
+
+#include <stdbool.h>
+
+enum { PARCC_WAYS = 8 };
+
+struct parcc_way {
+    double time, work; /* recent history; no work if it was never measured */
+    double waited;     /* time since it last ran */
+    int trials;        /* since it last served for long */
+};
+
+/* Zeroed at first. */
+struct parcc_choice {
+    long coast;  /* calls that may take way 0 without asking or reporting; the caller counts down */
+    bool open;   /* an epoch is under way, so `way` stands and no predictions are needed */
+    int way;     /* for the next call */
+    double cost; /* expected of it */
+
+    int best;
+    bool started, warm;
+    long calls;
+    double time, work;    /* of the epoch */
+    double call, serving; /* the best way's time for one call, and since it became the best */
+    struct parcc_way ways[PARCC_WAYS];
+};
+
+/* Opens an epoch. A negative prediction rules a way out. */
+void parcc_choice_open(struct parcc_choice *choice, const double *predicted, int count);
+/* Reports a call made in `choice->way`. */
+void parcc_choice_report(struct parcc_choice *choice, double time, double work);
+
+#endif

@@ -1,0 +1,158 @@
+/* The predicting half of the cost model. The constants only order the first trials: every way that
+ * is used gets measured. */
+#include "itermap/cost.h"
+
+#include "itermap/crew.h"
+#include "itermap/remote.h"
+
+/* In nanoseconds. */
+#define COST_OPERATION 0.25
+#define COST_IMPROVED_OPERATION 0.05
+#define COST_ENTRY 100.0
+#define COST_FORK 400.0
+#define COST_GUEST 100.0
+#define COST_STAGED_BYTE 1.0
+#define COST_FRESH_BYTE 0.5 /* the first touch of a mirror's page */
+
+PARCC_SHARED int parcc_cost_size(double work)
+{
+    int64_t bits;
+    memcpy(&bits, &work, sizeof bits);
+    return (int)PARCC_MAX(PARCC_MIN((bits >> 52) - 1023, PARCC_SIZES - 1), 0);
+}
+
+PARCC_SHARED struct parcc_choice *parcc_cost_choice(struct parcc_model *model, double work)
+{
+    struct parcc_choice **choice = &model->choices[parcc_cost_size(work)];
+    if (!*choice)
+        __atomic_store_n(choice, parcc_alloc(1, sizeof **choice, true), __ATOMIC_RELEASE);
+    return *choice;
+}
+
+/* A preempted call can only be too slow, so a rate falls at once and rises by degrees. */
+PARCC_SHARED void parcc_cost_observe(struct parcc_model *model, double work, long busy,
+                                     long merging)
+{
+    double rate = (double)busy / work;
+    if (busy > 0)
+        model->rate = model->rate > 0 ? PARCC_MIN(rate, 1.5 * model->rate) : rate;
+    model->merge_rate = (double)merging / work;
+}
+
+PARCC_SHARED double parcc_cost_rate(const struct parcc_model *model, int flags)
+{
+    if (model->rate > 0)
+        return model->rate;
+    return flags & PARCC_IMPROVED ? COST_IMPROVED_OPERATION : COST_OPERATION;
+}
+
+static struct {
+    int count, on_node;
+    struct parcc_team teams[PARCC_WAYS];
+} cost_ladder;
+
+/* One rank, then up to three teams on this node and four across nodes, a factor of 4 apart. */
+static void cost_build_ladder(void)
+{
+    int cores = parcc_crew_cores(), sites = parcc_remote_sites(), divisor;
+    cost_ladder.teams[cost_ladder.count++] = (struct parcc_team){1, 1, 1};
+    for (divisor = 16; divisor > 0; divisor /= 4)
+        if (cores / divisor > 1)
+            cost_ladder.teams[cost_ladder.count++] =
+                (struct parcc_team){cores / divisor, 1, cores / divisor};
+    cost_ladder.on_node = cost_ladder.count;
+    for (divisor = 64; divisor > 0; divisor /= 4)
+        if (sites / divisor > 1)
+            cost_ladder.teams[cost_ladder.count++] =
+                (struct parcc_team){cores, sites / divisor, parcc_remote_cores(sites / divisor)};
+}
+
+static int cost_teams(enum parcc_reach reach)
+{
+    if (!cost_ladder.count)
+        cost_build_ladder();
+    return reach == PARCC_CLUSTER ? cost_ladder.count : cost_ladder.on_node;
+}
+
+PARCC_SHARED struct parcc_team parcc_cost_team(int way)
+{
+    return cost_ladder.teams[way];
+}
+
+static double cost_latency(struct parcc_team team)
+{
+    return (team.members > 1 ? COST_FORK + COST_GUEST * team.members : 0) +
+           (team.sites > 1 ? parcc_remote_link().round_trip * team.sites : 0);
+}
+
+/* Merging overlaps with computing, but only rank 0 can do it. */
+static double cost_on_team(const struct parcc_model *model, const struct parcc_demand *demand,
+                           double work, struct parcc_team team)
+{
+    double rate = (parcc_cost_rate(model, demand->flags) + model->merge_rate) / team.ranks;
+    return work * PARCC_MAX(rate, model->merge_rate) + cost_latency(team) +
+           (team.members > 1 ? COST_STAGED_BYTE * (double)demand->staged_bytes : 0);
+}
+
+/* Where merging is much of the time, the original may well run at that speed: it does the same
+ * chain of operations, and computes their operands in the chain's shadow. */
+static double cost_original_rate(const struct parcc_model *model, int flags)
+{
+    double rate = parcc_cost_rate(model, flags);
+    if (model->merge_rate > rate / 8)
+        return model->merge_rate;
+    return flags & PARCC_IMPROVED ? PARCC_MAX(2 * rate, COST_OPERATION) : rate;
+}
+
+static double cost_on_node(const struct parcc_model *model, const struct parcc_demand *demand)
+{
+    int widest = demand->portable ? cost_teams(PARCC_NODE) - 1 : 0;
+    double alone = cost_on_team(model, demand, demand->work, (struct parcc_team){1, 1, 1});
+    double shared = widest ? cost_on_team(model, demand, demand->work, parcc_cost_team(widest)) : 0;
+    return widest ? PARCC_MIN(alone, shared) : alone;
+}
+
+/* The footprint goes out once and comes back once, and about half of it stays at home. */
+static double cost_on_cluster(const struct parcc_model *model, const struct parcc_demand *demand)
+{
+    struct parcc_team everyone = parcc_cost_team(cost_teams(PARCC_CLUSTER) - 1);
+    return cost_on_team(model, demand, demand->work, everyone) +
+           (double)demand->bytes * (parcc_remote_link().byte + COST_FRESH_BYTE);
+}
+
+PARCC_SHARED void parcc_cost_plan_region(const struct parcc_model *model,
+                                         struct parcc_choice *choice,
+                                         const struct parcc_demand *demand)
+{
+    double fixed = COST_ENTRY + (double)demand->guard + demand->serial * COST_OPERATION;
+    double predicted[] = {-1, -1, -1};
+    bool helped = demand->portable && parcc_crew_cores() > 1;
+    if (!(demand->flags & PARCC_REQUIRED))
+        predicted[PARCC_ORIGINAL] = cost_original_rate(model, demand->flags);
+    if (helped || (demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)))
+        predicted[PARCC_NODE] = (fixed + cost_on_node(model, demand)) / demand->work;
+    if (demand->portable && parcc_remote_sites() > 1)
+        predicted[PARCC_CLUSTER] = (fixed + cost_on_cluster(model, demand)) / demand->work;
+    parcc_choice_open(choice, predicted, PARCC_LENGTH(predicted));
+}
+
+PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct parcc_choice *choice,
+                                       const struct parcc_demand *demand, enum parcc_reach reach,
+                                       double work, double setup)
+{
+    double predicted[PARCC_WAYS];
+    int way, count = cost_teams(reach);
+    for (way = 0; way < count; way++)
+        predicted[way] =
+            (cost_on_team(model, demand, work, parcc_cost_team(way)) + (way ? setup : 0)) / work;
+    parcc_choice_open(choice, predicted, count);
+}
+
+PARCC_SHARED double parcc_cost_break_even(const struct parcc_model *model)
+{
+    struct parcc_team team;
+    if (cost_teams(PARCC_CLUSTER) == 1)
+        return 0;
+    team = parcc_cost_team(1);
+    return cost_latency(team) / (parcc_cost_rate(model, 0) * (1 - 1.0 / team.ranks));
+}

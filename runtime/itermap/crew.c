@@ -1,0 +1,329 @@
+/* Fork and join through shared memory, with work stealing.
+ *
+ * Each member's seat holds a block of units. The member takes shrinking chunks from the front of
+ * its own block, then from the back of the others. So equal ranks stay on the same data from call
+ * to call, and unequal ones share in proportion to their speed. The host never waits for a guest
+ * that has not begun: it runs that block and withdraws the offer. */
+#include "itermap/crew.h"
+
+#include "shmdev/node.h"
+#include "shmdev/wait.h"
+
+#include <signal.h>
+
+#define CREW_LINE __attribute__((__aligned__(128)))
+/* A block is one word, so that it changes atomically: first, end, and whether its owner began. */
+#define CREW_BLOCK(first, end) ((uint64_t)(first) << 32 | (uint64_t)(end))
+#define CREW_BEGUN ((uint64_t)1 << 63)
+
+enum crew_state { CREW_IDLE, CREW_OFFERED, CREW_BUSY, CREW_DONE, CREW_DISMISSED };
+
+/* The head of each rank's segment. Two areas follow it. A guest logs to each in turn, so that the
+ * host can merge one round during the next; the host keeps the context and the table's list there.
+ */
+struct crew_seat {
+    int state;
+    uint64_t block;
+    long log_size;
+    struct parcc_outcome outcome;
+
+    struct parcc_bell bell CREW_LINE;
+    int fatal_signal;
+
+    /* In the host's seat only. */
+    struct parcc_task task CREW_LINE;
+    int members, detached;
+    struct parcc_windows windows;
+    int turn CREW_LINE;
+};
+
+static struct {
+    struct parcc_node node;
+    const int *weights;
+    int members;
+    struct crew_log {
+        const char *start;
+        long size;
+    } *logs;
+} crew_self = {{.size = 1, .cores = 1}, NULL, 1, NULL};
+
+static struct crew_seat *crew_seat_of(int rank)
+{
+    return (struct crew_seat *)(crew_self.node.segments + rank * crew_self.node.segment_size);
+}
+
+static struct parcc_buffer crew_area(int rank, int which)
+{
+    size_t size = (crew_self.node.segment_size - sizeof(struct crew_seat)) / 256 * 128;
+    char *start = (char *)(crew_seat_of(rank) + 1) + which * size;
+    return (struct parcc_buffer){{start, start + size}, start, true};
+}
+
+/* Takes a chunk of a block, or returns false if there is none to be had. */
+static bool crew_take(struct crew_seat *seat, const struct parcc_task *task, long least, bool own,
+                      struct parcc_run *chunk)
+{
+    uint64_t block = __atomic_load_n(&seat->block, __ATOMIC_RELAXED), rest;
+    do {
+        long first = (long)((block & ~CREW_BEGUN) >> 32), end = (long)(uint32_t)block;
+        long size = PARCC_MAX(least, (end - first) / (task->flags & PARCC_TASK_UNEVEN ? 8 : 2));
+        if (first == end || (!own && !(block & CREW_BEGUN) && (task->flags & PARCC_TASK_PATIENT)))
+            return false;
+        if (end - first < size + least)
+            size = end - first;
+        *chunk = (struct parcc_run){own ? first : end - size, own ? first + size : end};
+        rest = own ? (block + CREW_BLOCK(size, 0)) | CREW_BEGUN : block - size;
+    } while (!__atomic_compare_exchange_n(&seat->block, &block, rest, true, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
+    return true;
+}
+
+/* A kernel may have a cost for each call, so a block is not cut finer than balance requires. */
+static long crew_least(const struct parcc_task *task, int members)
+{
+    long units = task->units.end - task->units.first;
+    long finest = units / members / (task->flags & PARCC_TASK_UNEVEN ? 128 : 32);
+    return task->flags & PARCC_TASK_WEIGHTED ? units : PARCC_MAX(task->least, finest);
+}
+
+static void crew_work(const struct parcc_assignment *assignment, int members,
+                      struct parcc_buffer *log, struct parcc_outcome *outcome)
+{
+    const struct parcc_task *task = &assignment->task;
+    long began = parcc_os_nanoseconds(), least = crew_least(task, members);
+    bool indivisible = (task->units.end - task->units.first) / members < 2 * least;
+    int i, rank = crew_self.node.rank;
+    struct parcc_run chunk;
+    for (i = 0; i < (rank > 0 && indivisible ? 1 : members); i++)
+        while (crew_take(crew_seat_of((rank + i) % members), task, least, i == 0, &chunk))
+            parcc_task_run(assignment, chunk, log, outcome);
+    outcome->busy += parcc_os_nanoseconds() - began;
+}
+
+/* Guests. */
+
+static void crew_note_signal(int number)
+{
+    crew_seat_of(crew_self.node.rank)->fatal_signal = number;
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Maps the mirror at the first task, so that start-up need not wait for it. */
+static bool crew_mirror_ready(struct parcc_mirror *mirror)
+{
+    static enum { CREW_UNMAPPED, CREW_MAPPED, CREW_DETACHED, CREW_BROKEN } state;
+    const struct crew_seat *host = crew_seat_of(0);
+    if (state == CREW_UNMAPPED) {
+        mirror->windows = host->windows;
+        mirror->file = crew_self.node.memory;
+        state = parcc_mirror_open(mirror) ? CREW_MAPPED : CREW_BROKEN;
+    }
+    if (state == CREW_MAPPED && host->detached)
+        state = parcc_mirror_detach(mirror) ? CREW_DETACHED : CREW_BROKEN;
+    return state != CREW_BROKEN;
+}
+
+static void crew_do_task(struct crew_seat *seat, struct parcc_mirror *mirror, unsigned libm)
+{
+    struct crew_seat *host = crew_seat_of(0);
+    struct parcc_assignment assignment = {host->task, crew_area(0, 0).start,
+                                          (struct parcc_run *)crew_area(0, 1).start, 0};
+    bool logs = assignment.task.flags & PARCC_TASK_LOGS;
+    struct parcc_buffer log = crew_area(crew_self.node.rank, logs ? host->turn : 0);
+    struct parcc_outcome outcome = {0};
+    if (crew_mirror_ready(mirror) && (!assignment.task.libm || assignment.task.libm == libm)) {
+        assignment.offset = mirror->offset;
+        crew_work(&assignment, host->members, &log, &outcome);
+    }
+    seat->outcome = outcome;
+    seat->log_size = PARCC_BUFFER_SIZE(log);
+    __atomic_store_n(&seat->state, CREW_DONE, __ATOMIC_RELEASE);
+    parcc_bell_ring(&host->bell);
+}
+
+static bool crew_answer_offer(struct crew_seat *seat, enum crew_state answer)
+{
+    int offered = CREW_OFFERED;
+    return __atomic_compare_exchange_n(&seat->state, &offered, answer, false, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_RELAXED);
+}
+
+static void crew_serve(void)
+{
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
+    struct crew_seat *seat = crew_seat_of(crew_self.node.rank);
+    struct parcc_mirror mirror = {0};
+    struct parcc_wait waiting = {0};
+    unsigned libm = parcc_libm_identity();
+    int i, state;
+    for (i = 0; i < PARCC_LENGTH(fatal); i++)
+        signal(fatal[i], crew_note_signal);
+    while ((state = __atomic_load_n(&seat->state, __ATOMIC_RELAXED)) != CREW_DISMISSED) {
+        if (state != CREW_OFFERED) {
+            parcc_wait_step(&waiting, &seat->bell);
+            continue;
+        }
+        if (crew_answer_offer(seat, CREW_BUSY))
+            crew_do_task(seat, &mirror, libm);
+        waiting = (struct parcc_wait){0};
+    }
+}
+
+/* Segments are sparse, so only a limit on addresses makes them small. */
+static size_t crew_segment_size(int size)
+{
+    uintptr_t room = PARCC_MIN(parcc_os_limit(PARCC_LIMIT_ADDRESSES) / 8, (uintptr_t)1 << 43);
+    return PARCC_MIN(room / size, (uintptr_t)1 << 37);
+}
+
+PARCC_SHARED void parcc_crew_meet(const struct parcc_roster *roster,
+                                  const struct parcc_mirror *mirror)
+{
+    struct parcc_node node = {.rank = roster->rank,
+                              .size = roster->size,
+                              .segment_size = crew_segment_size(roster->size),
+                              .memory = mirror->file};
+    if (roster->size == 1 || !parcc_node_meet(&node, roster->job))
+        return;
+    crew_self.node = node;
+    if (node.rank == 0) {
+        crew_self.weights = roster->weights;
+        crew_self.logs = parcc_alloc(node.size, sizeof *crew_self.logs, true);
+        crew_seat_of(0)->windows = mirror->windows;
+        return;
+    }
+    if (roster->follow_host)
+        parcc_node_follow_host(&node);
+    crew_serve();
+}
+
+/* The host. */
+
+PARCC_SHARED int parcc_crew_size(void)
+{
+    return crew_self.node.size;
+}
+
+PARCC_SHARED int parcc_crew_cores(void)
+{
+    return PARCC_MIN(crew_self.node.cores, crew_self.node.size);
+}
+
+static void crew_call_guests(int members, enum crew_state state)
+{
+    int rank;
+    for (rank = 1; rank < members; rank++) {
+        __atomic_store_n(&crew_seat_of(rank)->state, state, __ATOMIC_RELEASE);
+        parcc_bell_ring(&crew_seat_of(rank)->bell);
+    }
+}
+
+PARCC_SHARED void parcc_crew_dismiss(void)
+{
+    crew_call_guests(crew_self.node.size, CREW_DISMISSED);
+}
+
+PARCC_SHARED void parcc_crew_forget(void)
+{
+    crew_self.node.size = 1;
+}
+
+PARCC_SHARED void parcc_crew_detach(void)
+{
+    crew_seat_of(0)->detached = true;
+}
+
+/* Bytes that are not rewritten stay in the guests' caches. */
+static void crew_publish(void *to, const void *from, long size)
+{
+    if (size > 0 && memcmp(to, from, size) != 0)
+        memcpy(to, from, size);
+}
+
+static void crew_publish_area(int which, const void *from, long size)
+{
+    struct parcc_buffer area = crew_area(0, which);
+    crew_publish(parcc_buffer_add(&area, NULL, size), from, size);
+}
+
+PARCC_SHARED void parcc_crew_fork(const struct parcc_assignment *assignment, int members)
+{
+    const struct parcc_task *task = &assignment->task;
+    struct crew_seat *host;
+    int rank;
+    if ((crew_self.members = members) == 1)
+        return;
+    host = crew_seat_of(0);
+    crew_publish(&host->task, task, sizeof *task);
+    crew_publish(&host->members, &members, sizeof members);
+    crew_publish_area(0, assignment->context, task->context_size);
+    crew_publish_area(1, assignment->list, task->table.listed * (long)sizeof *assignment->list);
+    if (task->flags & PARCC_TASK_LOGS)
+        host->turn ^= 1;
+    for (rank = 0; rank < members; rank++) {
+        struct parcc_run share = parcc_table_share(task->units, crew_self.weights, members, rank);
+        __atomic_store_n(&crew_seat_of(rank)->block, CREW_BLOCK(share.first, share.end),
+                         __ATOMIC_RELAXED);
+    }
+    crew_call_guests(members, CREW_OFFERED);
+}
+
+/* A kernel that crashes on a guest crashes the host, as it would the sequential program. */
+static void crew_await(int rank)
+{
+    struct crew_seat *seat = crew_seat_of(rank);
+    struct parcc_wait waiting = {0};
+    while (__atomic_load_n(&seat->state, __ATOMIC_ACQUIRE) != CREW_DONE) {
+        if (parcc_wait_step(&waiting, &crew_seat_of(0)->bell) &&
+            !parcc_node_alive(&crew_self.node, rank)) {
+            if (seat->fatal_signal)
+                raise(seat->fatal_signal);
+            parcc_fail("rank %d of this node has died", rank);
+        }
+    }
+}
+
+/* Returns whether the guest left its share undone, as one that sits out does. */
+static bool crew_collect(int rank, bool patient, struct parcc_outcome *outcome)
+{
+    struct crew_seat *seat = crew_seat_of(rank);
+    crew_self.logs[rank] = (struct crew_log){crew_area(rank, crew_seat_of(0)->turn).start, 0};
+    if (!patient && __atomic_load_n(&seat->state, __ATOMIC_RELAXED) == CREW_OFFERED &&
+        crew_answer_offer(seat, CREW_IDLE))
+        return false;
+    crew_await(rank);
+    crew_self.logs[rank].size = seat->log_size;
+    parcc_outcome_add(outcome, &seat->outcome);
+    return patient && !seat->outcome.ranks;
+}
+
+PARCC_SHARED long parcc_crew_join(const struct parcc_assignment *assignment,
+                                  struct parcc_buffer *log, struct parcc_outcome *outcome)
+{
+    struct parcc_outcome own = {0};
+    bool undone = false;
+    int rank;
+    if (crew_self.members > 1) {
+        crew_work(assignment, crew_self.members, log, &own);
+    } else {
+        long began = parcc_os_nanoseconds();
+        parcc_task_run(assignment, assignment->task.units, log, &own);
+        own.busy = parcc_os_nanoseconds() - began;
+    }
+    for (rank = 1; rank < crew_self.members; rank++)
+        undone |= crew_collect(rank, assignment->task.flags & PARCC_TASK_PATIENT, outcome);
+    if (undone) {
+        struct parcc_assignment rest = *assignment;
+        rest.task.flags &= ~PARCC_TASK_PATIENT;
+        crew_work(&rest, crew_self.members, log, &own);
+    }
+    parcc_outcome_add(outcome, &own);
+    return own.busy;
+}
+
+PARCC_SHARED const char *parcc_crew_log(int guest, long *size)
+{
+    *size = crew_self.logs[guest].size;
+    return crew_self.logs[guest].start;
+}

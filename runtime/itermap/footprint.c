@@ -1,0 +1,153 @@
+/* The functions that footprints call: the geometry of boxes, and the bounds of objects. */
+#include "itermap/footprint.h"
+
+#include "shmdev/memory.h"
+
+#define FOOTPRINT_TOP (1L << 60) /* above every address */
+
+static const struct parcc_extent *footprint_extents;
+static bool footprint_cut_loose;
+
+PARCC_SHARED void parcc_footprint_configure(const struct parcc_extent *extents, bool cut_loose)
+{
+    footprint_extents = extents;
+    footprint_cut_loose = cut_loose;
+}
+
+static bool footprint_empty(int rank, const struct parcc_dim *dims)
+{
+    while (rank--)
+        if (dims[rank].last < dims[rank].first)
+            return true;
+    return false;
+}
+
+/* Adds the least and the greatest sum of stride * subscript. False on overflow. */
+static bool footprint_bounds(int rank, const struct parcc_dim *dims, long *least, long *greatest)
+{
+    while (rank--) {
+        long a, b;
+        if (__builtin_mul_overflow(dims[rank].stride, dims[rank].first, &a) ||
+            __builtin_mul_overflow(dims[rank].stride, dims[rank].last, &b) ||
+            __builtin_add_overflow(*least, PARCC_MIN(a, b), least) ||
+            __builtin_add_overflow(*greatest, PARCC_MAX(a, b), greatest))
+            return false;
+    }
+    return true;
+}
+
+PARCC_SHARED int parcc_footprint_axes(int rank, const struct parcc_dim *dims,
+                                      struct parcc_axis *axes)
+{
+    int count = 0, at;
+    while (rank--) {
+        struct parcc_axis axis;
+        axis.stride = labs(dims[rank].stride);
+        axis.steps = (uintptr_t)dims[rank].last - (uintptr_t)dims[rank].first;
+        if (axis.steps == 0)
+            continue;
+        for (at = count++; at > 0 && axes[at - 1].stride > axis.stride; at--)
+            axes[at] = axes[at - 1];
+        axes[at] = axis;
+    }
+    return count;
+}
+
+PARCC_SHARED void parcc_piece(struct parcc_footprint *footprint, const void *base)
+{
+    if (footprint->take_piece)
+        footprint->take_piece(footprint);
+    footprint->base = base;
+}
+
+/* No object crosses an edge of another. An edge at `base` itself says nothing, because `base` may
+ * belong to the object on either side. */
+static struct parcc_range footprint_object(const void *base)
+{
+    uintptr_t address = (uintptr_t)base;
+    struct parcc_range object = parcc_memory_object(address);
+    const struct parcc_extent *extent;
+    int side;
+    object.end = PARCC_MIN(object.end, (uintptr_t)FOOTPRINT_TOP);
+    for (extent = footprint_extents; extent && extent->base; extent++) {
+        for (side = 0; side < 2; side++) {
+            uintptr_t edge = (uintptr_t)extent->base + side * extent->size;
+            if (edge < address)
+                object.begin = PARCC_MAX(object.begin, edge);
+            else if (edge > address)
+                object.end = PARCC_MIN(object.end, edge);
+        }
+    }
+    return object;
+}
+
+/* A box that is cut becomes what is left of its hull. */
+PARCC_SHARED void parcc_box(struct parcc_footprint *footprint, int mode, long size, int rank,
+                            const struct parcc_dim *dims)
+{
+    long begin = (long)footprint->base, end = (long)((uintptr_t)begin + size);
+    bool cut = (mode & PARCC_LOOSE) && footprint_cut_loose;
+    struct parcc_range room = {0, FOOTPRINT_TOP};
+    if (size <= 0 || footprint_empty(rank, dims))
+        return;
+    footprint->saw_loose |= (mode & PARCC_LOOSE) != 0;
+    if (cut)
+        room = footprint_object(footprint->base);
+    if (rank > PARCC_MOST_DIMS || !footprint_bounds(rank, dims, &begin, &end)) {
+        footprint->failed |= !cut || rank > PARCC_MOST_DIMS;
+        begin = -1;
+        end = FOOTPRINT_TOP;
+        rank = PARCC_MIN(rank, PARCC_MOST_DIMS);
+    }
+    if (begin < (long)room.begin || end > (long)room.end) {
+        begin = PARCC_MAX(begin, (long)room.begin);
+        end = PARCC_MIN(end, (long)room.end);
+        mode = (mode & ~PARCC_FULL) | PARCC_SOLID;
+    }
+    if (begin < end)
+        footprint->take_box(footprint, mode, (struct parcc_range){begin, end}, size, rank, dims);
+}
+
+PARCC_SHARED void parcc_fits(struct parcc_footprint *footprint, long least, long greatest, int rank,
+                             const struct parcc_dim *dims)
+{
+    long low = 0, high = 0;
+    if (!footprint_empty(rank, dims))
+        footprint->failed |=
+            !footprint_bounds(rank, dims, &low, &high) || low < least || high > greatest;
+}
+
+PARCC_SHARED void parcc_object(struct parcc_footprint *footprint, int mode)
+{
+    struct parcc_range object = footprint_object(footprint->base);
+    if (object.begin < object.end)
+        footprint->take_box(footprint, (mode & ~PARCC_FULL) | PARCC_SOLID, object, 0, 0, NULL);
+}
+
+static long footprint_floor(long dividend, long divisor)
+{
+    return dividend / divisor - (dividend % divisor < 0);
+}
+
+PARCC_SHARED void parcc_clip(const void *base, struct parcc_dim *dim)
+{
+    struct parcc_range object = footprint_object(base);
+    long stride = labs(dim->stride), below, above;
+    if (object.begin >= object.end) {
+        dim->first = 0;
+        dim->last = -1;
+    } else if (stride != 0) {
+        below = footprint_floor((long)((uintptr_t)base - object.begin), stride);
+        above = footprint_floor((long)(object.end - 1 - (uintptr_t)base), stride);
+        dim->first = PARCC_MAX(dim->first, dim->stride > 0 ? -below : -above);
+        dim->last = PARCC_MIN(dim->last, dim->stride > 0 ? above : below);
+    }
+}
+
+PARCC_SHARED void parcc_peek(void *to, const void *from, long size)
+{
+    if (parcc_memory_readable((uintptr_t)from, (uintptr_t)from + size))
+        memcpy(to, from, size);
+    else
+        memset(to, 0, size);
+}

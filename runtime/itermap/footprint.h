@@ -1,0 +1,61 @@
+/* Evaluates the footprint functions that the compiler emits, in one of two ways: for the guard of a
+ * region, or for the sets of bytes that must move for a step. */
+#ifndef PARCC_ITERMAP_FOOTPRINT_H
+#define PARCC_ITERMAP_FOOTPRINT_H
+
+#include "itermap/spans.h"
+#include "itermap/table.h"
+
+enum {
+    PARCC_MOST_DIMS = 32,
+    PARCC_SOLID = 256 /* a mode: the box stands for every byte of its hull */
+};
+
+/* What a footprint function's calls are passed on to. */
+struct parcc_footprint {
+    void (*take_piece)(struct parcc_footprint *footprint); /* may be null */
+    /* Gets boxes that are not empty. `hull` runs from the first byte to the last. */
+    void (*take_box)(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
+                     long size, int rank, const struct parcc_dim *dims);
+    const void *base; /* of the current piece */
+    bool failed, saw_loose;
+};
+
+/* For the running region: its file-scope objects, and whether loose boxes are cut. */
+void parcc_footprint_configure(const struct parcc_extent *extents, bool cut_loose);
+
+/* A box's dimension, without its direction. */
+struct parcc_axis {
+    uintptr_t stride, steps;
+};
+
+/* Orders the dimensions that matter by stride, and returns how many they are. */
+int parcc_footprint_axes(int rank, const struct parcc_dim *dims, struct parcc_axis *axes);
+
+/* Whether the region's pieces are as distinct as the compiler assumed. If so, `touched` covers its
+ * footprint. */
+bool parcc_guard(const struct parcc_region *region, const void *context, parcc_spans *touched);
+
+/* The bytes that some iterations use. */
+struct parcc_access {
+    parcc_spans needed;  /* must be current beforehand: those read, and `partial` */
+    parcc_spans partial; /* may be written */
+    parcc_spans full;    /* are written */
+};
+
+enum parcc_boxes { PARCC_KERNEL_BOXES = 1, PARCC_MERGE_BOXES = 2, PARCC_ALL_BOXES = 3 };
+
+void parcc_access_clear(struct parcc_access *access);
+/* Adds the chosen boxes of the iterations that the cursor gives. */
+void parcc_access_add(struct parcc_access *access, parcc_footprint_fn *function,
+                      const void *context, struct parcc_cursor cursor, enum parcc_boxes boxes);
+/* Makes the sets normal, and drops from `needed` and `partial` what is not mapped. */
+void parcc_access_finish(struct parcc_access *access);
+/* A cursor over one run. */
+#define PARCC_ONE_RUN(first, end)                                                                  \
+    ((struct parcc_cursor){NULL, first, end, (end) - (first), (end) - (first)})
+
+/* Keeps the parts of a set that are mapped with the given access. */
+void parcc_keep_mapped(parcc_spans *set, int access);
+
+#endif

@@ -1,0 +1,122 @@
+/* Point-to-point and broadcast transfers. MPI's own waits spin, which starves the other ranks when
+ * cores are short, so everything is started without blocking and then polled. MPI's default error
+ * handler ends the job. */
+#include "itermap/link.h"
+
+#include "shmdev/wait.h"
+
+enum { LINK_MESSAGE_TAG, LINK_DATA_TAG };
+#define LINK_LARGEST (1L << 30) /* MPI counts in ints */
+#define LINK_LONGEST_SLEEP 2000000L
+
+static MPI_Comm link_sites;
+static PARCC_VECTOR(MPI_Request) link_requests;
+
+PARCC_SHARED void parcc_link_open(MPI_Comm sites)
+{
+    link_sites = sites;
+}
+
+/* Nobody rings this bell. Sleeps grow with the wait, so they add only a fraction to it. */
+static void link_pause(struct parcc_wait *waiting)
+{
+    static struct parcc_bell bell;
+    if (waiting->ticket)
+        waiting->longest_sleep =
+            PARCC_MIN((parcc_os_nanoseconds() - waiting->began) / 64, LINK_LONGEST_SLEEP);
+    parcc_wait_step(waiting, &bell);
+}
+
+PARCC_SHARED void parcc_link_await(MPI_Request *request)
+{
+    struct parcc_wait waiting = {0};
+    int done;
+    for (MPI_Test(request, &done, MPI_STATUS_IGNORE); !done;
+         MPI_Test(request, &done, MPI_STATUS_IGNORE))
+        link_pause(&waiting);
+}
+
+PARCC_SHARED void parcc_link_wait(void)
+{
+    while (link_requests.count > 0)
+        parcc_link_await(&link_requests.items[--link_requests.count]);
+}
+
+/* A message goes in parts, and the first that is not of the largest size is the last. */
+PARCC_SHARED void parcc_link_send(int site, const struct parcc_buffer *message)
+{
+    long at, size = PARCC_BUFFER_SIZE(*message);
+    for (at = 0; at <= size; at += LINK_LARGEST)
+        MPI_Isend(message->start + at, (int)PARCC_MIN(size - at, LINK_LARGEST), MPI_BYTE, site,
+                  LINK_MESSAGE_TAG, link_sites, PARCC_PUSH(link_requests));
+}
+
+PARCC_SHARED void parcc_link_receive(int site, struct parcc_buffer *message)
+{
+    struct parcc_wait waiting = {0};
+    int size = LINK_LARGEST, arrived;
+    while (size == LINK_LARGEST) {
+        MPI_Status status;
+        MPI_Request request;
+        MPI_Iprobe(site, LINK_MESSAGE_TAG, link_sites, &arrived, &status);
+        if (!arrived) {
+            link_pause(&waiting);
+            continue;
+        }
+        MPI_Get_count(&status, MPI_BYTE, &size);
+        MPI_Irecv(parcc_buffer_add(message, NULL, size), size, MPI_BYTE, site, LINK_MESSAGE_TAG,
+                  link_sites, &request);
+        parcc_link_await(&request);
+    }
+}
+
+static struct {
+    PARCC_VECTOR(MPI_Aint) places;
+    PARCC_VECTOR(int) lengths;
+} link_batch;
+
+static void link_start_batch(enum parcc_direction direction, int site)
+{
+    MPI_Request *request = PARCC_PUSH(link_requests);
+    MPI_Datatype type = MPI_BYTE;
+    void *start = (void *)link_batch.places.items[0];
+    int count = link_batch.lengths.items[0];
+    if (link_batch.places.count > 1) {
+        MPI_Type_create_hindexed((int)link_batch.places.count, link_batch.lengths.items,
+                                 link_batch.places.items, MPI_BYTE, &type);
+        MPI_Type_commit(&type);
+        start = MPI_BOTTOM;
+        count = 1;
+    }
+    if (direction == PARCC_SEND)
+        MPI_Isend(start, count, type, site, LINK_DATA_TAG, link_sites, request);
+    else if (direction == PARCC_RECEIVE)
+        MPI_Irecv(start, count, type, site, LINK_DATA_TAG, link_sites, request);
+    else
+        MPI_Ibcast(start, count, type, 0, link_sites, request);
+    if (type != MPI_BYTE)
+        MPI_Type_free(&type);
+    link_batch.places.count = link_batch.lengths.count = 0;
+}
+
+/* Both ends cut the same ranges into the same batches. */
+PARCC_SHARED void parcc_link_move(enum parcc_direction direction, int site,
+                                  const struct parcc_range *ranges, long count, long offset)
+{
+    long i, room = LINK_LARGEST;
+    for (i = 0; i < count; i++) {
+        uintptr_t at = ranges[i].begin;
+        while (at < ranges[i].end) {
+            long length = PARCC_MIN((long)(ranges[i].end - at), room);
+            *PARCC_PUSH(link_batch.places) = (MPI_Aint)(at + offset);
+            *PARCC_PUSH(link_batch.lengths) = (int)length;
+            at += length;
+            if ((room -= length) == 0) {
+                link_start_batch(direction, site);
+                room = LINK_LARGEST;
+            }
+        }
+    }
+    if (link_batch.places.count)
+        link_start_batch(direction, site);
+}

@@ -1,0 +1,26 @@
+/* Messages between sites. A site is a node, or under PARCC_TRANSPORT=mpi a single rank; its first
+ * rank speaks for it. Rank 0 is site 0. Sends never rely on buffering, and any size may be sent. */
+#ifndef PARCC_ITERMAP_LINK_H
+#define PARCC_ITERMAP_LINK_H
+
+#include "itermap/spans.h"
+
+#include <mpi.h>
+
+/* Takes the communicator of the sites' first ranks. */
+void parcc_link_open(MPI_Comm sites);
+
+/* These start an operation, and parcc_link_wait completes all that were started. */
+void parcc_link_send(int site, const struct parcc_buffer *message);
+enum parcc_direction { PARCC_SEND, PARCC_RECEIVE, PARCC_BROADCAST /* from site 0, by all */ };
+/* Moves a set of rank 0's addresses, which this rank keeps at `offset`. */
+void parcc_link_move(enum parcc_direction direction, int site, const struct parcc_range *ranges,
+                     long count, long offset);
+void parcc_link_wait(void);
+
+/* Waits for a message, and appends it. */
+void parcc_link_receive(int site, struct parcc_buffer *message);
+/* Waits for a request without holding the processor. */
+void parcc_link_await(MPI_Request *request);
+
+#endif

@@ -1,0 +1,241 @@
+/* Entering and leaving regions. These leave errno and the floating-point flags as they were. */
+#include "itermap/region.h"
+
+#include "itermap/crew.h"
+#include "itermap/remote.h"
+#include "itermap/settings.h"
+#include "itermap/stage.h"
+#include "shmdev/pin.h"
+
+enum { REGION_GUARD_BACKOFF = 200 }; /* operations to run unguarded for each nanosecond wasted */
+
+struct region_state {
+    struct parcc_model model;
+    /* The call being timed, in the region or in the original loop. */
+    struct parcc_choice *choice;
+    double work;
+    long began;
+};
+
+PARCC_SHARED int parcc_timing;
+PARCC_SHARED struct parcc_visit parcc_visit;
+
+static int region_lock;
+static struct region_state *region_current;
+static PARCC_VECTOR(void *) region_scratch;
+static parcc_spans region_touched;
+
+PARCC_SHARED bool parcc_region_close(void)
+{
+    return !__atomic_exchange_n(&region_lock, 1, __ATOMIC_ACQUIRE);
+}
+
+static void region_open(void)
+{
+    __atomic_store_n(&region_lock, 0, __ATOMIC_RELEASE);
+}
+
+static bool region_has_help(void)
+{
+    return parcc_crew_size() > 1 || parcc_remote_all_sites() > 1;
+}
+
+/* The cheap way out for a short loop that does best as it was written. Threads may race on the
+ * count, which only changes when the next call is timed. */
+static bool region_coasts(const struct parcc_region *region, double work)
+{
+    struct region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
+    struct parcc_choice *choice =
+        state ? __atomic_load_n(&state->model.choices[parcc_cost_size(work)], __ATOMIC_ACQUIRE)
+              : NULL;
+    long coast = choice ? __atomic_load_n(&choice->coast, __ATOMIC_RELAXED) : 0;
+    if (coast > 0)
+        __atomic_store_n(&choice->coast, coast - 1, __ATOMIC_RELAXED);
+    return coast > 0;
+}
+
+static void region_report(struct region_state *state)
+{
+    parcc_choice_report(state->choice, (double)(parcc_os_nanoseconds() - state->began), state->work);
+    state->choice = NULL;
+}
+
+static void region_report_original(struct region_state *state, int flags)
+{
+    if (!(flags & PARCC_IMPROVED) && state->model.merge_rate == 0)
+        parcc_cost_observe(&state->model, state->work, parcc_os_nanoseconds() - state->began, 0);
+    region_report(state);
+    __atomic_store_n(&parcc_timing, parcc_timing - 1, __ATOMIC_RELAXED);
+}
+
+/* Tests the guard, and fills in what the footprint tells of the demand. */
+static bool region_survey(const struct parcc_region *region, const void *context,
+                          struct parcc_demand *demand)
+{
+    if (!parcc_guard(region, context, &region_touched))
+        return false;
+    demand->portable = demand->portable && region_has_help() &&
+                       parcc_stage_survey(&region_touched, &demand->staged_bytes);
+    return true;
+}
+
+/* Opens an epoch. A guard that fails is not tried again until its cost has become negligible. */
+static bool region_plan(const struct parcc_region *region, const void *context,
+                        struct parcc_choice *choice, struct parcc_demand *demand)
+{
+    struct region_state *state = region->state;
+    bool safe = region_survey(region, context, demand);
+    demand->guard = parcc_os_nanoseconds() - state->began;
+    if (!safe) {
+        if (!(region->flags & PARCC_REQUIRED))
+            choice->coast = (long)((double)demand->guard * REGION_GUARD_BACKOFF / demand->work);
+        return false;
+    }
+    if (parcc_remote_sites() > 1) {
+        parcc_keep_mapped(&region_touched, 0);
+        demand->bytes = parcc_spans_bytes(&region_touched);
+    }
+    parcc_cost_plan_region(&state->model, choice, demand);
+    return true;
+}
+
+static enum parcc_reach region_choose(struct parcc_region *region, const void *context,
+                                      struct parcc_demand *demand)
+{
+    struct region_state *state = region->state;
+    struct parcc_choice *choice = parcc_cost_choice(&state->model, demand->work);
+    if (state->choice) /* the original loop was left by a jump, or is still running */
+        region_report_original(state, region->flags);
+    state->began = parcc_os_nanoseconds();
+    if (!choice->open) {
+        if (!region_plan(region, context, choice, demand))
+            return PARCC_ORIGINAL;
+    } else if (choice->way != PARCC_ORIGINAL && !region_survey(region, context, demand)) {
+        choice->open = false;
+        return PARCC_ORIGINAL;
+    }
+    state->choice = choice;
+    state->work = demand->work;
+    if (choice->way == PARCC_ORIGINAL) {
+        __atomic_store_n(&parcc_timing, parcc_timing + 1, __ATOMIC_RELAXED);
+        state->began = parcc_os_nanoseconds();
+    }
+    return choice->way;
+}
+
+static bool region_begin(struct parcc_region *region, const void *context, double work,
+                         double serial, struct parcc_fp fp)
+{
+    struct parcc_visit *visit = &parcc_visit;
+    if (!region->state)
+        __atomic_store_n(&region->state, parcc_alloc(1, sizeof *region_current, true),
+                         __ATOMIC_RELEASE);
+    region_current = region->state;
+    *visit = (struct parcc_visit){.demand = {.work = PARCC_MAX(work, 1),
+                                             .serial = serial,
+                                             .flags = region->flags,
+                                             .portable = !parcc_fp_traps(fp)}};
+    if (!visit->demand.portable && !(region->flags & PARCC_REQUIRED))
+        return false;
+    if (!parcc_settings.force && !parcc_settings.weights.count)
+        visit->reach = region_choose(region, context, &visit->demand);
+    else if (region_survey(region, context, &visit->demand))
+        visit->reach = PARCC_CLUSTER;
+    return visit->reach != PARCC_ORIGINAL;
+}
+
+PARCC_SHARED int parcc_enter(struct parcc_region *region, const void *context, double work,
+                             double serial)
+{
+    struct parcc_fp fp;
+    bool entered;
+    int error;
+    if (region_coasts(region, work))
+        return 0;
+    if (!(region->flags & (PARCC_IMPROVED | PARCC_REQUIRED)) && !parcc_settings.force &&
+        !region_has_help())
+        return 0;
+    if (!parcc_region_close())
+        return 0;
+    error = errno;
+    fp = parcc_fp_get();
+    parcc_stage_hold();
+    entered = region_begin(region, context, work, serial, fp);
+    if (entered) {
+        parcc_pin_return();
+    } else {
+        parcc_stage_release();
+        region_open();
+    }
+    parcc_fp_set(fp);
+    errno = error;
+    return entered;
+}
+
+PARCC_SHARED void parcc_original_done(const struct parcc_region *region)
+{
+    struct region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
+    if (state && parcc_region_close()) {
+        struct parcc_fp fp = parcc_fp_get();
+        if (state->choice)
+            region_report_original(state, region->flags);
+        parcc_fp_set(fp);
+        region_open();
+    }
+}
+
+/* Brings back what `access` names, or everything. */
+static void region_fetch(const struct parcc_access *access)
+{
+    int error = errno;
+    struct parcc_fp fp = parcc_fp_get();
+    if (access)
+        parcc_remote_claim(access);
+    else
+        parcc_remote_recall();
+    if (parcc_visit.charged)
+        parcc_profile_charge(parcc_visit.charged, parcc_traffic.time);
+    parcc_fp_set(fp);
+    errno = error;
+}
+
+PARCC_SHARED void parcc_claim(parcc_footprint_fn *footprint, const void *context)
+{
+    static struct parcc_access access;
+    if (!parcc_remote_holding)
+        return;
+    parcc_access_clear(&access);
+    parcc_access_add(&access, footprint, context, PARCC_ONE_RUN(0, 1), PARCC_ALL_BOXES);
+    parcc_access_finish(&access);
+    region_fetch(&access);
+}
+
+PARCC_SHARED void *parcc_scratch(long size)
+{
+    char *memory = *PARCC_PUSH(region_scratch) = parcc_alloc(size, 1, false);
+    struct parcc_demand *demand = &parcc_visit.demand;
+    region_touched.count = 0;
+    parcc_spans_add(&region_touched, (uintptr_t)memory, (uintptr_t)memory + size);
+    demand->portable =
+        demand->portable && parcc_stage_survey(&region_touched, &demand->staged_bytes);
+    return memory;
+}
+
+PARCC_SHARED void parcc_leave(void)
+{
+    const struct parcc_visit *visit = &parcc_visit;
+    if (parcc_remote_holding)
+        region_fetch(NULL);
+    while (region_scratch.count > 0)
+        parcc_release(region_scratch.items[--region_scratch.count]);
+    if (region_current->choice) {
+        struct parcc_fp fp = parcc_fp_get();
+        if (visit->timed_work > 0)
+            parcc_cost_observe(&region_current->model, visit->timed_work, visit->busy,
+                               visit->merging);
+        region_report(region_current);
+        parcc_fp_set(fp);
+    }
+    parcc_stage_release();
+    region_open();
+}

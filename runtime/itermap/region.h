@@ -1,0 +1,21 @@
+/* The region that rank 0 is in. One thread at a time holds the runtime, and everything else that
+ * reaches a region meanwhile runs the original loop. */
+#ifndef PARCC_ITERMAP_REGION_H
+#define PARCC_ITERMAP_REGION_H
+
+#include "itermap/profile.h"
+
+struct parcc_visit {
+    struct parcc_demand demand;
+    enum parcc_reach reach;
+    long busy, merging;                  /* time that all ranks spent in the steps that were timed */
+    double timed_work;                   /* of those steps */
+    struct parcc_profile_entry *charged; /* pays for data that rank 0 fetches back; may be null */
+};
+
+extern struct parcc_visit parcc_visit;
+
+/* Takes the runtime for good, so that no region is entered again. False if it is held. */
+bool parcc_region_close(void);
+
+#endif

@@ -1,0 +1,115 @@
+/* Sets of addresses. Each operation builds its result in one spare array and swaps it in. */
+#include "itermap/spans.h"
+
+static parcc_spans spans_spare;
+
+static void spans_take_spare(parcc_spans *set)
+{
+    parcc_spans old = *set;
+    *set = spans_spare;
+    spans_spare = old;
+    spans_spare.count = 0;
+}
+
+PARCC_SHARED void parcc_spans_add(parcc_spans *set, uintptr_t begin, uintptr_t end)
+{
+    struct parcc_range *last = set->count ? &set->items[set->count - 1] : NULL;
+    if (begin >= end)
+        return;
+    if (last && last->begin <= begin && begin <= last->end)
+        last->end = PARCC_MAX(last->end, end);
+    else
+        *PARCC_PUSH(*set) = (struct parcc_range){begin, end};
+}
+
+static long spans_ascent_end(const parcc_spans *set, long at)
+{
+    while (++at < set->count && set->items[at - 1].begin <= set->items[at].begin)
+        ;
+    return PARCC_MIN(at, set->count);
+}
+
+/* Natural merge sort: each pass merges neighbouring ascents. */
+PARCC_SHARED void parcc_spans_sort(parcc_spans *set)
+{
+    while (spans_ascent_end(set, 0) < set->count) {
+        const struct parcc_range *items = set->items;
+        PARCC_RESERVE(spans_spare, set->count);
+        while (spans_spare.count < set->count) {
+            long left = spans_spare.count, middle = spans_ascent_end(set, left);
+            long right = middle, end = spans_ascent_end(set, middle);
+            while (spans_spare.count < end) {
+                bool from_left =
+                    right == end || (left < middle && items[left].begin <= items[right].begin);
+                spans_spare.items[spans_spare.count++] = items[from_left ? left++ : right++];
+            }
+        }
+        spans_take_spare(set);
+    }
+}
+
+PARCC_SHARED void parcc_spans_normalize(parcc_spans *set)
+{
+    long i;
+    parcc_spans_sort(set);
+    for (i = 0; i < set->count; i++)
+        parcc_spans_add(&spans_spare, set->items[i].begin, set->items[i].end);
+    spans_take_spare(set);
+}
+
+PARCC_SHARED void parcc_spans_copy(parcc_spans *set, const parcc_spans *other)
+{
+    set->count = 0;
+    parcc_spans_unite(set, other);
+}
+
+PARCC_SHARED void parcc_spans_unite(parcc_spans *set, const parcc_spans *other)
+{
+    long i;
+    for (i = 0; i < other->count; i++)
+        *PARCC_PUSH(*set) = other->items[i];
+    if (other->count && set->count > other->count)
+        parcc_spans_normalize(set);
+}
+
+/* Keeps the addresses that are `inside` the other set, or else those outside it. */
+static void spans_filter(parcc_spans *set, const parcc_spans *other, bool inside)
+{
+    long i, j = 0;
+    for (i = 0; i < set->count; i++) {
+        uintptr_t at = set->items[i].begin, end = set->items[i].end;
+        while (at < end) {
+            uintptr_t edge = end;
+            bool covered = false;
+            while (j < other->count && other->items[j].end <= at)
+                j++;
+            if (j < other->count) {
+                covered = other->items[j].begin <= at;
+                edge = PARCC_MIN(end, covered ? other->items[j].end : other->items[j].begin);
+            }
+            if (covered == inside)
+                parcc_spans_add(&spans_spare, at, edge);
+            at = edge;
+        }
+    }
+    spans_take_spare(set);
+}
+
+PARCC_SHARED void parcc_spans_intersect(parcc_spans *set, const parcc_spans *other)
+{
+    spans_filter(set, other, true);
+}
+
+PARCC_SHARED void parcc_spans_subtract(parcc_spans *set, const parcc_spans *other)
+{
+    if (other->count)
+        spans_filter(set, other, false);
+}
+
+PARCC_SHARED long parcc_spans_bytes(const parcc_spans *set)
+{
+    long i, bytes = 0;
+    for (i = 0; i < set->count; i++)
+        bytes += (long)(set->items[i].end - set->items[i].begin);
+    return bytes;
+}

@@ -1,0 +1,131 @@
+/* Copies unshared memory to and from the guests' mirror, by reading and writing its file. */
+#include "itermap/stage.h"
+
+#include "itermap/changes.h"
+#include "itermap/crew.h"
+#include "shmdev/memory.h"
+#include "shmdev/share.h"
+
+enum { STAGE_PART = 1 << 16 };
+
+static struct {
+    struct parcc_mirror mirror;
+    bool sharing, held;
+    uintptr_t displacement; /* from an address to its position in the file */
+    parcc_spans written;
+    struct parcc_buffer twin;
+} stage_state;
+
+PARCC_SHARED void parcc_stage_start(const struct parcc_mirror *mirror, bool shared)
+{
+    stage_state.mirror = *mirror;
+    stage_state.sharing = shared;
+}
+
+PARCC_SHARED void parcc_stage_hold(void)
+{
+    stage_state.held = stage_state.sharing;
+    if (stage_state.held && !parcc_share_hold()) {
+        stage_state.sharing = false;
+        stage_state.displacement = PARCC_DETACHED;
+        parcc_crew_detach();
+    }
+}
+
+PARCC_SHARED void parcc_stage_release(void)
+{
+    if (stage_state.held)
+        parcc_share_release();
+}
+
+/* A range may overshoot shared memory, so one that is not wholly shared is judged by mappings. */
+static void stage_keep_unshared(parcc_spans *unshared, const parcc_spans *set)
+{
+    struct parcc_mapping mapping;
+    long i;
+    unshared->count = 0;
+    if (set->count && parcc_shared(set->items[0].begin, set->items[set->count - 1].end))
+        return;
+    for (i = 0; i < set->count; i++) {
+        uintptr_t at = set->items[i].begin, end = set->items[i].end;
+        for (; at < end && !parcc_shared(at, end) && parcc_memory_mapping(at, &mapping);
+             at = mapping.range.end) {
+            struct parcc_range part = {PARCC_MAX(at, mapping.range.begin),
+                                       PARCC_MIN(end, mapping.range.end)};
+            if ((mapping.access & PARCC_READABLE) && !parcc_shared(part.begin, part.end))
+                parcc_spans_add(unshared, part.begin, part.end);
+        }
+    }
+}
+
+PARCC_SHARED bool parcc_stage_survey(const parcc_spans *touched, long *staged_bytes)
+{
+    static parcc_spans unshared;
+    long i;
+    stage_keep_unshared(&unshared, touched);
+    *staged_bytes += parcc_spans_bytes(&unshared);
+    for (i = 0; i < unshared.count; i++)
+        if (!parcc_windows_hold(&stage_state.mirror.windows, unshared.items[i].begin,
+                                unshared.items[i].end))
+            return false;
+    return true;
+}
+
+/* Reads or writes the copy of a range. */
+static bool stage_transfer(long call, const char *bytes, struct parcc_range range)
+{
+    while (range.begin < range.end) {
+        long done = PARCC_SYSCALL(call, stage_state.mirror.file, bytes, range.end - range.begin,
+                                  range.begin + stage_state.displacement);
+        if (done <= 0 && done != -EINTR)
+            return false;
+        range.begin += PARCC_MAX(done, 0);
+        bytes += PARCC_MAX(done, 0);
+    }
+    return true;
+}
+
+/* Rank 0 works on the originals, and a guest may take any chunk, so every write counts as partial.
+ * Written bytes are copied from their twin, in case another thread changes them in between. */
+PARCC_SHARED bool parcc_stage_in(const struct parcc_access *access)
+{
+    static parcc_spans only_read, all_written;
+    parcc_spans *written = &stage_state.written;
+    bool copied = true;
+    long i;
+    parcc_spans_copy(&all_written, &access->partial);
+    parcc_spans_unite(&all_written, &access->full);
+    stage_keep_unshared(written, &all_written);
+    stage_keep_unshared(&only_read, &access->needed);
+    parcc_spans_subtract(&only_read, written);
+    for (i = 0; copied && i < only_read.count; i++)
+        copied = stage_transfer(SYS_pwrite64, (char *)only_read.items[i].begin, only_read.items[i]);
+    PARCC_BUFFER_CLEAR(stage_state.twin);
+    for (i = 0; copied && i < written->count; i++) {
+        struct parcc_range range = written->items[i];
+        copied = stage_transfer(
+            SYS_pwrite64,
+            parcc_buffer_add(&stage_state.twin, (char *)range.begin, (long)(range.end - range.begin)),
+            range);
+    }
+    return copied;
+}
+
+PARCC_SHARED void parcc_stage_out(void)
+{
+    static struct parcc_buffer copy, changes;
+    const char *twin = stage_state.twin.start;
+    long i;
+    parcc_log_grow(&copy.log, STAGE_PART);
+    for (i = 0; i < stage_state.written.count; i++) {
+        struct parcc_range range = stage_state.written.items[i], part;
+        for (; range.begin < range.end; range.begin = part.end, twin += part.end - part.begin) {
+            part = (struct parcc_range){range.begin, PARCC_MIN(range.begin + STAGE_PART, range.end)};
+            if (!stage_transfer(SYS_pread64, copy.start, part))
+                parcc_fail("cannot read back a loop's results");
+            PARCC_BUFFER_CLEAR(changes);
+            parcc_changes_find(&changes, part, twin, copy.start);
+            parcc_changes_apply(changes.start, changes.log.next);
+        }
+    }
+}

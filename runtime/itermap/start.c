@@ -1,0 +1,209 @@
+/* Start-up and shutdown. Before any of the program's constructors, every rank but 0 turns into a
+ * worker and never returns; after its last destructor, rank 0 lets them go.
+ *
+ * If the launcher says that all ranks are on one node, they meet in shared memory and MPI is never
+ * started, which saves tens of milliseconds. Without a launcher there is nothing to start. */
+#include "itermap/cluster.h"
+#include "itermap/region.h"
+#include "itermap/remote.h"
+#include "itermap/settings.h"
+#include "itermap/site.h"
+#include "itermap/stage.h"
+#include "shmdev/heap.h"
+#include "shmdev/memory.h"
+#include "shmdev/node.h"
+#include "shmdev/pin.h"
+#include "shmdev/share.h"
+
+#include <signal.h>
+
+enum { START_EXIT_PATIENCE = 2000 }; /* milliseconds to wait for another thread's region */
+
+extern int(__cxa_at_quick_exit)(void (*)(void), void *);
+void parcc_start(void);
+void parcc_finish(void);
+
+/* Defined here because all generated code uses it, which brings this file out of a library. */
+PARCC_SHARED double parcc_threshold = 4000;
+
+static struct {
+    bool started, uses_mpi;
+    long process; /* rank 0's, until it has finished */
+    struct parcc_roster roster;
+    struct parcc_mirror mirror;
+} start_job;
+
+/* Whether any launcher has left its mark, which is then removed so that programs started by this
+ * one do not take themselves for ranks. */
+static bool start_take_launcher_marks(bool remove_them)
+{
+    static const char *const marks[] = {
+        "PMI_RANK",    "PMI_SIZE",    "PMI_FD",      "PMI_PORT",
+        "PMI_ID",      "PMIX_RANK",   "PALS_RANKID", "OMPI_COMM_WORLD_RANK",
+        "OMPI_COMM_WORLD_SIZE", "ALPS_APP_PE", "MV2_COMM_WORLD_RANK"};
+    bool found = false;
+    int i;
+    for (i = 0; i < PARCC_LENGTH(marks); i++)
+        found |= remove_them ? parcc_settings_remove(marks[i]) : getenv(marks[i]) != NULL;
+    return found;
+}
+
+static void start_serve(void)
+{
+    struct parcc_mirror *mirror = &start_job.mirror;
+    bool leads = start_job.roster.rank == 0;
+    mirror->file = leads ? parcc_mirror_file() : -1;
+    parcc_crew_meet(&start_job.roster, mirror);
+    if (leads) {
+        parcc_cluster_introduce(mirror->file >= 0 && parcc_mirror_open(mirror));
+        parcc_site_serve(mirror->offset);
+        parcc_crew_dismiss();
+    }
+}
+
+/* Launchers pass signals on to every rank. What they mean is for the program to decide, and if it
+ * dies the workers follow. Their stack is sparse, and as deep as any that rank 0 is likely to get. */
+static void start_worker(void)
+{
+    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    uintptr_t stack = PARCC_MIN(parcc_os_limit(PARCC_LIMIT_STACK), (uintptr_t)1 << 36);
+    int i;
+    for (i = 0; i < PARCC_LENGTH(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    if (start_job.uses_mpi)
+        parcc_cluster_share_windows(&start_job.mirror.windows);
+    parcc_region_close();
+    if (!parcc_os_on_stack(PARCC_MAX(stack, (uintptr_t)1 << 30), start_serve))
+        start_serve();
+    if (start_job.uses_mpi)
+        parcc_cluster_finish();
+    parcc_exit(0);
+}
+
+static void start_in_child(void)
+{
+    parcc_crew_forget();
+    parcc_remote_forget();
+}
+
+static void start_redirect_input(const char *path)
+{
+    int input = parcc_os_open(path);
+    if (input < 0)
+        parcc_fail("cannot open PARCC_STDIN=%s: %s", path, strerror(-input));
+    if (input > 0) {
+        PARCC_SYSCALL(SYS_dup3, input, 0, 0);
+        parcc_os_close(input);
+    }
+    parcc_settings_remove("PARCC_STDIN");
+}
+
+static void start_rank_zero(void)
+{
+    struct parcc_mirror *mirror = &start_job.mirror;
+    bool has_guests = start_job.roster.size > 1;
+    int shared = has_guests ? parcc_share_start() : -1;
+    parcc_heap_start();
+    if (has_guests || start_job.uses_mpi)
+        parcc_windows_choose(&mirror->windows);
+    if (start_job.uses_mpi)
+        parcc_cluster_share_windows(&mirror->windows);
+    mirror->file = has_guests && shared < 0 ? parcc_mirror_file() : shared;
+    parcc_stage_start(mirror, shared >= 0);
+    parcc_crew_meet(&start_job.roster, mirror);
+    if (start_job.uses_mpi)
+        parcc_cluster_introduce(true);
+    parcc_pin_loosen();
+    parcc_os_at_fork(NULL, NULL, start_in_child);
+    __cxa_at_quick_exit(parcc_finish, NULL);
+    start_job.process = PARCC_SYSCALL(SYS_getpid);
+    start_take_launcher_marks(true);
+    if (parcc_settings.profile)
+        parcc_profile_start(parcc_settings.profile);
+    if (parcc_settings.input)
+        start_redirect_input(parcc_settings.input);
+}
+
+/* Returns the rank. */
+static int start_find_ranks(void)
+{
+    static struct parcc_launch launch;
+    bool known = parcc_launch_read(&launch);
+    if (!known)
+        launch = (struct parcc_launch){0, 1, 1, ""};
+    parcc_settings_read(launch.rank == 0);
+    if (parcc_settings.force)
+        parcc_threshold = 0;
+    if (!known)
+        start_job.uses_mpi = start_take_launcher_marks(false);
+    else if (launch.size > 1)
+        start_job.uses_mpi = launch.local_size != launch.size || parcc_settings.messages_only;
+    if (start_job.uses_mpi)
+        return parcc_cluster_start(&start_job.roster);
+    parcc_settings_check_weights(launch.size, launch.rank == 0);
+    start_job.roster = (struct parcc_roster){launch.job, launch.rank, launch.size,
+                                             parcc_settings.weights.items, true};
+    return launch.rank;
+}
+
+PARCC_SHARED void parcc_start(void)
+{
+    struct parcc_fp fp = parcc_fp_get();
+    int error = errno;
+    if (start_job.started)
+        return;
+    start_job.started = true;
+    parcc_memory_start();
+    if (start_find_ranks() > 0)
+        start_worker();
+    start_rank_zero();
+    parcc_fp_set(fp);
+    errno = error;
+}
+
+/* If the runtime stays held, as when a signal handler exits from inside a region, MPI is in no state
+ * to be finished, and the launcher ends the job. */
+static void start_finish_mpi(void)
+{
+    int waited;
+    for (waited = 0; !parcc_region_close(); waited++) {
+        if (waited == START_EXIT_PATIENCE)
+            return;
+        parcc_os_nap(1000000);
+    }
+    parcc_remote_quit();
+    parcc_crew_dismiss();
+    parcc_cluster_finish();
+}
+
+PARCC_SHARED void parcc_finish(void)
+{
+    if (start_job.process != PARCC_SYSCALL(SYS_getpid))
+        return;
+    start_job.process = 0;
+    parcc_profile_write();
+    if (start_job.uses_mpi)
+        start_finish_mpi();
+}
+
+/* These two run no destructor, and an MPI job that ends unfinished counts as failed. */
+void parcc_exit_posix(int status) __asm__("_exit");
+void parcc_exit_iso(int status) __asm__("_Exit");
+
+PARCC_SHARED void parcc_exit_posix(int status)
+{
+    parcc_finish();
+    parcc_exit(status);
+}
+
+PARCC_SHARED void parcc_exit_iso(int status)
+{
+    parcc_finish();
+    parcc_exit(status);
+}
+
+/* Priority 100 is the last that belongs to the implementation, so the program's all come inside. */
+static void (*start_first)(void)
+    __attribute__((__section__(".init_array.00100"), __used__)) = parcc_start;
+static void (*start_last)(void)
+    __attribute__((__section__(".fini_array.00100"), __used__)) = parcc_finish;

@@ -1,0 +1,49 @@
+/* Allocation, growing arrays and fatal errors, for the rest of the runtime. */
+#ifndef PARCC_ITERMAP_SUPPORT_H
+#define PARCC_ITERMAP_SUPPORT_H
+
+#include "itermap/abi.h"
+#include "shmdev/os.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PARCC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PARCC_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PARCC_LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* Prints a message and ends the job with status 1. */
+void parcc_fail(const char *format, ...) __attribute__((__noreturn__, __format__(__printf__, 1, 2)));
+/* Ends this process without running any handler. */
+void parcc_exit(int status) __attribute__((__noreturn__));
+
+/* A growing array, empty when zeroed. The runtime reuses its arrays rather than freeing them. */
+#define PARCC_VECTOR(type)                                                                         \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        long count, capacity;                                                                      \
+    }
+#define PARCC_RESERVE(vector, total)                                                               \
+    ((total) > (vector).capacity                                                                   \
+         ? (void)((vector).items = parcc_vector_grow((vector).items, &(vector).capacity, (total),  \
+                                                     sizeof *(vector).items))                      \
+         : (void)0)
+/* Points to a new last item. */
+#define PARCC_PUSH(vector)                                                                         \
+    (PARCC_RESERVE(vector, (vector).count + 1), &(vector).items[(vector).count++])
+void *parcc_vector_grow(void *items, long *capacity, long total, size_t item_size);
+
+/* Growing bytes, which a kernel can append to through `log`. Empty when zeroed. */
+struct parcc_buffer {
+    struct parcc_log log;
+    char *start;
+    bool borrowed; /* the memory is not from malloc, and cannot grow */
+};
+
+/* Appends `size` bytes and returns where they are; they are left unset if `bytes` is null. */
+char *parcc_buffer_add(struct parcc_buffer *buffer, const void *bytes, long size);
+#define PARCC_BUFFER_SIZE(buffer) ((long)((buffer).log.next - (buffer).start))
+#define PARCC_BUFFER_CLEAR(buffer) ((buffer).log.next = (buffer).start)
+
+#endif

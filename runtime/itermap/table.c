@@ -1,0 +1,91 @@
+/* The Iteration Mapping Table and its next-chunk iterator. */
+#include "itermap/table.h"
+
+#include "embedding.h"
+
+enum {
+    TABLE_MOST_UNITS = 1 << 26,
+    TABLE_LINE = 16, /* iterations that fill a cache line or a vector, typically */
+    TABLE_FEWEST_FIXED = 16,
+    TABLE_MOST_FIXED = 1024
+};
+
+static long table_divide_up(long dividend, long divisor)
+{
+    return (dividend - 1) / divisor + 1;
+}
+
+PARCC_SHARED struct parcc_table parcc_table_blocks(struct parcc_run iterations, long period)
+{
+    struct parcc_table table = {.iterations = iterations, .grain = 1};
+    long span = iterations.end - iterations.first;
+    if (period != 0 && period < span && period > -span)
+        span = table.period = period < 0 ? -period : period;
+    if (span >= TABLE_LINE * 1024L)
+        table.grain = TABLE_LINE * table_divide_up(span, (long)TABLE_LINE * TABLE_MOST_UNITS);
+    table.units = table_divide_up(span, table.grain);
+    return table;
+}
+
+/* Changing this formula changes the rounding of every reassociated sum. */
+PARCC_SHARED struct parcc_table parcc_table_fixed(struct parcc_run iterations)
+{
+    struct parcc_table table = {.iterations = iterations, .fixed = 1};
+    long count = iterations.end - iterations.first, blocks = count / 4096;
+    if (blocks < TABLE_FEWEST_FIXED)
+        blocks = TABLE_FEWEST_FIXED;
+    if (blocks > TABLE_MOST_FIXED)
+        blocks = TABLE_MOST_FIXED;
+    table.grain = table_divide_up(count, blocks);
+    table.units = table_divide_up(count, table.grain);
+    return table;
+}
+
+PARCC_SHARED struct parcc_run parcc_table_share(struct parcc_run units, const int *weights,
+                                                int count, int rank)
+{
+    long size = units.end - units.first, before = rank, own = 1, total = count;
+    int i;
+    if (weights) {
+        own = weights[rank];
+        for (before = total = i = 0; i < count; i++) {
+            before += i < rank ? weights[i] : 0;
+            total += weights[i];
+        }
+    }
+    units.end = units.first + size * (before + own) / total;
+    units.first += size * before / total;
+    return units;
+}
+
+PARCC_SHARED struct parcc_cursor parcc_table_cursor(const struct parcc_table *table,
+                                                    const struct parcc_run *list,
+                                                    struct parcc_run units)
+{
+    struct parcc_cursor cursor = {0};
+    long span = table->period ? table->period : table->iterations.end - table->iterations.first;
+    long from = units.first * table->grain;
+    long to = units.end == table->units ? span : units.end * table->grain;
+    if (units.first >= units.end)
+        return cursor;
+    if (table->listed)
+        return (struct parcc_cursor){list, list[units.first].first, list[units.end - 1].end, 1, 1};
+    cursor.at = table->iterations.first + from;
+    cursor.limit = table->period ? table->iterations.end : table->iterations.first + to;
+    cursor.width = table->fixed ? table->grain : to - from;
+    cursor.stride = table->period ? table->period : cursor.width;
+    return cursor;
+}
+
+PARCC_SHARED bool parcc_cursor_next(struct parcc_cursor *cursor, struct parcc_run *run)
+{
+    long left = cursor->limit - cursor->at;
+    if (left <= 0)
+        return false;
+    run->first = cursor->at;
+    run->end = cursor->at + (cursor->width < left ? cursor->width : left);
+    if (cursor->list)
+        *run = cursor->list[cursor->at];
+    cursor->at += cursor->stride < left ? cursor->stride : left;
+    return true;
+}

@@ -1,0 +1,63 @@
+/* A task is what a node is asked to do in one fork and join: some units of a step. It is plain
+ * bytes, the same in shared memory and in a message. */
+#ifndef PARCC_ITERMAP_TASK_H
+#define PARCC_ITERMAP_TASK_H
+
+#include "itermap/processor.h"
+#include "itermap/table.h"
+
+enum {
+    PARCC_TASK_LOGS = 1,    /* the step has a merge */
+    PARCC_TASK_UNEVEN = 2,  /* take small chunks from the start */
+    PARCC_TASK_PATIENT = 4, /* every rank runs some of its own share, however late it comes */
+    PARCC_TASK_WEIGHTED = 8 /* every rank runs all of it */
+};
+
+struct parcc_task {
+    long kernel; /* as a distance from the runtime's code, since load addresses differ */
+    struct parcc_table table;
+    struct parcc_run units;
+    long least; /* the fewest units that are worth a chunk */
+    long context_size;
+    struct parcc_fp fp;
+    unsigned libm; /* if not 0, ranks with another parcc_libm_identity sit out */
+    int flags;
+};
+
+/* A task with the memory that it refers to, as one rank sees it. */
+struct parcc_assignment {
+    struct parcc_task task;
+    const void *context;
+    const struct parcc_run *list; /* of the table */
+    long offset;                  /* of this rank's mirror */
+};
+
+/* What running some chunks left behind. Zeros stand for no chunks. */
+struct parcc_outcome {
+    long busy;     /* nanoseconds */
+    long error_at; /* the first iteration of the last run that set errno */
+    int error;
+    unsigned raised; /* exception flags */
+    int ranks;       /* that ran iterations */
+};
+
+/* Sets `task->kernel`. False if workers could not find the kernel that way. */
+bool parcc_task_name_kernel(struct parcc_task *task, const struct parcc_step *step);
+/* Runs some units, appending a record to `log` for each run if the step has a merge. */
+void parcc_task_run(const struct parcc_assignment *assignment, struct parcc_run units,
+                    struct parcc_buffer *log, struct parcc_outcome *outcome);
+void parcc_outcome_add(struct parcc_outcome *total, const struct parcc_outcome *more);
+
+/* The records of some logs, which they point into. */
+struct parcc_record {
+    long first;
+    const char *begin, *end;
+};
+typedef PARCC_VECTOR(struct parcc_record) parcc_records;
+
+void parcc_records_add(parcc_records *records, const char *log, const char *end);
+/* Calls the step's merge for each record, in the order of iterations, and empties `records`. */
+void parcc_records_merge(parcc_records *records, const struct parcc_step *step, void *context,
+                         struct parcc_fp fp, struct parcc_outcome *outcome);
+
+#endif

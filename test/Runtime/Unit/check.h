@@ -1,0 +1,12 @@
+/* The assertion of the runtime's tests. */
+#ifndef PARCC_TEST_CHECK_H
+#define PARCC_TEST_CHECK_H
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CHECK(condition)                                                                           \
+    ((condition) ? (void)0                                                                         \
+                 : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), exit(99)))
+
+#endif
