@@ -159,7 +159,7 @@ static bool note_address(Expr *expr, void *data)
 static void enter(Parser *parser, CXCursor declaration, Function *function)
 {
     parser->declaration = declaration;
-    parser->printed = NULL;
+    parser->ranges = RANGES_UNKNOWN;
     parser->function = function;
     parser->lengths.count = parser->labels.count = parser->scope.count = 0;
 }

@@ -100,13 +100,15 @@ static bool designate(Parser *parser, Level *level, CXCursor designator)
     return false;
 }
 
-/* [1 ... 2] and [1][2] have the same children. */
+/* [1 ... 2] and [1][2] have the same children, but clang prints them differently. */
 static bool may_be_range(Parser *parser)
 {
-    if (!parser->printed)
-        parser->printed =
+    if (parser->ranges == RANGES_UNKNOWN) {
+        const char *text =
             cursor_string(parser->scratch, clang_getCursorPrettyPrinted(parser->declaration, NULL));
-    return strstr(parser->printed, " ... ") != NULL;
+        parser->ranges = strstr(text, " ... ") ? RANGES_SOME : RANGES_NONE;
+    }
+    return parser->ranges == RANGES_SOME;
 }
 
 /* Moves `path` to the object that `*item` designates, and replaces `*item` by its value. */

@@ -79,7 +79,7 @@ typedef struct Parser {
 
     /* The top-level declaration being converted. */
     CXCursor declaration;
-    const char *printed; /* as clang prints it; made when first asked for */
+    enum { RANGES_UNKNOWN, RANGES_NONE, RANGES_SOME } ranges; /* [1 ... 2] in its initializers */
     Function *function;
     VEC(Length) lengths;
     VarList scope; /* locals, in order of declaration */
