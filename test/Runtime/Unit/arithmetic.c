@@ -95,9 +95,10 @@ static void test_spans(void)
     (void (*[])(parcc_spans *, const parcc_spans *)){parcc_spans_unite, parcc_spans_intersect,
                                                      parcc_spans_subtract}[operation](&a, &b);
     paint(&a, 0, got);
-    for (int i = 0; i < 100; i++)
-        CHECK(got[i] ==
-              (bool[]){in_a[i] || in_b[i], in_a[i] && in_b[i], in_a[i] && !in_b[i]}[operation]);
+    for (int i = 0; i < 100; i++) {
+        bool expected[] = {in_a[i] || in_b[i], in_a[i] && in_b[i], in_a[i] && !in_b[i]};
+        CHECK(got[i] == expected[operation]);
+    }
 }
 
 static char memory[SPACE];
