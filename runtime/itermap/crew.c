@@ -9,6 +9,7 @@
 #include "shmdev/node.h"
 #include "shmdev/wait.h"
 
+#include <linux/mman.h>
 #include <signal.h>
 
 #define CREW_LINE __attribute__((__aligned__(128)))
@@ -18,9 +19,7 @@
 
 enum crew_state { CREW_IDLE, CREW_OFFERED, CREW_BUSY, CREW_DONE, CREW_DISMISSED };
 
-/* The head of each rank's segment. Two areas follow it. A guest logs to each in turn, so that the
- * host can merge one round during the next; the host keeps the context and the table's list there.
- */
+/* Each rank's segment. */
 struct crew_seat {
     int state;
     uint64_t block;
@@ -40,12 +39,16 @@ struct crew_seat {
 static struct {
     struct parcc_node node;
     const int *weights;
-    int members;
+    int met, members; /* ranks at the meeting, and in the current fork */
+    /* Two sparse areas for each rank. A guest logs to each in turn, so that the host can merge one
+     * round during the next; the host keeps the context and the table's list in its own. */
+    char *areas;
+    size_t area_size;
     struct crew_log {
         const char *start;
         long size;
     } *logs;
-} crew_self = {{.size = 1, .cores = 1}, NULL, 1, NULL};
+} crew_self = {.node = {.size = 1, .cores = 1}};
 
 static struct crew_seat *crew_seat_of(int rank)
 {
@@ -54,9 +57,8 @@ static struct crew_seat *crew_seat_of(int rank)
 
 static struct parcc_buffer crew_area(int rank, int which)
 {
-    size_t size = (crew_self.node.segment_size - sizeof(struct crew_seat)) / 256 * 128;
-    char *start = (char *)(crew_seat_of(rank) + 1) + which * size;
-    return (struct parcc_buffer){{start, start + size}, start, true};
+    char *start = crew_self.areas + (2 * rank + which) * crew_self.area_size;
+    return (struct parcc_buffer){{start, start + crew_self.area_size}, start, true};
 }
 
 /* Takes a chunk of a block, or returns false if there is none to be had. */
@@ -117,7 +119,7 @@ static bool crew_mirror_ready(struct parcc_mirror *mirror)
     if (state == CREW_UNMAPPED) {
         mirror->windows = host->windows;
         mirror->file = crew_self.node.memory;
-        state = parcc_mirror_open(mirror) ? CREW_MAPPED : CREW_BROKEN;
+        state = crew_self.areas && parcc_mirror_open(mirror) ? CREW_MAPPED : CREW_BROKEN;
     }
     if (state == CREW_MAPPED && host->detached)
         state = parcc_mirror_detach(mirror) ? CREW_DETACHED : CREW_BROKEN;
@@ -170,11 +172,17 @@ static void crew_serve(void)
     }
 }
 
-/* Segments are sparse, so only a limit on addresses makes them small. */
-static size_t crew_segment_size(int size)
+/* The areas lie in the mirror's file, above every address. They are too large ever to need moving,
+ * unless addresses are limited. */
+static void crew_map_areas(void)
 {
     uintptr_t room = PARCC_MIN(parcc_os_limit(PARCC_LIMIT_ADDRESSES) / 8, (uintptr_t)1 << 43);
-    return PARCC_MIN(room / size, (uintptr_t)1 << 37);
+    uintptr_t count = 2 * (uintptr_t)crew_self.node.size;
+    crew_self.area_size = PARCC_MIN(room / count, (uintptr_t)1 << 36) & -parcc_os_page_size();
+    crew_self.areas =
+        parcc_os_map(0, count * crew_self.area_size, crew_self.node.memory, PARCC_DETACHED / 2);
+    if (crew_self.areas)
+        PARCC_SYSCALL(SYS_madvise, crew_self.areas, count * crew_self.area_size, MADV_DONTDUMP);
 }
 
 PARCC_SHARED void parcc_crew_meet(const struct parcc_roster *roster,
@@ -182,12 +190,16 @@ PARCC_SHARED void parcc_crew_meet(const struct parcc_roster *roster,
 {
     struct parcc_node node = {.rank = roster->rank,
                               .size = roster->size,
-                              .segment_size = crew_segment_size(roster->size),
+                              .segment_size = sizeof(struct crew_seat),
                               .memory = mirror->file};
     if (roster->size == 1 || !parcc_node_meet(&node, roster->job))
         return;
     crew_self.node = node;
+    if (node.memory >= 0)
+        crew_map_areas();
     if (node.rank == 0) {
+        crew_self.met = node.size;
+        crew_self.node.size = crew_self.areas ? node.size : 1;
         crew_self.weights = roster->weights;
         crew_self.logs = parcc_alloc(node.size, sizeof *crew_self.logs, true);
         crew_seat_of(0)->windows = mirror->windows;
@@ -221,7 +233,7 @@ static void crew_call_guests(int members, enum crew_state state)
 
 PARCC_SHARED void parcc_crew_dismiss(void)
 {
-    crew_call_guests(crew_self.node.size, CREW_DISMISSED);
+    crew_call_guests(crew_self.met, CREW_DISMISSED);
 }
 
 PARCC_SHARED void parcc_crew_forget(void)
