@@ -1,0 +1,155 @@
+/* Verifies a plan against the model's dependences. It takes from the plan only what the generated
+ * code takes, the axes, the marks and the instances of each node, and none of the dependences or
+ * conclusions of the planner.
+ *
+ * Going down the tree, `pending` holds the pairs that no outer node has put in order. */
+#include "Transform/schedule/plan.h"
+
+#include <isl/space.h>
+
+static bool check(const Plan *plan, DependenceList pending);
+
+static __isl_give isl_set *instances_of(const Part *part, const Atom *atom)
+{
+    const Piece *piece = part_find(part, atom);
+    return piece ? isl_set_copy(piece->instances) : isl_set_empty(isl_set_get_space(atom->domain));
+}
+
+static bool are_equal(__isl_take isl_set *a, __isl_take isl_set *b)
+{
+    isl_bool equal = isl_set_is_equal(a, b);
+    isl_set_free(a);
+    isl_set_free(b);
+    return equal == isl_bool_true;
+}
+
+/* The pending pairs that go from an instance of `from` to one of `to`. */
+static DependenceList between(DependenceList pending, const Part *from, const Part *to)
+{
+    DependenceList found = {0};
+    FOR_EACH (dependence, pending) {
+        if (!part_find(from, dependence.source) || !part_find(to, dependence.sink))
+            continue;
+        isl_map *pairs = isl_map_copy(dependence.pairs);
+        pairs = isl_map_intersect_domain(pairs, instances_of(from, dependence.source));
+        pairs = isl_map_intersect_range(pairs, instances_of(to, dependence.sink));
+        dependence.pairs = model_own_map(from->model, isl_map_coalesce(pairs));
+        if (isl_map_is_empty(dependence.pairs) != isl_bool_true)
+            PUSH(from->model->arena, found, dependence);
+    }
+    return found;
+}
+
+static bool check_child(const Plan *child, DependenceList pending)
+{
+    return check(child, between(pending, child->part, child->part));
+}
+
+static bool children_partition(const Plan *plan)
+{
+    FOR_EACH (atom, plan->part->model->atoms) {
+        isl_set *seen = isl_set_empty(isl_set_get_space(atom->domain));
+        bool disjoint = true;
+        FOR_EACH (child, plan->children) {
+            isl_set *instances = instances_of(child->part, atom);
+            disjoint &= isl_set_is_disjoint(seen, instances) == isl_bool_true;
+            seen = isl_set_union(seen, instances);
+        }
+        if (!are_equal(seen, instances_of(plan->part, atom)) || !disjoint)
+            return false;
+    }
+    return true;
+}
+
+static bool check_sequence(const Plan *plan, DependenceList pending)
+{
+    for (size_t later = 0; later < plan->children.count; later++)
+        for (size_t earlier = 0; earlier < later; earlier++)
+            if (between(pending, plan->children.at[later]->part, plan->children.at[earlier]->part)
+                    .count > 0)
+                return false;
+    FOR_EACH (child, plan->children)
+        if (!(plan->children.count == 1 ? check(child, pending) : check_child(child, pending)))
+            return false;
+    return children_partition(plan);
+}
+
+static bool keeps(const Axis *axis, bool parallel, DependenceList pending)
+{
+    FOR_EACH (dependence, pending)
+        if (!map_proved_empty(axis_pairs(axis, dependence, isl_map_lex_gt)) ||
+            (parallel && !map_proved_empty(axis_pairs(axis, dependence, isl_map_lex_lt))))
+            return false;
+    return true;
+}
+
+/* Each instance has one position, and the child has the instances at `positions`. */
+static bool child_is_slab(const Plan *plan, __isl_keep isl_set *positions)
+{
+    FOR_EACH (atom, plan->part->model->atoms) {
+        isl_set *expected = instances_of(plan->part, atom);
+        if (part_find(plan->part, atom)) {
+            isl_map *position = plan->axis->positions[atom->index];
+            isl_set *placed = isl_map_domain(isl_map_copy(position));
+            bool total = set_proved_empty(isl_set_subtract(isl_set_copy(expected), placed));
+            expected =
+                isl_set_intersect(expected, isl_set_apply(isl_set_copy(positions),
+                                                          isl_map_reverse(isl_map_copy(position))));
+            if (!total)
+                expected = isl_set_free(expected);
+        }
+        if (!are_equal(expected, instances_of(plan->children.at[0]->part, atom)))
+            return false;
+    }
+    return true;
+}
+
+static bool check_loop(const Plan *plan, DependenceList pending)
+{
+    bool is_step = plan->kind == PLAN_STEP;
+    isl_set *positions =
+        model_own_set(plan->part->model,
+                      is_step ? line_span(plan->first, plan->end) : line_span(plan->counter, NULL));
+    return keeps(plan->axis, is_step || plan->parallel || plan->vectors > 0, pending) &&
+           child_is_slab(plan, positions) && check_child(plan->children.at[0], pending);
+}
+
+/* The kernel runs rows and columns in any order, terms upwards, and reads its operands early. */
+static bool check_blocked(const Plan *plan, DependenceList pending)
+{
+    const Contraction *c = plan->contraction;
+    Model *model = plan->part->model;
+    isl_set *instances = plan->part->pieces.at[0].instances;
+
+    FOR_EACH (use, c->atom->uses) {
+        if (use->store != c->accumulator->store || ir_equal(use->expr, c->accumulator->expr))
+            continue;
+        isl_set *writers =
+            isl_set_apply(isl_set_copy(instances), use_conflicts(use, c->accumulator));
+        if (!set_proved_empty(isl_set_intersect(writers, isl_set_copy(instances))))
+            return false;
+    }
+    return plan->part->pieces.count == 1 &&
+           keeps(axis_of_loop(model, c->atom->loops[c->row]), true, pending) &&
+           keeps(axis_of_loop(model, c->atom->loops[c->column]), true, pending) &&
+           keeps(axis_of_loop(model, c->atom->loops[c->term]), false, pending);
+}
+
+static bool check(const Plan *plan, DependenceList pending)
+{
+    if (plan->kind == PLAN_ATOM)
+        return plan->part->pieces.count == 1 &&
+               set_proved_single(isl_set_copy(plan->part->pieces.at[0].instances));
+    if (plan->kind == PLAN_BLOCKED && !check_blocked(plan, pending))
+        return false;
+    return plan->axis ? check_loop(plan, pending) : check_sequence(plan, pending);
+}
+
+bool plan_check(const Plan *plan)
+{
+    const Model *model = plan->part->model;
+    FOR_EACH (atom, model->atoms)
+        if (!are_equal(isl_set_copy(atom->domain), instances_of(plan->part, atom)))
+            return false;
+    return check(plan, model->dependences) && !model_failed(model);
+}

@@ -1,0 +1,207 @@
+/* Turns a plan into IR. A loop may run over more positions than have instances, since each atom
+ * tests whatever the loops around it do not imply. */
+#include "Transform/schedule/generate.h"
+
+#include "Partition/calls.h"
+
+#include <isl/id.h>
+#include <isl/space.h>
+
+Site site_if(Site site, Expr *condition)
+{
+    if (condition) {
+        Stmt *branch = ir_if(site.arena, condition, NULL, NULL);
+        ir_append(site.arena, site.block, branch);
+        site.block = branch->body;
+    }
+    return site;
+}
+
+Var *site_let(Site site, const char *name, Expr *value)
+{
+    Var *var = ir_temporary(site.arena, name, value->type);
+    ir_append(site.arena, site.block, ir_decl(site.arena, var, NULL));
+    ir_append(site.arena, site.block, ir_set(site.arena, var, value));
+    return var;
+}
+
+Site site_for(Site site, Var *counter, Expr *first, Expr *end, int64_t stride, Stmt **loop)
+{
+    if (end->arity > 0)
+        end = ir_var(site.arena,
+                     site_let(site, arena_printf(site.arena, "%s_end", counter->name), end));
+    Stmt *made = ir_append_for(site.arena, site.block, counter, first, end, stride, NULL);
+    if (loop)
+        *loop = made;
+    site.block = made->body;
+    return site;
+}
+
+Var *site_allocate(Site site, const char *name, const Type *element, Expr *count, bool zeroed)
+{
+    Arena *arena = site.arena;
+    Expr *memory =
+        RUNTIME_CALL(arena, "parcc_alloc", &type_void_pointer, ir_cast(arena, &type_ulong, count),
+                     ir_int(arena, &type_ulong, element->size), ir_int(arena, &type_int, zeroed));
+    return site_let(site, name, ir_cast(arena, type_pointer(arena, element), memory));
+}
+
+void site_release(Site site, Var *memory)
+{
+    ir_append(site.arena, site.block,
+              RUNTIME_STMT(site.arena, "parcc_release", ir_var(site.arena, memory)));
+}
+
+static Site knowing(Site site, __isl_take isl_set *fact)
+{
+    site.context =
+        model_own_set(site.generator->model,
+                      isl_set_coalesce(isl_set_intersect(isl_set_copy(site.context), fact)));
+    return site;
+}
+
+static Site where_present(Site site, const Piece *piece)
+{
+    isl_set *present = isl_set_params(isl_set_copy(piece->instances));
+    site = site_if(site, formula_condition(site.arena, isl_set_copy(present), site.context));
+    return knowing(site, present);
+}
+
+static void generate_atom(const Plan *plan, Site site)
+{
+    const Piece *piece = plan->part->pieces.at;
+    site = where_present(site, piece);
+    ir_append(site.arena, site.block, storage_stmt(site, piece, piece->atom->body, NULL));
+}
+
+static bool has_loops(const Plan *plan)
+{
+    FOR_EACH (child, plan->children)
+        if (child->kind == PLAN_LOOP || has_loops(child))
+            return true;
+    return false;
+}
+
+static void generate_loop(const Plan *plan, Site site)
+{
+    const Plan *child = plan->children.at[0];
+    /* Tight bounds keep tests out of the loops that matter most. */
+    Interval positions =
+        interval_around(site.generator->model, axis_positions(plan->axis, plan->part), site.context,
+                        !has_loops(plan) || plan->vectors > 0);
+    Stmt *loop;
+
+    site = site_if(site, positions.guard);
+    site = site_for(site, plan->counter->var, positions.first, positions.end, 1, &loop);
+    loop->independent = plan->parallel && (plan->vectors > 0 || !has_loops(plan));
+    loop->vectors = plan->vectors;
+    generate_plan(child,
+                  knowing(site, isl_set_params(isl_set_intersect(isl_set_copy(positions.points),
+                                                                 line_span(plan->counter, NULL)))));
+}
+
+/* As if the heaviest piece filled its bounding box, and every other atom ran with it. */
+static Expr *estimate_work(const Part *part, Site site)
+{
+    Arena *arena = site.arena;
+    const Piece *heaviest = part_heaviest(part);
+    int cost = 0;
+
+    FOR_EACH (piece, part->pieces)
+        cost += piece.atom->depth == heaviest->atom->depth ? atom_cost(piece.atom) : 0;
+    Expr *work = ir_int(arena, &type_double, cost);
+    for (int dim = 0; dim < heaviest->atom->depth; dim++)
+        if (heaviest->free & DIM(dim)) {
+            isl_set *values = line_projection(isl_set_copy(heaviest->instances), dim);
+            Interval interval = interval_around(part->model, values, site.context, false);
+            work = ir_binary(arena, OP_MUL, work, interval_length(arena, interval));
+        }
+    return work;
+}
+
+static void list_touches(const Plan *plan, Step *step)
+{
+    Model *model = plan->part->model;
+    FOR_EACH (piece, plan->part->pieces) {
+        isl_set *instances = isl_set_copy(piece.instances);
+        if (plan->axis)
+            instances = isl_set_intersect(
+                instances, isl_set_apply(line_span(plan->counter, NULL),
+                                         isl_map_reverse(isl_map_copy(
+                                             plan->axis->positions[piece.atom->index]))));
+        FOR_EACH (use, piece.atom->uses) {
+            if (!use->access)
+                continue;
+            isl_set *named = isl_set_set_tuple_id(isl_set_copy(instances),
+                                                  isl_id_copy(use->access->statement->id));
+            PUSH(model->arena, step->touches,
+                 (Touch){use->access, .instances = table_keep(model->table, named)});
+        }
+        isl_set_free(instances);
+    }
+}
+
+static void generate_step(const Plan *plan, Site site)
+{
+    Arena *arena = site.arena;
+    Model *model = site.generator->model;
+    Step *step =
+        NEW(arena, Step, .location = model->table->nest->loop->location, .lower = ir_long(arena, 0),
+            .upper = ir_long(arena, 1), .first = plan->first->var, .end = plan->end->var,
+            .kernel = ir_block(arena), .counter = plan->counter, .uneven = plan->uneven);
+
+    if (plan->axis) {
+        Interval positions =
+            interval_around(model, axis_positions(plan->axis, plan->part), site.context, false);
+        site = site_if(site, positions.guard);
+        step->lower = positions.first;
+        step->upper = positions.end;
+    }
+    if (plan->technique != TECHNIQUE_TILING)
+        step->work = estimate_work(plan->part, site);
+    list_touches(plan, step);
+    storage_announce(plan->part, site, step);
+    ir_append(arena, site.block, NEW(arena, Stmt, .kind = STMT_SPLIT, .step = step));
+    site.block = step->kernel;
+    site.in_step = true;
+    generate_plan(plan->children.at[0], site);
+}
+
+void generate_plan(const Plan *plan, Site site)
+{
+    if (model_failed(site.generator->model))
+        return;
+    Site inner = storage_open(plan, site);
+    switch (plan->kind) {
+    case PLAN_ATOM:
+        generate_atom(plan, inner);
+        break;
+    case PLAN_SEQUENCE:
+        FOR_EACH (child, plan->children)
+            generate_plan(child, inner);
+        break;
+    case PLAN_LOOP:
+        generate_loop(plan, inner);
+        break;
+    case PLAN_STEP:
+        generate_step(plan, inner);
+        break;
+    case PLAN_BLOCKED:
+        generate_blocked(plan, where_present(inner, plan->part->pieces.at));
+        break;
+    }
+    storage_close(inner, site);
+}
+
+Stmt *plan_generate(const Plan *plan)
+{
+    Model *model = plan->part->model;
+    Generator generator = {model, plan, .prologue = ir_block(model->arena)};
+    Site site = {&generator, model->arena, ir_block(model->arena),
+                 .context =
+                     model_own_set(model, isl_set_universe(isl_space_unit(model->table->isl)))};
+
+    generate_plan(plan, site);
+    ir_append(model->arena, generator.prologue, site.block);
+    return generator.failed || model_failed(model) ? NULL : generator.prologue;
+}

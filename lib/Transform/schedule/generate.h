@@ -1,0 +1,54 @@
+/* What the files that turn a plan into IR share. */
+#ifndef PARCC_TRANSFORM_SCHEDULE_GENERATE_H
+#define PARCC_TRANSFORM_SCHEDULE_GENERATE_H
+
+#include "Partition/step.h"
+#include "Transform/schedule/plan.h"
+
+typedef struct Buffer Buffer;
+typedef struct Promotion Promotion;
+
+typedef struct Generator {
+    Model *model;
+    const Plan *root;
+    Stmt *prologue; /* runs once, on rank 0 */
+    bool failed;
+} Generator;
+
+/* Where code goes, and what holds there. */
+typedef struct Site {
+    Generator *generator;
+    Arena *arena;
+    Stmt *block;
+    isl_set *context;
+    bool in_step;
+    const Buffer *buffers;
+    const Promotion *promotions;
+} Site;
+
+/* The site inside `if (condition)`; the same block if `condition` is NULL. */
+Site site_if(Site site, Expr *condition);
+/* The site inside a new loop over [first, end). Sets `loop` unless that is NULL. */
+Site site_for(Site site, Var *counter, Expr *first, Expr *end, int64_t stride, Stmt **loop);
+/* Declares a variable that holds `value`. */
+Var *site_let(Site site, const char *name, Expr *value);
+/* Memory of the running rank's own, until site_release. */
+Var *site_allocate(Site site, const char *name, const Type *element, Expr *count, bool zeroed);
+void site_release(Site site, Var *memory);
+
+void generate_plan(const Plan *plan, Site site);
+void generate_blocked(const Plan *plan, Site site);
+
+/* Gives memory to each expansion that `plan` does not divide among its children or iterations, and
+ * holds in variables the elements that a loop writes throughout. storage_close ends both. */
+Site storage_open(const Plan *plan, Site site);
+void storage_close(Site inner, Site outer);
+/* Lists the scratch memory that `part` uses. */
+void storage_announce(const Part *part, Site site, Step *step);
+
+/* Copies of the piece's code for the site. `counters` gives, by depth, the values of the free
+ * counters that the code mentions. */
+Stmt *storage_stmt(Site site, const Piece *piece, const Stmt *stmt, Expr *const *counters);
+Expr *storage_expr(Site site, const Piece *piece, const Expr *expr, Expr *const *counters);
+
+#endif

@@ -1,0 +1,101 @@
+/* A plan is a tree that gives every instance of the nest its place in time.
+ *
+ * steps.c decides what rank 0 loops over and what it shares out, loops.c orders the instances
+ * inside a step, check.c verifies the result without trusting either, and generate.c prints it as
+ * IR. */
+#ifndef PARCC_TRANSFORM_SCHEDULE_PLAN_H
+#define PARCC_TRANSFORM_SCHEDULE_PLAN_H
+
+#include "Transform/schedule/contraction.h"
+
+/* X(name, words for the report) */
+#define TECHNIQUES(X)                                                                              \
+    X(WAVEFRONT, "wavefront")                                                                      \
+    X(TILING, "tiling")                                                                            \
+    X(BLOCKING, "register blocking")                                                               \
+    X(INTERCHANGE, "interchange")                                                                  \
+    X(SKEWING, "skewing")                                                                          \
+    X(JAMMING, "outer-loop vectorization")                                                         \
+    X(PIVOT, "index-set splitting")
+
+typedef enum Technique {
+    TECHNIQUE_NONE,
+#define X(name, words) TECHNIQUE_##name,
+    TECHNIQUES(X)
+#undef X
+} Technique;
+
+typedef enum PlanKind {
+    PLAN_ATOM,     /* at most one instance */
+    PLAN_SEQUENCE, /* the children, in order */
+    PLAN_LOOP,     /* the child for each position `counter` along the axis, upwards */
+    PLAN_STEP,     /* the child for chunks [first, end) of positions; without an axis, just once */
+    PLAN_BLOCKED,  /* the core of a contraction; the child runs it when it is small */
+} PlanKind;
+
+typedef struct Plan Plan;
+struct Plan {
+    PlanKind kind;
+    const Part *part;
+    VEC(Plan *) children;
+    Technique technique;
+
+    const Axis *axis;
+    Symbol *counter, *first, *end;
+    bool parallel; /* no dependence joins two positions */
+    int vectors;   /* as in Stmt */
+    bool uneven;   /* as in Step */
+    const Contraction *contraction;
+};
+
+/* What the loops around a part have settled. */
+typedef struct Scope {
+    AxisList band;      /* candidates for loops, besides those of the source */
+    Dims tiled;         /* counters whose ranges already fit the cache */
+    uint64_t unblocked; /* atoms, a bit for each index, that are to get no blocked kernel */
+    bool in_lanes;      /* inside a vectorized loop */
+} Scope;
+
+/* The loop that a part would like to have outermost. Neighbours that agree on it share it. */
+typedef struct Choice {
+    const Part *part;
+    const Axis *axis; /* NULL if none */
+    bool parallel;
+    int vectors;
+    Technique technique;
+    Scope inner;
+} Choice;
+
+typedef VEC(Choice) ChoiceList;
+typedef Choice Chooser(const Part *part, Scope scope);
+
+/* The side of a contraction's tile when its rows or columns are coupled. Smaller tiles leave less
+ * to plain loops, and larger ones copy operands less often. */
+enum { COUPLED_TILE = 96 };
+
+Plan *plan_new(PlanKind kind, const Part *part, Plan *child);
+/* A loop without its child yet. Sets `body` to the instances of one iteration. */
+Plan *plan_new_loop(const Part *part, const Axis *axis, const Part **body);
+void plan_add(Plan *parent, Plan *child);
+/* Distributes `part` into `components`, and fuses again the neighbours that choose one loop. */
+ChoiceList plan_fuse(const Part *part, PartList components, Chooser *choose, Scope scope);
+/* A contraction among the deepest pieces, or NULL. */
+const Contraction *plan_contraction(const Part *part, Scope scope);
+/* The free counter of `piece` along which it moves least through memory; -1 if there is none. */
+int plan_nearest_dim(const Piece *piece, Dims among);
+
+Plan *plan_steps(const Part *part);
+Plan *plan_loops(const Part *part, Scope scope);
+
+/* Whether `atom`, or any atom if it is NULL, runs in a step that is shared out. */
+bool plan_shares_out(const Plan *plan, const Atom *atom);
+/* A bit for each Technique. */
+unsigned plan_techniques(const Plan *plan);
+
+/* Whether the plan runs each instance of the model once, and keeps every dependence. */
+bool plan_check(const Plan *plan);
+
+/* NULL if an expansion would need unbounded memory. */
+Stmt *plan_generate(const Plan *plan);
+
+#endif

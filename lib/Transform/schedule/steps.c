@@ -1,0 +1,248 @@
+/* Finds the parallelism. Each strongly connected component takes the first of these that fits:
+ * a parallel loop; parallel loops on both sides of a pivot; a wavefront of tiles; its outermost
+ * loop in order, around more of the same; one rank. */
+#include "Transform/schedule/plan.h"
+
+enum {
+    FEW_ITERATIONS = 16,
+    LINE_BLOCK = 32, /* iterations that neighbour in memory stay together in blocks of this many */
+    BUFFER_BLOCK = 192 /* rows of a contraction for which expansions are held at a time */
+};
+
+/* Tile sizes by the depth of the band, for a working set of about half a megabyte of doubles. The
+ * last axis is the one that runs along memory. */
+static const int tile_sizes[][4] = {[2] = {32, 512}, [3] = {16, 32, 512}, [4] = {8, 12, 16, 512}};
+/* For a band whose every point holds more loops. */
+enum { DEEP_TILE = 32, DEEPEST_BAND = 4, FEWEST_TILES = 4 };
+
+static Plan *new_step(const Part *part, const Axis *axis, const Part **chunk)
+{
+    Plan *step = plan_new(PLAN_STEP, part, NULL);
+    step->axis = axis;
+    step->parallel = true;
+    step->counter = model_new_counter(part->model, axis ? axis->name : "once");
+    step->first = model_new_counter(part->model, "first");
+    step->end = model_new_counter(part->model, "end");
+    *chunk = axis ? part_at(part, axis, line_span(step->first, step->end)) : part;
+    return step;
+}
+
+static bool writes_along(const Piece *piece, Dims dims)
+{
+    FOR_EACH (use, piece->atom->uses)
+        for (int dim = 0; dim < piece->atom->depth; dim++)
+            if (use->is_write && use->access && dims & DIM(dim) && use->strides[dim] == STRIDE_UNIT)
+                return true;
+    return false;
+}
+
+static bool is_short(const Axis *axis, const Part *part)
+{
+    return set_proved_empty(line_reaches(axis_positions(axis, part), FEW_ITERATIONS));
+}
+
+/* Ranks do best with many iterations that write far apart. */
+static const Axis *parallel_axis(const Part *part, AxisList axes)
+{
+    const Piece *heaviest = part_heaviest(part);
+    const Axis *best = NULL;
+    int best_merit = 0;
+
+    FOR_EACH (axis, axes) {
+        Dims dims = axis_dims(axis, heaviest);
+        int merit =
+            is_short(axis, part) ? dims != heaviest->free : 3 - writes_along(heaviest, dims);
+        if (merit > best_merit && axis_order(axis, part) == ORDER_PARALLEL) {
+            best = axis;
+            best_merit = merit;
+        }
+    }
+    return best;
+}
+
+static Choice choose_parallel(const Part *part, Scope scope)
+{
+    return (Choice){part, parallel_axis(part, part_loops(part)), true, .inner = scope};
+}
+
+static bool is_uneven(const Piece *piece, Dims dims)
+{
+    for (int dim = 0; dim < piece->atom->depth; dim++)
+        if (dims & DIM(dim) && !piece_is_uniform(piece, dim))
+            return true;
+    return false;
+}
+
+static bool has_expansion(const Part *part)
+{
+    FOR_EACH (piece, part->pieces)
+        FOR_EACH (use, piece.atom->uses)
+            if (use->store->element)
+                return true;
+    return false;
+}
+
+static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
+{
+    Model *model = part->model;
+    const Contraction *contraction = plan_contraction(part, scope);
+    const Piece *piece = contraction ? part_find(part, contraction->atom) : part_heaviest(part);
+    Dims dims = axis_dims(axis, piece);
+    bool uneven = is_uneven(piece, dims);
+    bool is_side = contraction && dims & (DIM(contraction->row) | DIM(contraction->column));
+    int block = writes_along(piece, dims) ? LINE_BLOCK : 1;
+
+    /* Each chunk copies the other side's operands, so chunks taken on demand must be large. */
+    if (is_side)
+        block = uneven ? COUPLED_TILE : dims == DIM(contraction->row) ? BLOCK_ROWS : LINE_BLOCK;
+    const Part *chunk;
+    Plan *step = new_step(part, block > 1 ? axis_blocks(model, axis, block) : axis, &chunk);
+    Plan *parent = step;
+    step->uneven = uneven;
+    if (is_side && has_expansion(part)) {
+        parent = plan_new_loop(chunk, axis_blocks(model, axis, BUFFER_BLOCK), &chunk);
+        plan_add(step, parent);
+    }
+    plan_add(parent, plan_loops(chunk, scope));
+    return step;
+}
+
+/* Moves the last of the axes that depend on `dim`, if any, to the end. */
+static void move_last(AxisList axes, const Piece *piece, int dim)
+{
+    for (size_t i = axes.count; dim >= 0 && i-- > 0;)
+        if (axis_dims(axes.at[i], piece) & DIM(dim)) {
+            for (; i + 1 < axes.count; i++) {
+                Axis *moved = axes.at[i];
+                axes.at[i] = axes.at[i + 1];
+                axes.at[i + 1] = moved;
+            }
+            return;
+        }
+}
+
+/* The band's axes in blocks. A contraction's terms stay whole: its kernel blocks them itself. */
+static AxisList tile_axes(const Part *part, AxisList band, Scope *scope)
+{
+    Model *model = part->model;
+    const Contraction *contraction = band.count == 3 ? plan_contraction(part, *scope) : NULL;
+    const Piece *piece = contraction ? part_find(part, contraction->atom) : part_heaviest(part);
+    size_t count = contraction ? 2 : MIN(band.count, DEEPEST_BAND);
+    bool is_deep = count < (size_t)__builtin_popcount(piece->free);
+    AxisList tiles = {0};
+
+    if (contraction || !is_deep)
+        move_last(band, piece, contraction ? contraction->term : plan_nearest_dim(piece, ~0U));
+    for (size_t i = 0; i < count; i++) {
+        int size = contraction ? COUPLED_TILE : is_deep ? DEEP_TILE : tile_sizes[count][i];
+        PUSH(model->arena, tiles, axis_blocks(model, band.at[i], size));
+    }
+    *scope = (Scope){.band = band, .tiled = ~0U, .unblocked = contraction ? 0 : UINT64_MAX};
+    return tiles;
+}
+
+/* No dependence goes backwards along either of two tile axes, so tiles with equal sums of their
+ * positions are independent. */
+static Plan *plan_wavefront(const Part *part, AxisList tiles, Scope scope)
+{
+    const Part *body;
+    Plan *waves = plan_new_loop(part, axis_sum(part->model, 1, tiles.at[0], tiles.at[1]), &body);
+    Plan *parent = new_step(body, tiles.at[0], &body);
+
+    waves->technique = TECHNIQUE_WAVEFRONT;
+    parent->technique = TECHNIQUE_TILING;
+    parent->uneven = true;
+    plan_add(waves, parent);
+    for (size_t i = 0; i < tiles.count; i++)
+        if (i != 1) {
+            Plan *loop = plan_new_loop(body, tiles.at[i], &body);
+            plan_add(parent, loop);
+            parent = loop;
+        }
+    plan_add(parent, plan_loops(body, scope));
+    return waves;
+}
+
+static Plan *plan_each(const Part *part, PartList parts)
+{
+    Plan *sequence = plan_new(PLAN_SEQUENCE, part, NULL);
+    FOR_EACH (child, parts)
+        plan_add(sequence, plan_steps(child));
+    return sequence;
+}
+
+/* NULL unless there is parallelism inside the outermost loop. */
+static Plan *plan_in_order(const Part *part)
+{
+    const Part *body;
+    Plan *loop = plan_new_loop(part, part_loops(part).at[0], &body);
+    plan_add(loop, plan_steps(body));
+    return plan_shares_out(loop, NULL) ? loop : NULL;
+}
+
+/* Few time steps make too narrow a wavefront, so the program chooses when it knows their number. */
+static Plan *plan_band(const Part *part, AxisList band)
+{
+    Model *model = part->model;
+    Scope scope = {0};
+    AxisList tiles = tile_axes(part, band, &scope);
+    if (!scope.unblocked || tiles.count < (size_t)__builtin_popcount(part_heaviest(part)->free))
+        return plan_wavefront(part, tiles, scope);
+
+    isl_set *wide = model_own_set(model, line_reaches(axis_positions(band.at[0], part),
+                                                      FEWEST_TILES * tile_sizes[tiles.count][0]));
+    const Part *narrow = part_when(part, isl_set_complement(isl_set_copy(wide)));
+    Plan *in_order =
+        narrow->pieces.count > 0 && part_loops(narrow).count > 0 ? plan_in_order(narrow) : NULL;
+    if (!in_order)
+        return plan_wavefront(part, tiles, scope);
+    Plan *either = plan_new(PLAN_SEQUENCE, part, in_order);
+    const Part *rest = part_when(part, isl_set_copy(wide));
+    if (rest->pieces.count > 0)
+        plan_add(either, plan_wavefront(rest, tiles, scope));
+    return either;
+}
+
+static Plan *plan_on_one_rank(const Part *part)
+{
+    Plan *step = new_step(part, NULL, &part);
+    plan_add(step, plan_loops(part, (Scope){0}));
+    return step;
+}
+
+/* For a component whose source loops all carry dependences. */
+static Plan *plan_dependent(const Part *part)
+{
+    AxisList loops = part_loops(part);
+    if (loops.count == 0) {
+        PartList untied = part_components(part, false);
+        return untied.count > 1 ? plan_each(part, untied) : plan_on_one_rank(part);
+    }
+    PartList sides = part_split_at_pivot(part, loops.at[0]);
+    if (sides.count > 0) {
+        Plan *plan = plan_each(part, sides);
+        plan->technique = TECHNIQUE_PIVOT;
+        return plan;
+    }
+    if (__builtin_popcount(part_heaviest(part)->free) < 2)
+        return plan_on_one_rank(part);
+
+    AxisList band = part_band(part);
+    const Axis *axis = parallel_axis(part, band);
+    if (axis)
+        return plan_parallel(part, axis, (Scope){.band = band});
+    Plan *plan = band.count >= 2 ? plan_band(part, band) : plan_in_order(part);
+    return plan ? plan : plan_on_one_rank(part);
+}
+
+Plan *plan_steps(const Part *part)
+{
+    Plan *sequence = plan_new(PLAN_SEQUENCE, part, NULL);
+    if (model_failed(part->model))
+        return sequence;
+    ChoiceList choices = plan_fuse(part, part_components(part, true), choose_parallel, (Scope){0});
+    FOR_EACH (choice, choices)
+        plan_add(sequence, choice.axis ? plan_parallel(choice.part, choice.axis, choice.inner)
+                                       : plan_dependent(choice.part));
+    return sequence;
+}
