@@ -137,6 +137,12 @@ Expr *formula_coordinate(Arena *arena, __isl_keep isl_set *point, int dim,
     return piecewise_expr(arena, coordinate, context);
 }
 
+static Expr *ceiling_expr(Arena *arena, __isl_take isl_aff *aff)
+{
+    isl_val *grain = isl_val_inv(isl_aff_get_denominator_val(aff));
+    return aff_expr(arena, isl_aff_add_constant_val(isl_aff_add_constant_si(aff, 1), isl_val_neg(grain)));
+}
+
 /* c * v + rest >= 0  bounds v by  -rest / c. */
 static isl_stat fold_bound(__isl_take isl_constraint *constraint, void *data)
 {
@@ -151,7 +157,7 @@ static isl_stat fold_bound(__isl_take isl_constraint *constraint, void *data)
     isl_aff *bound = isl_constraint_get_bound(constraint, isl_dim_set, 0);
     if (c > 0 || is_equality)
         interval->first = fold(arena, OP_MAX, interval->first,
-                               aff_expr(arena, isl_aff_ceil(isl_aff_copy(bound))));
+                               ceiling_expr(arena, isl_aff_copy(bound)));
     if (c < 0 || is_equality)
         interval->end = fold(arena, OP_MIN, interval->end,
                              aff_expr(arena, isl_aff_add_constant_si(isl_aff_copy(bound), 1)));
