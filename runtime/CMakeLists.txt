@@ -6,15 +6,13 @@ file(GLOB optional CONFIGURE_DEPENDS scalapack/*)
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
 parcc_embed_files(runtime_files ${CMAKE_CURRENT_SOURCE_DIR} ${headers} ${sources} ${optional})
 
-# The runtime as a library, from which unit tests take the modules that they need.
-if(sources)
-  find_package(MPI REQUIRED COMPONENTS C)
-  add_library(parcc_runtime STATIC ${sources})
-  set_target_properties(parcc_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_definitions(parcc_runtime PUBLIC _GNU_SOURCE)
-  target_include_directories(parcc_runtime PUBLIC .)
-  target_link_libraries(parcc_runtime PUBLIC MPI::MPI_C)
-endif()
+# The runtime as a library.
+find_package(MPI REQUIRED COMPONENTS C)
+add_library(parcc_runtime STATIC ${sources})
+set_target_properties(parcc_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(parcc_runtime PUBLIC _GNU_SOURCE)
+target_include_directories(parcc_runtime PUBLIC .)
+target_link_libraries(parcc_runtime PUBLIC MPI::MPI_C)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/shmdev/mpi/CMakeLists.txt)
   add_subdirectory(shmdev/mpi)

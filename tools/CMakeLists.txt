@@ -15,9 +15,3 @@ target_link_libraries(parcc PRIVATE parcc_driver)
 
 add_executable(parcc-cc parcc-cc/main.c)
 target_link_libraries(parcc-cc PRIVATE parcc_driver)
-
-# Until both ends of the pipeline exist.
-file(GLOB frontend CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/Frontend/[a-mo-z]*.c)
-if(NOT frontend OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/parcc/pipeline.c)
-  set_target_properties(parcc parcc-cc PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
