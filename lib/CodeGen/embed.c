@@ -84,13 +84,14 @@ static void collect(GHashTable *set, const char *pattern, const char *text)
 }
 
 /* Members of the interface's structs were declared before the program, so they cannot be renamed
- * after it. */
-static void rename_program_names(GString *out, const Unit *unit)
+ * after it. The runtime's macros displace the program's names by themselves. */
+static void rename_program_names(GString *out, const Unit *unit, const char *runtime)
 {
     g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     collect(kept, "^    \\w[^(;\n]*?(\\w+)(?=(?:, \\*?\\w+)*;)", embed_interface());
     collect(kept, ", \\*?(\\w+)(?=(?:, \\*?\\w+)*;)", embed_interface());
     collect(kept, "\\(\\*(\\w+)\\)\\(", embed_interface());
+    collect(kept, "^#define (\\w+)", runtime);
     g_hash_table_add(kept, g_strdup("defined"));
     FOR_EACH (name, unit->names)
         if (!g_hash_table_contains(kept, name))
@@ -180,7 +181,7 @@ void embed_runtime(GString *out, const Unit *unit, bool core, bool scalapack)
         return;
     redirect_impostors(runtime, unit, &unit->names);
     redirect_impostors(runtime, unit, &unit->externals);
-    rename_program_names(out, unit);
+    rename_program_names(out, unit, runtime->str);
     g_string_append(out, extensions);
     if (manages_memory(unit))
         g_string_append(out, "#define PARCC_OWN_MEMORY 1\n");

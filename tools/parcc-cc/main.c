@@ -54,7 +54,12 @@ static char *const *as_argv(Arena *arena, const StringList *words)
 
 static bool parse(Arena *arena, char **argv, Invocation *call)
 {
-    if (!expand(arena, argv, &call->original))
+    StringList own = {0};
+    const char *flags = g_getenv("PARCC_FLAGS");
+    call->options.quiet = true;
+    if (!split_words(arena, flags ? flags : "", "PARCC_FLAGS", &own) ||
+        !options_parse(arena, &call->options, as_argv(arena, &own)) ||
+        !expand(arena, argv, &call->original))
         return false;
     for (char *const *word = as_argv(arena, &call->original); *word;) {
         int taken = ccflags_take(arena, &call->options.cc, word, NULL);
@@ -65,11 +70,7 @@ static bool parse(Arena *arena, char **argv, Invocation *call)
             if (!is_for_depfile)
                 PUSH(arena, call->kept, *word);
     }
-    StringList own = {0};
-    const char *flags = g_getenv("PARCC_FLAGS");
-    call->options.quiet = true;
-    return split_words(arena, flags ? flags : "", "PARCC_FLAGS", &own) &&
-           options_parse(arena, &call->options, as_argv(arena, &own));
+    return true;
 }
 
 static bool generates_code(const Invocation *call)
