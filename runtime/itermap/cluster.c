@@ -1,6 +1,7 @@
 /* Starts and finishes MPI without the program noticing, and finds the job's shape. */
 #include "itermap/cluster.h"
 
+#include "itermap/collective.h"
 #include "itermap/link.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
@@ -59,13 +60,6 @@ static void cluster_place_apart(MPI_Comm node)
         parcc_pin();
 }
 
-static void cluster_broadcast(void *bytes, int size, MPI_Comm ranks)
-{
-    MPI_Request request;
-    MPI_Ibcast(bytes, size, MPI_BYTE, 0, ranks, &request);
-    parcc_link_await(&request);
-}
-
 static void cluster_gather(const void *own, int size, void *all, MPI_Comm ranks)
 {
     MPI_Request request;
@@ -80,8 +74,9 @@ static void cluster_list_site(struct parcc_roster *roster, MPI_Comm site, int ra
     MPI_Comm_rank(site, &roster->rank);
     MPI_Comm_size(site, &roster->size);
     parcc_job_name(job, PARCC_SYSCALL(SYS_getpid), "");
-    cluster_broadcast(job, sizeof job, site);
+    parcc_link_broadcast(job, sizeof job, site);
     roster->job = job;
+    roster->when_summoned = parcc_collective_join;
     if (parcc_settings.weights.count) {
         roster->weights = weights = parcc_alloc(roster->size, sizeof *weights, true);
         cluster_gather(&parcc_settings.weights.items[rank], sizeof *weights, weights, site);
@@ -106,12 +101,13 @@ PARCC_SHARED int parcc_cluster_start(struct parcc_roster *roster)
     else
         MPI_Comm_split(MPI_COMM_WORLD, roster->rank ? MPI_UNDEFINED : 0, rank, &cluster_self.sites);
     parcc_link_open(cluster_self.sites);
+    parcc_collective_start(size);
     return rank;
 }
 
 PARCC_SHARED void parcc_cluster_share_windows(struct parcc_windows *windows)
 {
-    cluster_broadcast(windows, sizeof *windows, MPI_COMM_WORLD);
+    parcc_link_broadcast(windows, sizeof *windows, MPI_COMM_WORLD);
 }
 
 PARCC_SHARED void parcc_cluster_introduce(bool can_serve)

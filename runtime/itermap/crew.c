@@ -17,7 +17,7 @@
 #define CREW_BLOCK(first, end) ((uint64_t)(first) << 32 | (uint64_t)(end))
 #define CREW_BEGUN ((uint64_t)1 << 63)
 
-enum crew_state { CREW_IDLE, CREW_OFFERED, CREW_BUSY, CREW_DONE, CREW_DISMISSED };
+enum crew_state { CREW_IDLE, CREW_OFFERED, CREW_BUSY, CREW_DONE, CREW_SUMMONED, CREW_DISMISSED };
 
 /* Each rank's segment. */
 struct crew_seat {
@@ -140,8 +140,6 @@ static void crew_do_task(struct crew_seat *seat, struct parcc_mirror *mirror, un
     }
     seat->outcome = outcome;
     seat->log_size = PARCC_BUFFER_SIZE(log);
-    __atomic_store_n(&seat->state, CREW_DONE, __ATOMIC_RELEASE);
-    parcc_bell_ring(&host->bell);
 }
 
 static bool crew_answer_offer(struct crew_seat *seat, enum crew_state answer)
@@ -151,7 +149,7 @@ static bool crew_answer_offer(struct crew_seat *seat, enum crew_state answer)
                                        __ATOMIC_RELAXED);
 }
 
-static void crew_serve(void)
+static void crew_serve(void (*when_summoned)(void))
 {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
     struct crew_seat *seat = crew_seat_of(crew_self.node.rank);
@@ -162,13 +160,19 @@ static void crew_serve(void)
     for (i = 0; i < PARCC_LENGTH(fatal); i++)
         signal(fatal[i], crew_note_signal);
     while ((state = __atomic_load_n(&seat->state, __ATOMIC_RELAXED)) != CREW_DISMISSED) {
-        if (state != CREW_OFFERED) {
+        if (state != CREW_OFFERED && state != CREW_SUMMONED) {
             parcc_wait_step(&waiting, &seat->bell);
             continue;
         }
-        if (crew_answer_offer(seat, CREW_BUSY))
-            crew_do_task(seat, &mirror, libm);
         waiting = (struct parcc_wait){0};
+        if (state == CREW_SUMMONED)
+            when_summoned();
+        else if (crew_answer_offer(seat, CREW_BUSY))
+            crew_do_task(seat, &mirror, libm);
+        else
+            continue;
+        __atomic_store_n(&seat->state, CREW_DONE, __ATOMIC_RELEASE);
+        parcc_bell_ring(&crew_seat_of(0)->bell);
     }
 }
 
@@ -207,7 +211,7 @@ PARCC_SHARED void parcc_crew_meet(const struct parcc_roster *roster,
     }
     if (roster->follow_host)
         parcc_node_follow_host(&node);
-    crew_serve();
+    crew_serve(roster->when_summoned);
 }
 
 /* The host. */
@@ -294,6 +298,18 @@ static void crew_await(int rank)
             parcc_fail("rank %d of this node has died", rank);
         }
     }
+}
+
+PARCC_SHARED void parcc_crew_summon(void)
+{
+    crew_call_guests(crew_self.met, CREW_SUMMONED);
+}
+
+PARCC_SHARED void parcc_crew_await_summoned(void)
+{
+    int rank;
+    for (rank = 1; rank < crew_self.met; rank++)
+        crew_await(rank);
 }
 
 /* Returns whether the guest left its share undone, as one that sits out does. */

@@ -10,7 +10,8 @@ struct parcc_roster {
     const char *job; /* names the meeting */
     int rank, size;
     const int *weights; /* on the host: one for each rank, or null */
-    bool follow_host;   /* guests exit when the host does, and need no dismissal */
+    void (*when_summoned)(void);
+    bool follow_host; /* guests exit when the host does, and need no dismissal */
 };
 
 /* Collective. On the host, `mirror` has the file and windows for the guests to map. Returns at once
@@ -22,6 +23,9 @@ int parcc_crew_size(void);
 /* How many of its ranks can run at once. */
 int parcc_crew_cores(void);
 void parcc_crew_dismiss(void);
+/* Has each guest call `when_summoned`, and waits until they have. On a guest these do nothing. */
+void parcc_crew_summon(void);
+void parcc_crew_await_summoned(void);
 /* Makes a forked child a crew of one. */
 void parcc_crew_forget(void);
 /* Has the guests call parcc_mirror_detach before their next task. */

@@ -48,7 +48,8 @@ static bool guard_injective(const struct guard_state *guard)
     int i, count = parcc_footprint_axes(guard->rank, guard->hull, axes);
     uintptr_t reach = guard->size, more;
     for (i = 0; i < count; i++)
-        if (axes[i].stride < reach || __builtin_mul_overflow(axes[i].stride, axes[i].steps, &more) ||
+        if (axes[i].stride < reach ||
+            __builtin_mul_overflow(axes[i].stride, axes[i].steps, &more) ||
             __builtin_add_overflow(reach, more, &reach))
             return false;
     return true;

@@ -36,6 +36,13 @@ PARCC_SHARED void parcc_link_await(MPI_Request *request)
         link_pause(&waiting);
 }
 
+PARCC_SHARED void parcc_link_broadcast(void *bytes, int size, MPI_Comm ranks)
+{
+    MPI_Request request;
+    MPI_Ibcast(bytes, size, MPI_BYTE, 0, ranks, &request);
+    parcc_link_await(&request);
+}
+
 PARCC_SHARED void parcc_link_wait(void)
 {
     while (link_requests.count > 0)

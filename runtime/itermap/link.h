@@ -22,5 +22,7 @@ void parcc_link_wait(void);
 void parcc_link_receive(int site, struct parcc_buffer *message);
 /* Waits for a request without holding the processor. */
 void parcc_link_await(MPI_Request *request);
+/* From the first of any ranks, waiting in the same way. */
+void parcc_link_broadcast(void *bytes, int size, MPI_Comm ranks);
 
 #endif

@@ -135,10 +135,13 @@ static long processor_read_cache(int level)
     char text[32];
     int index;
     for (index = 0; *processor_cache_field(index, "level", text, sizeof text); index++) {
-        if (text[0] == '0' + level && *processor_cache_field(index, "type", text, sizeof text) != 'I') {
-            long kibibytes = strtol(processor_cache_field(index, "size", text, sizeof text), NULL, 10);
+        if (text[0] == '0' + level &&
+            *processor_cache_field(index, "type", text, sizeof text) != 'I') {
+            long kibibytes =
+                strtol(processor_cache_field(index, "size", text, sizeof text), NULL, 10);
             if (kibibytes > 0)
-                return kibibytes * 1024 * processor_cache_sharers(0) / processor_cache_sharers(index);
+                return kibibytes * 1024 * processor_cache_sharers(0) /
+                       processor_cache_sharers(index);
         }
     }
     return typical[level - 1];

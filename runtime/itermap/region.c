@@ -30,7 +30,7 @@ PARCC_SHARED bool parcc_region_close(void)
     return !__atomic_exchange_n(&region_lock, 1, __ATOMIC_ACQUIRE);
 }
 
-static void region_open(void)
+PARCC_SHARED void parcc_region_open(void)
 {
     __atomic_store_n(&region_lock, 0, __ATOMIC_RELEASE);
 }
@@ -56,7 +56,8 @@ static bool region_coasts(const struct parcc_region *region, double work)
 
 static void region_report(struct region_state *state)
 {
-    parcc_choice_report(state->choice, (double)(parcc_os_nanoseconds() - state->began), state->work);
+    parcc_choice_report(state->choice, (double)(parcc_os_nanoseconds() - state->began),
+                        state->work);
     state->choice = NULL;
 }
 
@@ -165,7 +166,7 @@ PARCC_SHARED int parcc_enter(struct parcc_region *region, const void *context, d
         parcc_pin_return();
     } else {
         parcc_stage_release();
-        region_open();
+        parcc_region_open();
     }
     parcc_fp_set(fp);
     errno = error;
@@ -180,7 +181,7 @@ PARCC_SHARED void parcc_original_done(const struct parcc_region *region)
         if (state->choice)
             region_report_original(state, region->flags);
         parcc_fp_set(fp);
-        region_open();
+        parcc_region_open();
     }
 }
 
@@ -237,5 +238,5 @@ PARCC_SHARED void parcc_leave(void)
         parcc_fp_set(fp);
     }
     parcc_stage_release();
-    region_open();
+    parcc_region_open();
 }

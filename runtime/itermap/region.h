@@ -8,14 +8,15 @@
 struct parcc_visit {
     struct parcc_demand demand;
     enum parcc_reach reach;
-    long busy, merging;                  /* time that all ranks spent in the steps that were timed */
-    double timed_work;                   /* of those steps */
+    long busy, merging; /* time that all ranks spent in the steps that were timed */
+    double timed_work;  /* of those steps */
     struct parcc_profile_entry *charged; /* pays for data that rank 0 fetches back; may be null */
 };
 
 extern struct parcc_visit parcc_visit;
 
-/* Takes the runtime for good, so that no region is entered again. False if it is held. */
+/* Takes the runtime, so that no region is entered until it is opened again. False if it is held. */
 bool parcc_region_close(void);
+void parcc_region_open(void);
 
 #endif

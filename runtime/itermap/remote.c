@@ -36,8 +36,9 @@ static struct {
     bool even; /* the last task's units cost the same, so its times tell speeds */
 } remote_job;
 
-#define PARCC_EACH_SITE(site, first)                                                                   \
-    for ((site) = remote_job.sites + (first); (site) < remote_job.sites + remote_job.count; (site)++)
+#define PARCC_EACH_SITE(site, first)                                                               \
+    for ((site) = remote_job.sites + (first); (site) < remote_job.sites + remote_job.count;        \
+         (site)++)
 #define REMOTE_NUMBER(site) ((int)((site) - remote_job.sites))
 
 static bool remote_has_units(const struct remote_site *site)
@@ -115,7 +116,7 @@ static void remote_count(long bytes)
 
 static void remote_send_order(struct remote_site *site, const struct parcc_assignment *assignment)
 {
-    struct parcc_order order = {PARCC_ORDER_TASK, 0, {0}};
+    struct parcc_order order = {.kind = PARCC_ORDER_TASK};
     bool works = remote_has_units(site);
     if (works) {
         order.twinned = site->access.partial.count;
@@ -135,22 +136,32 @@ static void remote_send_order(struct remote_site *site, const struct parcc_assig
     parcc_link_send(REMOTE_NUMBER(site), &site->order);
 }
 
-PARCC_SHARED void parcc_remote_quit(void)
+static void remote_tell_all(enum parcc_order_kind kind)
 {
-    struct parcc_order order = {PARCC_ORDER_QUIT, 0, {0}};
+    struct parcc_order order = {.kind = kind};
     struct remote_site *site;
     PARCC_EACH_SITE (site, 1) {
         remote_begin_order(site, &order);
         parcc_link_send(REMOTE_NUMBER(site), &site->order);
     }
     parcc_link_wait();
+}
+
+PARCC_SHARED void parcc_remote_summon(void)
+{
+    remote_tell_all(PARCC_ORDER_SUMMONS);
+}
+
+PARCC_SHARED void parcc_remote_quit(void)
+{
+    remote_tell_all(PARCC_ORDER_QUIT);
     parcc_remote_forget();
 }
 
 /* The quickest of a few echoes, since the first must wake the site. */
 static double remote_echo(struct remote_site *site, long padding)
 {
-    struct parcc_order order = {PARCC_ORDER_ECHO, 0, {0}};
+    struct parcc_order order = {.kind = PARCC_ORDER_ECHO};
     long trip, quickest = 0;
     for (trip = 0; trip < 3; trip++) {
         long time;
@@ -192,7 +203,8 @@ static void remote_add_move(struct remote_site *site, enum parcc_direction direc
     }
 }
 
-static void remote_transfer(struct remote_site *from, struct remote_site *to, const parcc_spans *set)
+static void remote_transfer(struct remote_site *from, struct remote_site *to,
+                            const parcc_spans *set)
 {
     if (set->count == 0)
         return;
@@ -325,8 +337,8 @@ static void remote_deal(const struct parcc_task *task, int sites)
         sites -= joins;
     }
     PARCC_EACH_SITE (site, 0)
-        site->units =
-            parcc_table_share(task->units, remote_job.shares, remote_job.count, REMOTE_NUMBER(site));
+        site->units = parcc_table_share(task->units, remote_job.shares, remote_job.count,
+                                        REMOTE_NUMBER(site));
     remote_job.even = !(task->flags & (PARCC_TASK_UNEVEN | PARCC_TASK_PATIENT));
 }
 

@@ -16,6 +16,8 @@ struct parcc_site {
 
 void parcc_remote_start(const struct parcc_site *sites, int count);
 void parcc_remote_quit(void);
+/* Has every site call parcc_collective_join. */
+void parcc_remote_summon(void);
 /* Leaves a forked child with no sites but its own. */
 void parcc_remote_forget(void);
 

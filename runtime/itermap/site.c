@@ -3,6 +3,7 @@
 #include "itermap/site.h"
 
 #include "itermap/changes.h"
+#include "itermap/collective.h"
 #include "itermap/crew.h"
 
 static struct parcc_buffer site_order, site_twin, site_log, site_reply;
@@ -27,8 +28,8 @@ static void site_move_data(const char *at, long offset)
 static void site_run(const struct parcc_assignment *assignment, const struct parcc_range *twinned,
                      long count)
 {
-    int guest, members =
-                   assignment->task.flags & PARCC_TASK_PATIENT ? parcc_crew_size() : parcc_crew_cores();
+    int guest, members = assignment->task.flags & PARCC_TASK_PATIENT ? parcc_crew_size()
+                                                                     : parcc_crew_cores();
     struct parcc_reply reply = {.elapsed = -parcc_os_nanoseconds()};
     const char *twin;
     long i, size;
@@ -79,6 +80,8 @@ PARCC_SHARED void parcc_site_serve(long offset)
             return;
         if (order->kind == PARCC_ORDER_ECHO)
             parcc_link_send(0, &site_order);
+        else if (order->kind == PARCC_ORDER_SUMMONS)
+            parcc_collective_join();
         else
             site_obey(order, at, offset);
         parcc_link_wait();

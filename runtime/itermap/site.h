@@ -13,7 +13,7 @@
 #include "itermap/task.h"
 
 enum { PARCC_ORDER_ALIGNMENT = 16 };
-enum parcc_order_kind { PARCC_ORDER_TASK, PARCC_ORDER_ECHO, PARCC_ORDER_QUIT };
+enum parcc_order_kind { PARCC_ORDER_TASK, PARCC_ORDER_ECHO, PARCC_ORDER_SUMMONS, PARCC_ORDER_QUIT };
 
 struct parcc_order {
     long kind;

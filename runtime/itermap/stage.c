@@ -103,10 +103,10 @@ PARCC_SHARED bool parcc_stage_in(const struct parcc_access *access)
     PARCC_BUFFER_CLEAR(stage_state.twin);
     for (i = 0; copied && i < written->count; i++) {
         struct parcc_range range = written->items[i];
-        copied = stage_transfer(
-            SYS_pwrite64,
-            parcc_buffer_add(&stage_state.twin, (char *)range.begin, (long)(range.end - range.begin)),
-            range);
+        copied = stage_transfer(SYS_pwrite64,
+                                parcc_buffer_add(&stage_state.twin, (char *)range.begin,
+                                                 (long)(range.end - range.begin)),
+                                range);
     }
     return copied;
 }
@@ -120,7 +120,8 @@ PARCC_SHARED void parcc_stage_out(void)
     for (i = 0; i < stage_state.written.count; i++) {
         struct parcc_range range = stage_state.written.items[i], part;
         for (; range.begin < range.end; range.begin = part.end, twin += part.end - part.begin) {
-            part = (struct parcc_range){range.begin, PARCC_MIN(range.begin + STAGE_PART, range.end)};
+            part =
+                (struct parcc_range){range.begin, PARCC_MIN(range.begin + STAGE_PART, range.end)};
             if (!stage_transfer(SYS_pread64, copy.start, part))
                 parcc_fail("cannot read back a loop's results");
             PARCC_BUFFER_CLEAR(changes);

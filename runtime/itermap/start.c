@@ -4,12 +4,14 @@
  * If the launcher says that all ranks are on one node, they meet in shared memory and MPI is never
  * started, which saves tens of milliseconds. Without a launcher there is nothing to start. */
 #include "itermap/cluster.h"
+#include "itermap/collective.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
 #include "itermap/site.h"
 #include "itermap/stage.h"
 #include "shmdev/heap.h"
+#include "shmdev/libc.h"
 #include "shmdev/memory.h"
 #include "shmdev/node.h"
 #include "shmdev/pin.h"
@@ -37,10 +39,17 @@ static struct {
  * one do not take themselves for ranks. */
 static bool start_take_launcher_marks(bool remove_them)
 {
-    static const char *const marks[] = {
-        "PMI_RANK",    "PMI_SIZE",    "PMI_FD",      "PMI_PORT",
-        "PMI_ID",      "PMIX_RANK",   "PALS_RANKID", "OMPI_COMM_WORLD_RANK",
-        "OMPI_COMM_WORLD_SIZE", "ALPS_APP_PE", "MV2_COMM_WORLD_RANK"};
+    static const char *const marks[] = {"PMI_RANK",
+                                        "PMI_SIZE",
+                                        "PMI_FD",
+                                        "PMI_PORT",
+                                        "PMI_ID",
+                                        "PMIX_RANK",
+                                        "PALS_RANKID",
+                                        "OMPI_COMM_WORLD_RANK",
+                                        "OMPI_COMM_WORLD_SIZE",
+                                        "ALPS_APP_PE",
+                                        "MV2_COMM_WORLD_RANK"};
     bool found = false;
     int i;
     for (i = 0; i < PARCC_LENGTH(marks); i++)
@@ -61,8 +70,14 @@ static void start_serve(void)
     }
 }
 
+static void start_worker_exits(void)
+{
+    parcc_fail("a worker exited in the middle of the job");
+}
+
 /* Launchers pass signals on to every rank. What they mean is for the program to decide, and if it
- * dies the workers follow. Their stack is sparse, and as deep as any that rank 0 is likely to get. */
+ * dies the workers follow. Their stack is sparse, and as deep as any that rank 0 is likely to get.
+ */
 static void start_worker(void)
 {
     static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -70,6 +85,7 @@ static void start_worker(void)
     int i;
     for (i = 0; i < PARCC_LENGTH(ignored); i++)
         signal(ignored[i], SIG_IGN);
+    atexit(start_worker_exits);
     if (start_job.uses_mpi)
         parcc_cluster_share_windows(&start_job.mirror.windows);
     parcc_region_close();
@@ -137,32 +153,45 @@ static int start_find_ranks(void)
     if (!known)
         start_job.uses_mpi = start_take_launcher_marks(false);
     else if (launch.size > 1)
-        start_job.uses_mpi = launch.local_size != launch.size || parcc_settings.messages_only;
+        start_job.uses_mpi = launch.local_size != launch.size || parcc_settings.messages_only ||
+                             &parcc_needs_mpi != NULL;
     if (start_job.uses_mpi)
         return parcc_cluster_start(&start_job.roster);
     parcc_settings_check_weights(launch.size, launch.rank == 0);
-    start_job.roster = (struct parcc_roster){launch.job, launch.rank, launch.size,
-                                             parcc_settings.weights.items, true};
+    start_job.roster = (struct parcc_roster){
+        launch.job, launch.rank, launch.size, parcc_settings.weights.items, NULL, true};
     return launch.rank;
 }
 
+/* UCX, which MPI libraries load, takes over fatal signals and SIGHUP before any call to MPI. */
+static void start_restore_signals(void)
+{
+    void (*release)(void) = NULL;
+    if (parcc_libc_dlsym)
+        release = (void (*)(void))parcc_libc_dlsym(NULL, "ucs_debug_disable_signals");
+    if (release)
+        release();
+}
+
+/* A program starts with errno and the exception flags clear, whatever MPI's libraries did. */
 PARCC_SHARED void parcc_start(void)
 {
     struct parcc_fp fp = parcc_fp_get();
-    int error = errno;
     if (start_job.started)
         return;
     start_job.started = true;
+    start_restore_signals();
     parcc_memory_start();
     if (start_find_ranks() > 0)
         start_worker();
     start_rank_zero();
+    fp.flags = 0;
     parcc_fp_set(fp);
-    errno = error;
+    errno = 0;
 }
 
-/* If the runtime stays held, as when a signal handler exits from inside a region, MPI is in no state
- * to be finished, and the launcher ends the job. */
+/* If the runtime stays held, as when a signal handler exits from inside a region, MPI is in no
+ * state to be finished, and the launcher ends the job. */
 static void start_finish_mpi(void)
 {
     int waited;

@@ -14,7 +14,8 @@
 #define PARCC_LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 
 /* Prints a message and ends the job with status 1. */
-void parcc_fail(const char *format, ...) __attribute__((__noreturn__, __format__(__printf__, 1, 2)));
+void parcc_fail(const char *format, ...)
+    __attribute__((__noreturn__, __format__(__printf__, 1, 2)));
 /* Ends this process without running any handler. */
 void parcc_exit(int status) __attribute__((__noreturn__));
 

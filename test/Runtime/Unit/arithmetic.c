@@ -26,8 +26,8 @@ static void deal(const struct parcc_table *table, const struct parcc_run *list, 
             parcc_table_cursor(table, list, parcc_table_share(all, weights, ranks, rank));
         for (long reached = lower; parcc_cursor_next(&cursor, &run); reached = run.end) {
             CHECK(reached <= run.first && run.first < run.end && run.end <= lower + count);
-            CHECK(!table->fixed || ((run.first - lower) % table->grain == 0 &&
-                                    run.end - run.first <= table->grain));
+            CHECK(!table->fixed ||
+                  ((run.first - lower) % table->grain == 0 && run.end - run.first <= table->grain));
             for (long i = run.first - lower; i < run.end - lower; i++) {
                 CHECK(rank_of[i] == -1);
                 rank_of[i] = rank;
@@ -219,8 +219,8 @@ static void test_groups(void)
         indices.written[i] = (int)draw(300);
         indices.read[i] = draw(3) ? 300 : (int)draw(300);
     }
-    parcc_groups_update(&groups, &step, &indices, sizeof indices,
-                        (struct parcc_run){0, ITERATIONS}, &(parcc_spans){0}, 3);
+    parcc_groups_update(&groups, &step, &indices, sizeof indices, (struct parcc_run){0, ITERATIONS},
+                        &(parcc_spans){0}, 3);
     deal(&groups.table, groups.list.items, 3, NULL, rank_of);
     for (int i = 0; i < ITERATIONS; i++) {
         load[rank_of[i]]++;

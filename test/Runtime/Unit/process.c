@@ -35,7 +35,7 @@ __attribute__((destructor(101))) static void last(void)
 
 static void check_pristine(void)
 {
-    CHECK(errno == 0 || errno == ENOTTY);
+    CHECK(errno == 0);
     CHECK(fetestexcept(FE_ALL_EXCEPT) == 0);
     CHECK(__fbufsize(stdout) > 1);
     CHECK(!getenv("PMI_RANK"));

@@ -228,10 +228,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         Scenario *scenario;
-    } all[] = {NAMED(sizes),   NAMED(overlap),     NAMED(partial), NAMED(reductions),
-               NAMED(periods), NAMED(inspected),   NAMED(uneven),  NAMED(resident),
-               NAMED(stencil), NAMED(scratch),     NAMED(rows),    NAMED(environment),
-               NAMED(storage), NAMED(mapped),      NAMED(aliased), NAMED(threads),
+    } all[] = {NAMED(sizes),   NAMED(overlap),   NAMED(partial), NAMED(reductions),
+               NAMED(periods), NAMED(inspected), NAMED(uneven),  NAMED(resident),
+               NAMED(stencil), NAMED(scratch),   NAMED(rows),    NAMED(environment),
+               NAMED(storage), NAMED(mapped),    NAMED(aliased), NAMED(threads),
                NAMED(forked)};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
         bool wanted = argc == 1;
