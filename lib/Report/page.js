@@ -46,12 +46,18 @@ function dependenceGraph(edges) {
     return svg("g", {},
       svg("path", { class: `edge ${state}`, d: `M${left} ${from}H${x}V${to}H${left + 4}` }),
       svg("path", { class: `arrow ${state}`, d: `M${left} ${to}l8 -4v8z` }),
-      svg("path", { stroke: "var(--rule)", fill: "none", d: `M${x} ${Math.max(from, to) + 1}V${labelY}H${right + 4}` }),
+      svg("path", { class: "leader", d: `M${x} ${Math.max(from, to) + 1}V${labelY}H${right + 4}` }),
       svg("text", { x: right + 8, y: labelY + 4 }, labels[i]));
   });
   return svg("svg", { width: right + widest(labels) + 12, height: top + 16 * edges.length + 4 },
     nodes.map((node) => svg("text", { x: left - 6, y: y(node) + 4, "text-anchor": "end" }, node)),
     drawn);
+}
+
+function dependenceFigure(caption, edges) {
+  const MOST = 16;
+  const part = edges.length > MOST ? ` (${MOST} of ${edges.length})` : "";
+  return figure(caption + part, dependenceGraph(edges.slice(0, MOST)));
 }
 
 // Iterations a period apart form a group. Groups go to ranks in blocks, or in chunks on demand.
@@ -87,7 +93,7 @@ function notes(file, loop) {
     cause && !related && ["The cause is at ", at(cause), "."],
     advice && tag !== "small" && `To unlock it, ${advice}.`,
     loop.warning && `Warning: ${loop.warning}.`,
-    loop.hint && `Hint: ${loop.hint}.`,
+    loop.hint && `${loop.hint} would make it faster.`,
   ].filter(Boolean).map((note) => html("p", {}, note));
 }
 
@@ -98,8 +104,8 @@ function annotation(file, loop) {
     html("summary", { class: "verdict" }, loop.remark),
     notes(file, loop),
     edges.length > 0 && html("div", { class: "figures" },
-      figure("Dependences as written", dependenceGraph(edges)),
-      figure("After renaming and reductions", dependenceGraph(remaining))),
+      dependenceFigure("Dependences as written", edges),
+      dependenceFigure("After renaming and reductions", remaining)),
     loop.outcome === "split" && iterationSpace(loop));
   card.open = loop.outcome === "split" || loop.outcome === "sequential";
   return card;
@@ -146,6 +152,7 @@ function overview(files) {
   const longest = Math.max(1e-9, ...rows.map(({ loop }) => totalSeconds(loop)));
   const timeHeads = ["ranks", ...Object.values(TIMES), ""];
   return html("table", {},
+    timed && html("caption", { class: "faint" }, "A loop's time includes all that it contains."),
     html("tr", {},
       ["loop", "function", "verdict"].map((head) => html("th", {}, head)),
       timed && timeHeads.map((head) => html("th", { class: "number" }, head))),
