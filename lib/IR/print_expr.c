@@ -174,12 +174,14 @@ static const char *list_text(Printer *printer, const Expr *expr, size_t first)
 
     for (size_t i = first; i < expr->arity; i++) {
         const Expr *item = expr->arg[i];
-        const Type *type = expr->type->kind == TYPE_RECORD && expr->kind == EXPR_INIT
-                               ? expr->type->fields.at[i].type
-                               : expr->type->base;
-        g_string_append(list, i > first ? ", " : "");
+        bool designates = expr->kind == EXPR_INIT && expr->type->kind == TYPE_RECORD;
+        if (designates && !item)
+            continue;
+        g_string_append(list, list->len > 0 ? ", " : "");
+        if (designates)
+            g_string_append_printf(list, ".%s = ", expr->type->fields.at[i].name);
         if (!item)
-            g_string_append(list, type_is_scalar(type) ? "0" : "{0}");
+            g_string_append(list, type_is_scalar(expr->type->base) ? "0" : "{}");
         else if (expr->kind == EXPR_INIT)
             g_string_append(list, printer_converted(printer, item));
         else
@@ -249,10 +251,26 @@ static Text unary_text(Printer *printer, const Expr *expr)
                 bound(printer, text, text.text[0] == '-' ? PREC_POSTFIX : PREC_PREFIX));
 }
 
+/* C has no ?: on vectors. The mask is a variable, as the macro names it twice. */
+static Text blend_text(Printer *printer, const Expr *expr)
+{
+    const char *type = print_declarator(printer, expr->type, "");
+    const char *bits = print_declarator(printer, expr->arg[0]->type, "");
+    const char *name = arena_printf(printer->arena, "%s_if", type);
+
+    printer_define(printer, name,
+                   arena_printf(printer->arena,
+                                "#define %s(m, a, b) \\\n    ((%s)(((%s)(a) & (m)) | ((%s)(b) & ~(m))))",
+                                name, type, bits, bits));
+    return TEXT(printer, PREC_POSTFIX, "%s(%s)", name, list_text(printer, expr, 0));
+}
+
 static Text select_text(Printer *printer, const Expr *expr)
 {
     const Expr *yes = expr->arg[1], *no = expr->arg[2];
 
+    if (expr->type->kind == TYPE_VECTOR)
+        return blend_text(printer, expr);
     drop_usual_conversions(printer, &yes, &no);
     Text condition = truth_text(printer, expr->arg[0]);
     if (condition.precedence > PREC_COMPARE && condition.precedence < PREC_PREFIX)
@@ -327,7 +345,7 @@ static Text vector_text(Printer *printer, const Expr *expr)
 
     for (size_t i = 1; i < expr->arity; i++) {
         if (!ir_equal(expr->arg[i], expr->arg[0]))
-            return TEXT(printer, PREC_POSTFIX, "(%s){%s}", type, list_text(printer, expr, 0));
+            return TEXT(printer, PREC_POSTFIX, "((%s){%s})", type, list_text(printer, expr, 0));
         g_string_append(lanes, ", x");
     }
     const char *name = arena_printf(printer->arena, "%s_of", type);
@@ -385,7 +403,7 @@ static Text node_text(Printer *printer, const Expr *expr)
     case EXPR_INIT:
         if (expr->type->kind == TYPE_VECTOR)
             return vector_text(printer, expr);
-        return TEXT(printer, PREC_POSTFIX, "{%s}", expr->arity ? list_text(printer, expr, 0) : "0");
+        return TEXT(printer, PREC_POSTFIX, "{%s}", list_text(printer, expr, 0));
     case EXPR_BLOCK:
         return (Text){"({...})", PREC_POSTFIX};
     case EXPR_OPAQUE:

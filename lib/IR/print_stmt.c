@@ -114,7 +114,7 @@ static const Expr *with_storage(Printer *printer, const Expr *value)
 
 static void print_declaration(Printer *printer, const Var *var, const Expr *init)
 {
-    bool is_static = var->storage != STORAGE_AUTO;
+    bool is_static = var->storage != STORAGE_AUTO && !type_is_scalar(var->type);
 
     if (is_static && !init)
         init = var->init;
@@ -334,7 +334,7 @@ static bool sets_counter(const Stmt *stmt, const Stmt *loop)
 
 static bool initializes(const Stmt *stmt, const Stmt *decl)
 {
-    return stmt && decl->kind == STMT_DECL && !decl->expr && decl->var->storage == STORAGE_AUTO &&
+    return stmt && decl->kind == STMT_DECL && !decl->expr &&
            stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_VAR &&
            stmt->target->var == decl->var && !ir_mentions(stmt->expr, decl->var);
 }
