@@ -2,6 +2,7 @@
 #include "Transform/schedule/part.h"
 
 #include <isl/aff.h>
+#include <isl/constraint.h>
 #include <isl/schedule.h>
 #include <isl/schedule_node.h>
 #include <isl/space.h>
@@ -112,23 +113,67 @@ Dims axis_dims(const Axis *axis, const Piece *piece)
     return dims & piece->free;
 }
 
+static isl_stat keep_unless_end(__isl_take isl_constraint *constraint, void *data)
+{
+    isl_basic_set **kept = data;
+    int below = 0, above = 0;
+    for (int dim = 0; dim < isl_constraint_dim(constraint, isl_dim_set); dim++) {
+        below += isl_constraint_is_lower_bound(constraint, isl_dim_set, dim) == isl_bool_true;
+        above += isl_constraint_is_upper_bound(constraint, isl_dim_set, dim) == isl_bool_true;
+    }
+    if (below > 0 || above > 1 || isl_constraint_is_equality(constraint) == isl_bool_true)
+        *kept = isl_basic_set_add_constraint(*kept, constraint);
+    else
+        isl_constraint_free(constraint);
+    return isl_stat_ok;
+}
+
+static isl_stat add_unbounded(__isl_take isl_basic_map *pairs, void *data)
+{
+    isl_union_map **all = data;
+    isl_basic_set *wrapped = isl_basic_set_remove_divs(isl_basic_map_wrap(pairs));
+    isl_basic_set *kept = isl_basic_set_universe(isl_basic_set_get_space(wrapped));
+    isl_stat status = isl_basic_set_foreach_constraint(wrapped, keep_unless_end, (void *)&kept);
+    isl_basic_set_free(wrapped);
+    *all = isl_union_map_add_map(*all, isl_map_from_basic_map(isl_basic_set_unwrap(kept)));
+    return status;
+}
+
+/* The pairs that pass through an expansion, which stays small if they stay within a tile. */
+static __isl_give isl_union_map *add_local(__isl_take isl_union_map *local, Dependence dependence)
+{
+    FOR_EACH (a, dependence.source->uses)
+        FOR_EACH (b, dependence.sink->uses)
+            if (a->store == b->store && a->store->element && a->is_write && !b->is_write)
+                local = isl_union_map_add_map(
+                    local, isl_map_intersect(use_conflicts(a, b), isl_map_copy(dependence.pairs)));
+    return local;
+}
+
+/* The scheduler's time grows steeply with the number of constraints. So it must keep dependences
+ * as if the loops had no fixed ends, and tries to shorten only the first from each instance. */
 static __isl_give isl_schedule *compute_schedule(const Part *part)
 {
     isl_ctx *isl = part->model->table->isl;
     isl_union_set *domain = isl_union_set_empty_ctx(isl);
-    isl_union_map *pairs = isl_union_map_empty_ctx(isl);
+    isl_union_map *pairs = isl_union_map_empty_ctx(isl), *nearest = isl_union_map_copy(pairs);
+    isl_union_map *local = isl_union_map_copy(pairs);
 
     FOR_EACH (piece, part->pieces)
         domain = isl_union_set_add_set(domain, isl_set_copy(piece.instances));
-    FOR_EACH (dependence, part->dependences)
-        pairs = isl_union_map_add_map(pairs, isl_map_copy(dependence.pairs));
+    FOR_EACH (dependence, part->dependences) {
+        isl_map_foreach_basic_map(dependence.pairs, add_unbounded, (void *)&pairs);
+        nearest = isl_union_map_add_map(nearest, isl_map_lexmin(isl_map_copy(dependence.pairs)));
+        local = add_local(local, dependence);
+    }
     isl_options_set_schedule_max_coefficient(isl, COEFFICIENT_LIMIT);
     isl_options_set_schedule_max_constant_term(isl, SHIFT_LIMIT);
     isl_options_set_schedule_whole_component(isl, 1);
     isl_options_set_schedule_treat_coalescing(isl, 0);
     isl_schedule_constraints *constraints = isl_schedule_constraints_on_domain(domain);
-    constraints = isl_schedule_constraints_set_validity(constraints, isl_union_map_copy(pairs));
-    constraints = isl_schedule_constraints_set_proximity(constraints, pairs);
+    constraints = isl_schedule_constraints_set_validity(constraints, pairs);
+    constraints = isl_schedule_constraints_set_proximity(constraints, nearest);
+    constraints = isl_schedule_constraints_set_coincidence(constraints, local);
     return isl_schedule_constraints_compute_schedule(constraints);
 }
 

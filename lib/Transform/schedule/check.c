@@ -61,12 +61,20 @@ static bool children_partition(const Plan *plan)
     return true;
 }
 
+static bool may_follow(const Plan *later, const Plan *earlier, DependenceList pending)
+{
+    DependenceList backwards = between(pending, later->part, earlier->part);
+    FOR_EACH (dependence, backwards)
+        if (!dependence.commutes)
+            return false;
+    return true;
+}
+
 static bool check_sequence(const Plan *plan, DependenceList pending)
 {
     for (size_t later = 0; later < plan->children.count; later++)
         for (size_t earlier = 0; earlier < later; earlier++)
-            if (between(pending, plan->children.at[later]->part, plan->children.at[earlier]->part)
-                    .count > 0)
+            if (!may_follow(plan->children.at[later], plan->children.at[earlier], pending))
                 return false;
     FOR_EACH (child, plan->children)
         if (!(plan->children.count == 1 ? check(child, pending) : check_child(child, pending)))

@@ -213,6 +213,8 @@ static bool add_predecessors(const Part *part, Selection *selection)
 {
     bool grew = false;
     FOR_EACH (dependence, part->dependences) {
+        if (dependence.commutes)
+            continue;
         const Piece *source = part_find(part, dependence.source);
         isl_set *known = selected(source, selection);
         isl_set *awaited = isl_set_apply(selected(part_find(part, dependence.sink), selection),
@@ -234,7 +236,7 @@ static bool any_dependence(const Part *whole, const Part *from, const Part *to)
     FOR_EACH (dependence, whole->dependences) {
         const Piece *source = part_find(from, dependence.source);
         const Piece *sink = part_find(to, dependence.sink);
-        if (source && sink &&
+        if (source && sink && !dependence.commutes &&
             !set_proved_empty(isl_set_intersect(
                 isl_set_apply(isl_set_copy(source->instances), isl_map_copy(dependence.pairs)),
                 isl_set_copy(sink->instances))))

@@ -140,7 +140,8 @@ Expr *formula_coordinate(Arena *arena, __isl_keep isl_set *point, int dim,
 static Expr *ceiling_expr(Arena *arena, __isl_take isl_aff *aff)
 {
     isl_val *grain = isl_val_inv(isl_aff_get_denominator_val(aff));
-    return aff_expr(arena, isl_aff_add_constant_val(isl_aff_add_constant_si(aff, 1), isl_val_neg(grain)));
+    return aff_expr(arena,
+                    isl_aff_add_constant_val(isl_aff_add_constant_si(aff, 1), isl_val_neg(grain)));
 }
 
 /* c * v + rest >= 0  bounds v by  -rest / c. */
@@ -156,8 +157,8 @@ static isl_stat fold_bound(__isl_take isl_constraint *constraint, void *data)
     bool is_equality = isl_constraint_is_equality(constraint) == isl_bool_true;
     isl_aff *bound = isl_constraint_get_bound(constraint, isl_dim_set, 0);
     if (c > 0 || is_equality)
-        interval->first = fold(arena, OP_MAX, interval->first,
-                               ceiling_expr(arena, isl_aff_copy(bound)));
+        interval->first =
+            fold(arena, OP_MAX, interval->first, ceiling_expr(arena, isl_aff_copy(bound)));
     if (c < 0 || is_equality)
         interval->end = fold(arena, OP_MIN, interval->end,
                              aff_expr(arena, isl_aff_add_constant_si(isl_aff_copy(bound), 1)));
@@ -183,11 +184,7 @@ static Interval piecewise_interval(Model *model, __isl_take isl_set *values,
     Arena *arena = model->arena;
     isl_pw_aff *least = isl_set_dim_min(isl_set_copy(values), 0);
     isl_pw_aff *greatest = isl_set_dim_max(isl_set_copy(values), 0);
-    isl_map *order = isl_map_lex_le(isl_set_get_space(values));
-    isl_set *above = isl_set_apply(isl_set_copy(values), isl_map_copy(order));
-    isl_set *below = isl_set_apply(isl_set_copy(values), isl_map_reverse(order));
-    Interval interval = {
-        .points = model_own_set(model, isl_set_coalesce(isl_set_intersect(above, below)))};
+    Interval interval = {.points = model_own_set(model, line_filled(isl_set_copy(values)))};
 
     interval.guard = formula_condition(arena, isl_set_params(values), context);
     interval.first = piecewise_expr(arena, least, context);
@@ -250,6 +247,14 @@ __isl_give isl_set *line_reaches(__isl_take isl_set *values, int length)
     isl_set *gaps = isl_map_deltas(isl_map_from_domain_and_range(values, copy));
     return isl_set_coalesce(
         isl_set_params(isl_set_lower_bound_si(gaps, isl_dim_set, 0, length - 1)));
+}
+
+__isl_give isl_set *line_filled(__isl_take isl_set *values)
+{
+    isl_map *order = isl_map_lex_le(isl_set_get_space(values));
+    isl_set *above = isl_set_apply(isl_set_copy(values), isl_map_copy(order));
+    return isl_set_coalesce(
+        isl_set_intersect(above, isl_set_apply(values, isl_map_reverse(order))));
 }
 
 __isl_give isl_set *line_projection(__isl_take isl_set *set, int dim)

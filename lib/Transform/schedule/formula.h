@@ -28,6 +28,8 @@ Expr *formula_coordinate(Arena *arena, __isl_keep isl_set *point, int dim,
 __isl_give isl_set *line_span(const Symbol *first, const Symbol *end);
 /* The parameters for which the one-dimensional `values` spread over at least `length`. */
 __isl_give isl_set *line_reaches(__isl_take isl_set *values, int length);
+/* The one-dimensional `values`, and all that lies between them. */
+__isl_give isl_set *line_filled(__isl_take isl_set *values);
 /* The values of one dimension. */
 __isl_give isl_set *line_projection(__isl_take isl_set *set, int dim);
 

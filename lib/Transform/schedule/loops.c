@@ -197,11 +197,13 @@ static Choice choose_preferred(const Part *part, Scope scope)
 
     if (lanes < 0 && __builtin_popcount(piece->free) == 2 && is_floating(piece->atom))
         choice = choose_skewed(part, scope, piece, g_bit_nth_msf(preference.inside, -1));
-    if (lanes >= 0 && !(scope.tiled & DIM(lanes)) && __builtin_popcount(piece->free) == 2 &&
-        is_transposing(preference))
-        choice = choose_tile(part, scope, piece, lanes, TRANSPOSE_TILE);
     if (!choice.axis)
         choice = choose_among(part, scope, piece, ~last);
+    if (choice.axis && lanes >= 0 && !(scope.tiled & DIM(lanes)) &&
+        __builtin_popcount(piece->free) == 2 && is_transposing(preference)) {
+        Choice tile = choose_tile(part, scope, piece, lanes, TRANSPOSE_TILE);
+        return tile.axis ? tile : choice;
+    }
     return choice.axis || lanes < 0 ? choice : choose_lanes(part, scope, preference);
 }
 
@@ -255,15 +257,19 @@ static Plan *plan_blocked(const Part *part, Scope scope, const Contraction *cont
     return sequence;
 }
 
-/* NULL unless the choice is an innermost loop that only a pivot keeps from being vectorized. */
-static Plan *plan_pivot(Choice choice, Scope scope)
+/* An innermost loop is cut at a pivot, so as to vectorize it, and at a gap, so as to skip that. */
+static Plan *plan_cut(Choice choice, Scope scope)
 {
     const Part *part = choice.part;
-    if (choice.parallel || scope.in_lanes || __builtin_popcount(part_heaviest(part)->free) != 1)
+    if (scope.in_lanes || __builtin_popcount(part_heaviest(part)->free) != 1)
         return NULL;
-    PartList sides = part_split_at_pivot(part, choice.axis);
+    PartList sides = choice.parallel ? (PartList){0} : part_split_at_pivot(part, choice.axis);
     Plan *sequence = plan_new(PLAN_SEQUENCE, part, NULL);
-    sequence->technique = TECHNIQUE_PIVOT;
+
+    if (sides.count > 0)
+        sequence->technique = TECHNIQUE_PIVOT;
+    else
+        sides = part_split_at_gap(part, choice.axis);
     FOR_EACH (side, sides)
         plan_add(sequence, plan_loops(side, scope));
     return sides.count > 0 ? sequence : NULL;
@@ -277,7 +283,7 @@ static Plan *plan_choice(Choice choice, Scope scope)
         return contraction ? plan_blocked(part, choice.inner, contraction)
                            : plan_new(PLAN_ATOM, part, NULL);
     }
-    Plan *plan = plan_pivot(choice, scope);
+    Plan *plan = plan_cut(choice, scope);
     if (plan)
         return plan;
     plan = plan_new_loop(part, choice.axis, &body);

@@ -1,4 +1,4 @@
-/* The model's bookkeeping, and its dependences. */
+/* The model's bookkeeping, and small questions about atoms. */
 #include "Transform/schedule/model.h"
 
 #include <isl/aff.h>
@@ -167,29 +167,4 @@ __isl_give isl_map *use_conflicts(const Use *a, const Use *b)
 {
     return isl_map_apply_range(isl_map_copy(a->elements),
                                isl_map_reverse(isl_map_copy(b->elements)));
-}
-
-/* NULL if the atoms have no store in common that one of them writes. */
-static __isl_give isl_map *conflicts(const Atom *source, const Atom *sink)
-{
-    isl_map *all = NULL;
-    FOR_EACH (a, source->uses)
-        FOR_EACH (b, sink->uses)
-            if (a->store == b->store && (a->is_write || b->is_write))
-                all = all ? isl_map_union(all, use_conflicts(a, b)) : use_conflicts(a, b);
-    return all;
-}
-
-void model_find_dependences(Model *model)
-{
-    FOR_EACH (source, model->atoms)
-        FOR_EACH (sink, model->atoms) {
-            isl_map *pairs = conflicts(source, sink);
-            if (!pairs)
-                continue;
-            pairs = isl_map_intersect(isl_map_coalesce(pairs), atom_precedes(source, sink));
-            pairs = model_own_map(model, isl_map_coalesce(pairs));
-            if (isl_map_is_empty(pairs) != isl_bool_true)
-                PUSH(model->arena, model->dependences, (Dependence){source, sink, pairs});
-        }
 }

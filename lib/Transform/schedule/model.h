@@ -57,6 +57,8 @@ typedef VEC(Atom *) AtomList;
 typedef struct Dependence {
     Atom *source, *sink;
     isl_map *pairs;
+    /* Both update one integer minimum, or maximum: they may swap, but not run at once. */
+    bool commutes;
 } Dependence;
 
 typedef VEC(Dependence) DependenceList;

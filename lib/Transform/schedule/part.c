@@ -71,7 +71,8 @@ static __isl_give isl_set *in_slab(const Piece *piece, void *data)
     position = isl_map_intersect_range(position, isl_set_copy(slab->positions));
     isl_set *inside = isl_set_intersect(isl_set_copy(piece->instances), isl_map_domain(position));
     /* Once a tile is named, the divisions that placed it in its wavefront can go. */
-    return isl_set_involves_locals(inside) == isl_bool_true ? isl_set_detect_equalities(inside) : inside;
+    return isl_set_involves_locals(inside) == isl_bool_true ? isl_set_detect_equalities(inside)
+                                                            : inside;
 }
 
 Part *part_at(const Part *part, const Axis *axis, __isl_take isl_set *positions)
@@ -264,6 +265,25 @@ PartList part_split_at_pivot(const Part *part, const Axis *axis)
         break;
     }
     return parts;
+}
+
+PartList part_split_at_gap(const Part *part, const Axis *axis)
+{
+    PartList parts = {0};
+    if (part->pieces.count > 1 || isl_set_n_basic_set(part->pieces.at[0].instances) == 1)
+        return parts;
+    isl_set *positions =
+        model_own_set(part->model, isl_set_remove_divs(axis_positions(axis, part)));
+    isl_set *gaps = isl_set_subtract(line_filled(isl_set_copy(positions)), isl_set_copy(positions));
+    isl_set *after = isl_set_apply(gaps, isl_map_lex_lt(isl_set_get_space(positions)));
+
+    if (isl_set_is_empty(model_own_set(part->model, after)) != isl_bool_false)
+        return parts;
+    PUSH(part->model->arena, parts,
+         part_at(part, axis, isl_set_subtract(isl_set_copy(positions), isl_set_copy(after))));
+    PUSH(part->model->arena, parts, part_at(part, axis, isl_set_copy(after)));
+    /* A rational gap may hold no instance after it. */
+    return parts.at[0]->pieces.count > 0 && parts.at[1]->pieces.count > 0 ? parts : (PartList){0};
 }
 
 bool piece_is_short(const Piece *piece, int dim, int length)

@@ -61,6 +61,8 @@ __isl_give isl_set *part_elements(const Part *part, const Store *store, bool wri
 /* Cuts it before and after the one position that every dependence along `axis` starts or ends at,
  * as at i = k in  for (i...) d[i] += d[k].  Empty if there is no such position. */
 PartList part_split_at_pivot(const Part *part, const Axis *axis);
+/* Cuts a single piece at the first gap in its positions along `axis`. Empty if it has none. */
+PartList part_split_at_gap(const Part *part, const Axis *axis);
 /* Whether counter `dim` surely takes fewer than `length` values. */
 bool piece_is_short(const Piece *piece, int dim, int length);
 /* Whether the other counters' ranges are the same for each value of counter `dim`. */

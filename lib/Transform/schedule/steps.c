@@ -121,11 +121,21 @@ static void move_last(AxisList axes, const Piece *piece, int dim)
         }
 }
 
+/* A tile has a core only if the terms, too, could be tiled, or may be taken in any order. */
+static const Contraction *tiled_contraction(const Part *part, AxisList band)
+{
+    const Contraction *contraction = plan_contraction(part, (Scope){0});
+    bool commutes = false;
+    FOR_EACH (dependence, part->dependences)
+        commutes |= contraction && dependence.commutes && dependence.source == contraction->atom;
+    return band.count == 3 || (band.count == 2 && commutes) ? contraction : NULL;
+}
+
 /* The band's axes in blocks. A contraction's terms stay whole: its kernel blocks them itself. */
 static AxisList tile_axes(const Part *part, AxisList band, Scope *scope)
 {
     Model *model = part->model;
-    const Contraction *contraction = band.count == 3 ? plan_contraction(part, *scope) : NULL;
+    const Contraction *contraction = tiled_contraction(part, band);
     const Piece *piece = contraction ? part_find(part, contraction->atom) : part_heaviest(part);
     size_t count = contraction ? 2 : MIN(band.count, DEEPEST_BAND);
     bool is_deep = count < (size_t)__builtin_popcount(piece->free);
