@@ -222,5 +222,5 @@ PARCC_SHARED void parcc_heap_start(void)
     int size_class;
     for (size_class = 0; size_class < HEAP_CLASSES; size_class++)
         parcc_ring_clear(&heap_classes[size_class]);
-    heap_is_mine = parcc_malloc_is_ours() && parcc_spans_start();
+    heap_is_mine = parcc_malloc_is_ours() && parcc_span_start();
 }

@@ -151,17 +151,6 @@ static bool huge_tend(void)
     return worked || (late && huge_make(late));
 }
 
-/* How much of the file is resident: while that stays the same, there is nothing to look for. */
-static uint64_t huge_resident_blocks(void)
-{
-    enum { HUGE_AT_EMPTY_PATH = 0x1000, HUGE_STATX_BLOCKS = 0x400 };
-    struct {
-        uint64_t before[6], blocks, after[25];
-    } status = {{0}, 0, {0}};
-    PARCC_SYSCALL(SYS_statx, huge.file, "", HUGE_AT_EMPTY_PATH, HUGE_STATX_BLOCKS, &status);
-    return status.blocks;
-}
-
 /* A short time slice lets this thread preempt its worker, from Linux 6.12 on. */
 static void huge_ask_for_promptness(void)
 {
@@ -186,7 +175,8 @@ static void *huge_run(void *unused)
     huge_ask_for_promptness();
     while (!huge.unsupported && !__atomic_load_n(&huge.board->stopped, __ATOMIC_RELAXED)) {
         long began = parcc_os_nanoseconds();
-        uint64_t resident = huge_resident_blocks();
+        /* While as much of the file is resident as before, there is nothing to look for. */
+        uint64_t resident = parcc_os_file_usage(huge.file).blocks;
         bool worked = resident != seen && huge_tend();
         long now = parcc_os_nanoseconds(), rest = HUGE_QUICK_NS + (now - busy) / 16;
         seen = worked ? 0 : resident;

@@ -11,6 +11,12 @@ PARCC_SHARED int parcc_mirror_file(void)
     return parcc_os_memory_file(2 * PARCC_DETACHED);
 }
 
+/* No other file is this long. */
+PARCC_SHARED bool parcc_mirror_file_is_open(int file)
+{
+    return parcc_os_file_usage(file).size == 2 * PARCC_DETACHED;
+}
+
 PARCC_SHARED bool parcc_windows_hold(const struct parcc_windows *windows, uintptr_t begin,
                                      uintptr_t end)
 {

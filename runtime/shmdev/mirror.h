@@ -29,6 +29,8 @@ struct parcc_mirror {
 
 /* An empty file, for a node on which rank 0 shares nothing. Negative on failure. */
 int parcc_mirror_file(void);
+/* False if the program has closed the file, even if it has then reused the number. */
+bool parcc_mirror_file_is_open(int file);
 bool parcc_mirror_open(struct parcc_mirror *mirror);
 /* Replaces rank 0's pages with empty ones that the node's workers share, at the same offset. */
 bool parcc_mirror_detach(const struct parcc_mirror *mirror);

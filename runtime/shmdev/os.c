@@ -104,6 +104,18 @@ PARCC_SHARED int parcc_os_memory_file(uintptr_t size)
     return -1;
 }
 
+PARCC_SHARED struct parcc_file_usage parcc_os_file_usage(int fd)
+{
+    enum { OS_AT_EMPTY_PATH = 0x1000, OS_STATX_SIZE_AND_BLOCKS = 0x600 };
+    struct {
+        uint64_t before[5];
+        struct parcc_file_usage usage;
+        uint64_t after[25];
+    } status = {{0}, {0, 0}, {0}};
+    PARCC_SYSCALL(SYS_statx, fd, "", OS_AT_EMPTY_PATH, OS_STATX_SIZE_AND_BLOCKS, &status);
+    return status.usage;
+}
+
 PARCC_SHARED void *parcc_os_map(uintptr_t address, uintptr_t size, int fd, uintptr_t file_offset)
 {
     int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;

@@ -46,6 +46,11 @@ char *parcc_os_read(const char *path, char *text, size_t size);
 /* A sparse file in memory, with no name by which it could outlive its users. Negative on failure.
  */
 int parcc_os_memory_file(uintptr_t size);
+struct parcc_file_usage {
+    uint64_t size, blocks;
+};
+/* Zeros on failure. */
+struct parcc_file_usage parcc_os_file_usage(int fd);
 /* Maps `size` writable bytes: of a file, shared, or private zeros if `fd` is negative. A nonzero
  * `address` must be free and is then used. Null on failure. */
 void *parcc_os_map(uintptr_t address, uintptr_t size, int fd, uintptr_t file_offset);

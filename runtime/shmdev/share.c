@@ -168,18 +168,12 @@ PARCC_SHARED int parcc_share_start(void)
     return share.file;
 }
 
-/* The program may have closed the file, and then have reused its number. */
-static bool share_file_is_intact(void)
-{
-    return PARCC_SYSCALL(SYS_lseek, share.file, 0, SEEK_END) == (long)(2 * PARCC_DETACHED);
-}
-
 PARCC_SHARED void parcc_share_stop(void)
 {
     if (!share_lock(&share.in_region) || !share_lock(&share.remapping))
         return;
     parcc_huge_stop(share.board);
-    if (!share_file_is_intact() || !share_remap(parcc_layout.heap, MAP_PRIVATE) ||
+    if (!parcc_mirror_file_is_open(share.file) || !share_remap(parcc_layout.heap, MAP_PRIVATE) ||
         (share.image && !share_remap(share_data(), MAP_PRIVATE)) ||
         (share.stack && !share_remap(parcc_layout.stack, MAP_PRIVATE))) {
         fputs("parcc: cannot make shared memory private again; set PARCC_TRANSPORT=mpi\n", stderr);
@@ -193,7 +187,7 @@ PARCC_SHARED bool parcc_share_resize_heap(uintptr_t end)
     struct parcc_range *heap = &parcc_layout.heap;
     bool shared = share_lock(&share.remapping), ok = true;
     if (end > heap->end)
-        ok = (!shared || share_file_is_intact()) &&
+        ok = (!shared || parcc_mirror_file_is_open(share.file)) &&
              parcc_os_map(heap->end, end - heap->end, shared ? share.file : -1,
                           shared ? heap->end : 0);
     else

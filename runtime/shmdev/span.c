@@ -16,7 +16,7 @@ enum {
     SPAN_SPARE_UNITS = 256
 };
 
-PARCC_SHARED struct parcc_spans parcc_spans;
+PARCC_SHARED struct parcc_span_table parcc_span_table;
 
 static struct parcc_span span_bins[SPAN_BINS]; /* free spans, by the logarithm of their length */
 static bool *span_dirty;
@@ -59,7 +59,7 @@ static struct parcc_range span_range(size_t first, size_t units)
 
 static size_t span_first(const struct parcc_span *span)
 {
-    return (size_t)(span - parcc_spans.spans);
+    return (size_t)(span - parcc_span_table.spans);
 }
 
 static struct parcc_span *span_bin(size_t units)
@@ -69,22 +69,22 @@ static struct parcc_span *span_bin(size_t units)
 
 static struct parcc_span *span_free_at(size_t first)
 {
-    struct parcc_span *span = &parcc_spans.spans[first];
+    struct parcc_span *span = &parcc_span_table.spans[first];
     return first < span_total_units() && !span->block_size ? span : NULL;
 }
 
 static struct parcc_span *span_free_before(size_t end)
 {
-    return end > 0 ? span_free_at(parcc_spans.heads[end - 1]) : NULL;
+    return end > 0 ? span_free_at(parcc_span_table.heads[end - 1]) : NULL;
 }
 
 static void span_list_free(size_t first, size_t units)
 {
-    struct parcc_span *span = &parcc_spans.spans[first];
+    struct parcc_span *span = &parcc_span_table.spans[first];
     if (units == 0)
         return;
     *span = (struct parcc_span){.begin = span_range(first, 0).begin, .units = (uint32_t)units};
-    parcc_spans.heads[first + units - 1] = (uint32_t)first;
+    parcc_span_table.heads[first + units - 1] = (uint32_t)first;
     /* At the front, so that the memory freed last, and likeliest cached, is used first. */
     parcc_ring_append(span_bin(units)->after, span);
 }
@@ -151,8 +151,8 @@ static void span_occupy(struct parcc_span *free_span, size_t units, size_t head,
     parcc_ring_remove(free_span);
     span_list_free(first + units, free_span->units - units);
     for (unit = first; unit < first + units; unit++)
-        parcc_spans.heads[unit] = (uint32_t)head;
-    parcc_spans.spans[head].units = (uint32_t)(first + units - head);
+        parcc_span_table.heads[unit] = (uint32_t)head;
+    parcc_span_table.spans[head].units = (uint32_t)(first + units - head);
     span_live_units += units;
     if (span_clean(first, units, zeroed) < units)
         parcc_share_expect(span_range(first, units));
@@ -217,14 +217,15 @@ PARCC_SHARED void parcc_span_release(struct parcc_span *span)
         span_return_memory();
 }
 
-PARCC_SHARED bool parcc_spans_start(void)
+PARCC_SHARED bool parcc_span_start(void)
 {
     size_t units = span_units_for(parcc_layout.heap_limit - parcc_layout.heap.begin), bin;
-    size_t each = sizeof *parcc_spans.spans + sizeof *parcc_spans.heads + sizeof *span_dirty;
-    if (!(parcc_spans.spans = parcc_os_map(0, units * each, -1, 0)))
+    size_t each =
+        sizeof *parcc_span_table.spans + sizeof *parcc_span_table.heads + sizeof *span_dirty;
+    if (!(parcc_span_table.spans = parcc_os_map(0, units * each, -1, 0)))
         return false;
-    parcc_spans.heads = (uint32_t *)(parcc_spans.spans + units);
-    span_dirty = (bool *)(parcc_spans.heads + units);
+    parcc_span_table.heads = (uint32_t *)(parcc_span_table.spans + units);
+    span_dirty = (bool *)(parcc_span_table.heads + units);
     for (bin = 0; bin < SPAN_BINS; bin++)
         parcc_ring_clear(&span_bins[bin]);
     return true;

@@ -17,13 +17,13 @@ struct parcc_span {
     uint32_t size_class;
 };
 
-struct parcc_spans {
+struct parcc_span_table {
     struct parcc_span *spans; /* indexed by a span's first unit */
     uint32_t *heads;          /* a unit's span; of a free span, only the last unit's is valid */
 };
-extern struct parcc_spans parcc_spans;
+extern struct parcc_span_table parcc_span_table;
 
-bool parcc_spans_start(void);
+bool parcc_span_start(void);
 /* A span of at least `size` bytes, in no ring, or null. The caller sets block_size. */
 struct parcc_span *parcc_span_take(size_t size, bool zeroed);
 /* Tries to lengthen a span to at least `size` bytes. */
@@ -37,7 +37,8 @@ void parcc_ring_remove(struct parcc_span *span);
 
 static __inline__ __attribute__((__unused__)) struct parcc_span *parcc_span_at(uintptr_t address)
 {
-    return &parcc_spans.spans[parcc_spans.heads[(address - parcc_layout.heap.begin) / PARCC_UNIT]];
+    return &parcc_span_table
+                .spans[parcc_span_table.heads[(address - parcc_layout.heap.begin) / PARCC_UNIT]];
 }
 
 #endif

@@ -1,9 +1,15 @@
 # Programs for the lit tests in the folder above.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# The device alone, without the start-up code of generated programs.
+file(GLOB device CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/shmdev/*.c)
+add_library(shmdev-core STATIC ${device})
+target_include_directories(shmdev-core PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
+target_compile_definitions(shmdev-core PUBLIC _GNU_SOURCE)
+
 function(add_shmdev_program name)
   add_executable(shmdev-${name} ${ARGN})
-  target_link_libraries(shmdev-${name} PRIVATE parcc_runtime)
+  target_link_libraries(shmdev-${name} PRIVATE shmdev-core)
   # Else the compiler drops allocations that it can see through.
   target_compile_options(shmdev-${name} PRIVATE -fno-builtin)
 endfunction()
