@@ -137,6 +137,19 @@ static Expr *single_distance(Table *table, __isl_keep isl_set *distances)
     return result;
 }
 
+/* A distance such as k*n - p*n is usually beyond the trip count, which a test finds more cheaply.
+ */
+static bool is_between_rows(Table *table, Expr *distance)
+{
+    ExprList nodes = ir_subexprs(table->arena, distance);
+    FOR_EACH (node, nodes) {
+        const Symbol *symbol = node->kind == EXPR_VAR ? table_symbol(table, node->var) : NULL;
+        if (symbol && symbol->definition && symbol->definition->op == OP_MUL)
+            return true;
+    }
+    return false;
+}
+
 Expr *dependence_period(Table *table, __isl_keep isl_map *dependences)
 {
     Arena *arena = table->arena;
@@ -145,10 +158,19 @@ Expr *dependence_period(Table *table, __isl_keep isl_map *dependences)
     Expr *distance = constant ? NULL : single_distance(table, distances);
 
     isl_set_free(distances);
-    if (!distance || distance->kind == EXPR_INT)
+    if (!distance || distance->kind == EXPR_INT || is_between_rows(table, distance))
         return constant ? ir_long(arena, constant) : NULL;
     return ir_binary(arena, OP_MAX, distance,
                      ir_unary(arena, OP_NEG, ir_clone_expr(arena, distance)));
+}
+
+/* The intersection, unless it is empty. */
+static __isl_give isl_set *narrowed(__isl_take isl_set *set, __isl_take isl_set *wish)
+{
+    wish = isl_set_intersect(wish, isl_set_copy(set));
+    bool possible = isl_set_is_empty(wish) == isl_bool_false;
+    isl_set_free(possible ? set : wish);
+    return possible ? wish : set;
 }
 
 /* The invariants for which `loop` is long at least once. */
@@ -162,6 +184,17 @@ static __isl_give isl_set *where_long(const Loop *loop)
     return table_project(isl_set_params(spans), NULL, NULL);
 }
 
+/* Leaves out sizes of 0 and 1, at which most loops are trivially parallel. */
+static __isl_give isl_set *with_plain_sizes(__isl_take isl_set *typical,
+                                            __isl_keep isl_set *blocked)
+{
+    typical = isl_set_align_params(typical, isl_set_get_space(blocked));
+    for (int i = 0; i < isl_set_dim(typical, isl_dim_param); i++)
+        typical =
+            narrowed(typical, isl_set_lower_bound_si(isl_set_copy(typical), isl_dim_param, i, 2));
+    return typical;
+}
+
 Expr *dependence_escape(Table *table, const Loop *loop, __isl_keep isl_map *dependences)
 {
     isl_set *blocked = table_project(isl_map_params(isl_map_copy(dependences)), NULL, NULL);
@@ -169,12 +202,9 @@ Expr *dependence_escape(Table *table, const Loop *loop, __isl_keep isl_map *depe
 
     blocked = isl_set_coalesce(isl_set_remove_divs(blocked));
     FOR_EACH (other, table->loops)
-        if (loop_contains(loop, other) || loop_contains(other, loop)) {
-            isl_set *narrower = isl_set_intersect(where_long(other), isl_set_copy(typical));
-            bool possible = isl_set_is_empty(narrower) == isl_bool_false;
-            isl_set_free(possible ? typical : narrower);
-            typical = possible ? narrower : typical;
-        }
+        if (loop_contains(loop, other) || loop_contains(other, loop))
+            typical = narrowed(typical, where_long(other));
+    typical = with_plain_sizes(typical, blocked);
     bool escapes =
         affine_is_simple(blocked) && isl_set_is_subset(typical, blocked) == isl_bool_false;
     Expr *condition =

@@ -17,6 +17,8 @@
 
 #include <isl/id.h>
 
+static const Type const_char = {.kind = TYPE_INT, .size = 1, .align = 1, .name = "const char"};
+
 static Expr *append_to_log(Chunk *chunk, Expr *bytes)
 {
     return RUNTIME_CALL(chunk->arena, "parcc_append", &type_void_pointer,
@@ -216,7 +218,7 @@ static Step *new_step(const Split *split)
                .counter = split->loop->counter, .first = ir_temporary(arena, "first", &type_long),
                .end = ir_temporary(arena, "end", &type_long),
                .log = ir_temporary(arena, "log", calls_handle_type(arena, "struct parcc_log")),
-               .log_end = ir_temporary(arena, "log_end", type_pointer(arena, &type_char)),
+               .log_end = ir_temporary(arena, "log_end", type_pointer(arena, &const_char)),
                .work =
                    ir_cast(arena, &type_double, work_of(split->table, split->loop->stmt, NULL, 0)),
                .uneven = work_is_uneven(split->table, split->loop), .period = split->period,
@@ -276,7 +278,7 @@ void split_apply(const Split *split, Region *region)
                    ir_block(arena),
                    ir_block(arena),
                    ir_long(arena, 0),
-                   ir_temporary(arena, "log", type_pointer(arena, &type_char)),
+                   ir_temporary(arena, "log", type_pointer(arena, &const_char)),
                    slot_size(arena, loop->stmt)};
 
     add_costs(split, region);

@@ -13,8 +13,9 @@
 
 enum { FEW_TRIPS = 16, LITTLE_WORK = 1000, EDGE_LIMIT = 64 };
 
-/* Replay is a first choice only while rank 0's share of the work stays below this. */
-#define REPLAY_SHARE 0.2
+/* Rank 0's share of the work, below which replay is sure to pay, and above which it cannot. */
+#define SMALL_SHARE 0.2
+#define LARGE_SHARE 0.5
 
 typedef struct Planner {
     Split *split;
@@ -217,6 +218,19 @@ static bool plan_groups(Planner *planner, __isl_keep isl_map *remaining)
     return split->period || escape;
 }
 
+/* Sums are worth a region even if only a forced run, or unusually costly terms, would use it. */
+static bool only_accumulates(const Planner *planner)
+{
+    const Replay *replay = &planner->split->replay;
+    FOR_EACH (unit, replay->units)
+        if (scalars_update_op(unit) == OP_NONE)
+            return false;
+    FOR_EACH (array, replay->arrays)
+        if (is_exact(planner, array))
+            return false;
+    return true;
+}
+
 static bool plan_order(Planner *planner)
 {
     Split *split = planner->split;
@@ -225,8 +239,9 @@ static bool plan_order(Planner *planner)
         all_exact &= is_exact(planner, array);
 
     bool replays = replay_plan(split, planner->licence, planner->carried, planner->conflicting);
-    if (replays && work_guess(replay_work(split)) <
-                       REPLAY_SHARE * work_guess(work_of(split->table, split->loop->stmt, NULL, 0)))
+    double share = work_guess(replay_work(split)) /
+                   work_guess(work_of(split->table, split->loop->stmt, NULL, 0));
+    if (replays && share < SMALL_SHARE)
         return true;
     split->weak = true;
     if (!all_exact && may_form_groups(planner) &&
@@ -235,7 +250,8 @@ static bool plan_order(Planner *planner)
         split->inspected = planner->conflicting;
         return true;
     }
-    return replays || refuse_conflict(planner);
+    return (replays && (share < LARGE_SHARE || only_accumulates(planner))) ||
+           refuse_conflict(planner);
 }
 
 static void add_clause(Split *split, const char *what, const char *names)
@@ -290,10 +306,10 @@ static void summarize(Split *split)
                                                              print_brief(arena, split->period))
                      : split->inspected.count ? "groups found at run time"
                      : split->asserted        ? "iterations independent by assertion"
-                                              : "independent iterations";
-    FOR_EACH (condition, split->conditions)
-        split->summary =
-            arena_printf(arena, "%s if %s", split->summary, print_brief(arena, condition));
+                     : split->replay.units.count ? "terms in parallel"
+                                                 : "independent iterations";
+    if (split->conditions.count > 0)
+        add_clause(split, "run-time test of", "subscripts");
     for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++) {
         const char *names = NULL;
         FOR_EACH (scalar, split->loop->scalars)

@@ -11,8 +11,6 @@
 
 #include <isl/options.h>
 
-#pragma weak schedule_nest
-
 /* For the analysis of one nest. Counting operations keeps the output independent of machine load.
  */
 enum { ISL_OPERATION_LIMIT = 3000000 };
@@ -118,7 +116,7 @@ static void analyse(const Pipeline *pipeline, Candidate *candidate)
     record_split(pipeline, candidate, splits);
     bool is_strong = splits && !candidate->split.weak;
     const char *summary = NULL;
-    Stmt *scheduled = !schedule_nest || refusal->reason == REASON_SMALL || candidate->split.warning
+    Stmt *scheduled = refusal->reason == REASON_SMALL || candidate->split.warning
                           ? NULL
                           : schedule_nest(table, &pipeline->licence, is_strong, &summary);
     reset_budget(pipeline);
