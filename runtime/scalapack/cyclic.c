@@ -1,11 +1,12 @@
-/* Deals a matrix out from rank 0 and collects it again, one message for each rank. Packing takes
+/* Deals a matrix out from rank 0 and collects it again, a panel at a time. Packing takes
  * care of leading dimensions, row-major order and transposition alike. */
 #include "scalapack/cyclic.h"
 
-#include "embedding.h"
+#include "itermap/support.h"
 
 #include <limits.h>
-#include <stdlib.h>
+
+enum { PARCC_MADV_HUGEPAGE = 14 };
 
 int parcc_blacs_handle(MPI_Comm comm) __asm__("Csys2blacs_handle");
 void parcc_blacs_grid(int *context, const char *order, int rows,
@@ -39,7 +40,7 @@ static long parcc_cyclic_share(long length, int block, int owner, int owners)
 {
     long round = (long)block * owners;
     long rest = length % round - (long)owner * block;
-    return length / round * block + (rest < 0 ? 0 : rest < block ? rest : block);
+    return length / round * block + PARCC_MIN(PARCC_MAX(rest, 0), block);
 }
 
 struct parcc_cyclic_shape {
@@ -57,96 +58,111 @@ static struct parcc_cyclic_shape parcc_cyclic_shape_of(const struct parcc_cyclic
     return shape;
 }
 
-static long parcc_cyclic_count(const struct parcc_cyclic *part, int rank)
-{
-    struct parcc_cyclic_shape shape = parcc_cyclic_shape_of(part, rank);
-    return shape.rows * shape.columns;
-}
-
 PARCC_SHARED int parcc_cyclic_allocate(struct parcc_cyclic *part,
                                        const struct parcc_dense_matrix *whole, int block)
 {
     const struct parcc_grid *grid = parcc_cyclic_grid();
     struct parcc_cyclic layout = {.whole = whole, .block = block};
-    int rows = (int)parcc_cyclic_shape_of(&layout, grid->rank).rows;
-    long count = parcc_cyclic_count(&layout, grid->rank); /* greatest on rank 0 */
-    size_t bytes = (size_t)(count + 1) * sizeof(double);
-    int mine, everyone;
+    struct parcc_cyclic_shape shape = parcc_cyclic_shape_of(&layout, grid->rank);
+    int rows = (int)shape.rows, mine, everyone;
+    long count = shape.rows * shape.columns;
+    /* No rank has more rows than rank 0, so its spare panel can hold anyone's. */
+    size_t bytes = (size_t)(count + shape.rows * block + 1) * sizeof(double);
     *part = (struct parcc_cyclic){
         .whole = whole,
         .block = block,
         .rows = rows,
         .descriptor = {1, grid->context, whole->rows, whole->columns, block, block, 0, 0,
                        rows ? rows : 1},
-        .data = calloc(bytes, 1),
-        .staging = grid->rank ? NULL : malloc(bytes),
+        .data = parcc_os_map(0, bytes, -1, 0),
+        .bytes = bytes,
     };
-    mine = count <= INT_MAX && part->data && (grid->rank || part->staging);
+    if (part->data) {
+        part->spare = part->data + count;
+        PARCC_SYSCALL(SYS_madvise, part->data, bytes,
+                      PARCC_MADV_HUGEPAGE); /* faults cost more than copies */
+    }
+    mine = part->data && count <= INT_MAX;
     MPI_Allreduce(&mine, &everyone, 1, MPI_INT, MPI_LAND, grid->comm);
     return everyone;
 }
 
 PARCC_SHARED void parcc_cyclic_free(struct parcc_cyclic *part)
 {
-    free(part->data);
-    free(part->staging);
+    if (part->data)
+        parcc_os_unmap((uintptr_t)part->data, part->bytes);
 }
 
-/* Copies the part of `rank` out of the whole, or back, a block at a time for the cache's sake. */
-static void parcc_cyclic_copy(const struct parcc_cyclic *part, int rank, double *packed, int back)
+/* One block's width of a rank's part, from its column `left`. */
+struct parcc_cyclic_panel {
+    int rank;
+    long left, rows, columns;
+};
+
+/* Copies a panel out of the whole, or back, a block at a time for the cache's sake. */
+static void parcc_cyclic_copy(const struct parcc_cyclic *part, struct parcc_cyclic_panel panel,
+                              double *packed, int back)
 {
     const struct parcc_grid *grid = parcc_cyclic_grid();
     const struct parcc_dense_matrix *whole = part->whole;
-    struct parcc_cyclic_shape shape = parcc_cyclic_shape_of(part, rank);
     long down = whole->by_rows ? whole->leading : 1;
     long across = whole->by_rows ? 1 : whole->leading;
+    long column =
+        parcc_cyclic_index(panel.left, part->block, panel.rank % grid->columns, grid->columns);
     long top, j, i;
-    for (top = 0; top < shape.rows; top += part->block) {
-        long height = shape.rows - top < part->block ? shape.rows - top : part->block;
-        long row = parcc_cyclic_index(top, part->block, rank / grid->columns, grid->rows);
-        for (j = 0; j < shape.columns; j++) {
-            long column = parcc_cyclic_index(j, part->block, rank % grid->columns, grid->columns);
-            double *home = whole->data + row * down + column * across;
-            double *away = packed + j * shape.rows + top;
-            if (back)
-                for (i = 0; i < height; i++)
-                    home[i * down] = away[i];
+    for (top = 0; top < panel.rows; top += part->block) {
+        long height = PARCC_MIN(panel.rows - top, part->block);
+        long row = parcc_cyclic_index(top, part->block, panel.rank / grid->columns, grid->rows);
+        for (j = 0; j < panel.columns; j++) {
+            double *home = whole->data + row * down + (column + j) * across;
+            double *away = packed + j * panel.rows + top;
+            if (down == 1)
+                memcpy(back ? home : away, back ? away : home, (size_t)height * sizeof *home);
             else
                 for (i = 0; i < height; i++)
-                    away[i] = home[i * down];
+                    *(back ? &home[i * down] : &away[i]) = back ? away[i] : home[i * down];
         }
     }
 }
 
-PARCC_SHARED void parcc_cyclic_scatter(struct parcc_cyclic *part)
+static void parcc_cyclic_move_panel(const struct parcc_cyclic *part,
+                                    struct parcc_cyclic_panel panel, int back)
 {
     const struct parcc_grid *grid = parcc_cyclic_grid();
-    int rank = grid->rank;
-    if (rank) {
-        MPI_Recv(part->data, (int)parcc_cyclic_count(part, rank), MPI_DOUBLE, 0, 0, grid->comm,
-                 MPI_STATUS_IGNORE);
-        return;
-    }
-    for (rank = 1; rank < grid->size; rank++) {
-        parcc_cyclic_copy(part, rank, part->staging, 0);
-        MPI_Send(part->staging, (int)parcc_cyclic_count(part, rank), MPI_DOUBLE, rank, 0,
-                 grid->comm);
-    }
-    parcc_cyclic_copy(part, 0, part->data, 0);
+    int at_home = grid->rank == 0, count = (int)(panel.rows * panel.columns);
+    int peer = at_home ? panel.rank : 0;
+    double *packed = panel.rank == grid->rank ? part->data + panel.left * panel.rows : part->spare;
+    if (at_home && !back)
+        parcc_cyclic_copy(part, panel, packed, 0);
+    if (panel.rank && at_home == back)
+        MPI_Recv(packed, count, MPI_DOUBLE, peer, 0, grid->comm, MPI_STATUS_IGNORE);
+    else if (panel.rank)
+        MPI_Send(packed, count, MPI_DOUBLE, peer, 0, grid->comm);
+    if (at_home && back)
+        parcc_cyclic_copy(part, panel, packed, 1);
 }
 
-PARCC_SHARED void parcc_cyclic_gather(struct parcc_cyclic *part)
+static void parcc_cyclic_move(const struct parcc_cyclic *part, int back)
 {
     const struct parcc_grid *grid = parcc_cyclic_grid();
-    int rank = grid->rank;
-    if (rank) {
-        MPI_Send(part->data, (int)parcc_cyclic_count(part, rank), MPI_DOUBLE, 0, 0, grid->comm);
-        return;
-    }
-    parcc_cyclic_copy(part, 0, part->data, 1);
-    for (rank = 1; rank < grid->size; rank++) {
-        MPI_Recv(part->staging, (int)parcc_cyclic_count(part, rank), MPI_DOUBLE, rank, 0,
-                 grid->comm, MPI_STATUS_IGNORE);
-        parcc_cyclic_copy(part, rank, part->staging, 1);
-    }
+    long widest = parcc_cyclic_shape_of(part, 0).columns, left;
+    int rank;
+    for (left = 0; left < widest; left += part->block)
+        for (rank = grid->size - 1; rank >= 0; rank--) {
+            struct parcc_cyclic_shape shape = parcc_cyclic_shape_of(part, rank);
+            struct parcc_cyclic_panel panel = {rank, left, shape.rows,
+                                               PARCC_MIN(shape.columns - left, part->block)};
+            if (panel.columns > 0 && (grid->rank == 0 || grid->rank == rank))
+                parcc_cyclic_move_panel(part, panel, back);
+        }
+}
+
+PARCC_SHARED void parcc_cyclic_scatter(const struct parcc_cyclic *part)
+{
+    parcc_cyclic_move(part, 0);
+}
+
+PARCC_SHARED void parcc_cyclic_gather(const struct parcc_cyclic *part)
+{
+    parcc_cyclic_move(part, 1);
 }

@@ -5,6 +5,7 @@
 #include "scalapack/dense.h"
 
 #include <mpi.h>
+#include <stddef.h>
 
 /* All ranks, in row-major order. */
 struct parcc_grid {
@@ -24,15 +25,16 @@ struct parcc_cyclic {
     int rows;
     int descriptor[9];
     double *data;
-    double *staging; /* on rank 0, room for any other rank's part */
+    double *spare; /* room for one panel */
+    size_t bytes;  /* of both */
 };
 
 /* Returns 0, on every rank, if some rank lacks the memory. Free the part in either case. */
 int parcc_cyclic_allocate(struct parcc_cyclic *part, const struct parcc_dense_matrix *whole,
                           int block);
 void parcc_cyclic_free(struct parcc_cyclic *part);
-void parcc_cyclic_scatter(struct parcc_cyclic *part);
-void parcc_cyclic_gather(struct parcc_cyclic *part);
+void parcc_cyclic_scatter(const struct parcc_cyclic *part);
+void parcc_cyclic_gather(const struct parcc_cyclic *part);
 
 /* The index in the whole matrix of the `local`th row or column of `owner`, one of `owners`. */
 long parcc_cyclic_index(long local, int block, int owner, int owners);

@@ -2,13 +2,9 @@
  * collects the results. The program's memory is written only once the call has succeeded. */
 #include "scalapack/dense.h"
 
-#include "embedding.h"
 #include "itermap/collective.h"
+#include "itermap/support.h"
 #include "scalapack/cyclic.h"
-#include "shmdev/os.h"
-
-#include <errno.h>
-#include <stdlib.h>
 
 /* A distributed operand is its data, the row and column where it starts, and its descriptor. */
 #define PARCC_OPERAND double *, const int *, const int *, const int *
@@ -27,6 +23,8 @@ void parcc_blas_dgemm(const char *, const char *, const int *, const int *, cons
                       const double *, double *, const int *, size_t, size_t) __asm__("dgemm_")
     __attribute__((__weak__));
 
+PARCC_SHARED const int parcc_needs_mpi = 1;
+
 /* Running a call, on every rank. */
 
 enum { PARCC_DENSE_A, PARCC_DENSE_B, PARCC_DENSE_C, PARCC_DENSE_OPERANDS };
@@ -36,7 +34,7 @@ static int parcc_dense_succeeded;
 /* Large enough for the BLAS to run near its peak, and small enough to give each rank several. */
 static int parcc_dense_block(const struct parcc_dense_call *call)
 {
-    int shortest = call->a.rows < call->a.columns ? call->a.rows : call->a.columns;
+    int shortest = PARCC_MIN(call->a.rows, call->a.columns);
     int block = call->routine == PARCC_DGEMM ? 256 : 128;
     while (block > 8 && 4L * block * parcc_cyclic_grid()->columns > shortest)
         block /= 2;
@@ -48,7 +46,7 @@ static void parcc_dense_gather_pivots(const struct parcc_dense_call *call,
                                       const struct parcc_cyclic *a, const int *own, int *spread)
 {
     const struct parcc_grid *grid = parcc_cyclic_grid();
-    int count = call->a.rows < call->a.columns ? call->a.rows : call->a.columns;
+    int count = PARCC_MIN(call->a.rows, call->a.columns);
     int i;
     for (i = 0; i < a->rows && grid->rank % grid->columns == 0; i++)
         spread[parcc_cyclic_index(i, a->block, grid->rank / grid->columns, grid->rows)] = own[i];
@@ -167,7 +165,7 @@ static void parcc_dense_calibrate(const void *arguments)
 
 static double parcc_dense_operations(const struct parcc_dense_call *call)
 {
-    double m = call->a.rows, n = call->a.columns, k = m < n ? m : n;
+    double m = call->a.rows, n = call->a.columns, k = PARCC_MIN(m, n);
     double multiply = 2 * m * n * call->b.columns;
     double factor = 2 * m * n * k - (m + n) * k * k + 2 * k * k * k / 3;
     return call->routine == PARCC_DGEMM    ? multiply
