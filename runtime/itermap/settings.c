@@ -47,7 +47,7 @@ static const char *settings_apply(const char *entry, const char *value, bool spe
         parcc_settings.profile = value;
     else if (settings_named(entry, "PARCC_STDIN"))
         parcc_settings.input = value;
-    else if (speaks)
+    else if (speaks && !settings_named(entry, "PARCC_FLAGS")) /* which is for parcc-cc */
         fprintf(stderr,
                 "parcc: ignoring %s: the settings are PARCC_FORCE, PARCC_TRANSPORT, "
                 "PARCC_WEIGHTS, PARCC_PROFILE and PARCC_STDIN\n",

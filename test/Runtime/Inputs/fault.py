@@ -1,8 +1,9 @@
 """Runs `fault.py LAUNCHER... PROGRAM ACTION`, and prints how the job ended.
 
-It interrupts the launcher if the program says "ready". The job must end, and leave no process.
+It interrupts every rank if the program says "ready". The job must end, and leave no process.
 """
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -24,6 +25,10 @@ def survivors() -> list[int]:
     return found
 
 
+def is_rank(process: int) -> bool:
+    return Path(f"/proc/{process}/exe").samefile(sys.argv[-2])
+
+
 def stop_job() -> None:
     for process in survivors():
         os.kill(process, signal.SIGKILL)
@@ -39,7 +44,9 @@ assert job.stdout
 for line in job.stdout:
     print(line, end="")
     if line == "ready\n":
-        job.send_signal(signal.SIGINT)
+        for rank in [process for process in survivors() if is_rank(process)]:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(rank, signal.SIGINT)
 status = job.wait()
 while survivors():
     time.sleep(0.05)

@@ -83,7 +83,6 @@ static void note_interrupt(int number)
     interrupted = number;
 }
 
-/* The launcher passes the signal on to every rank, as it does one from the terminal. */
 static void interrupt(void (*handler)(int))
 {
     signal(SIGINT, handler);
