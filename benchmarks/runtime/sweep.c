@@ -70,6 +70,16 @@ static void handover(long n, double *x, double *y)
         y[i] = (double)((state ^= state << 7 ^ (unsigned long)y[i]) & 7);
 }
 
+static void thousand_steps(long n, double *x, double *y)
+{
+    for (long step = 0; step < 1000; step++) {
+        double angle = x[0];
+        for (long i = 0; i < n; i++)
+            y[i] = sin(angle + y[i]);
+        x[0] = y[0];
+    }
+}
+
 static double now(void)
 {
     struct timespec time;
@@ -80,12 +90,13 @@ static double now(void)
 static double nanoseconds_per_call(Kernel *volatile kernel, long n, double *x, double *y,
                                    double seconds)
 {
-    long calls = 0, batch = 1 + 100000 / n;
+    long calls = 0, batch = 1;
     double began = now(), elapsed;
     do {
         for (long k = 0; k < batch; k++)
             kernel(n, x, y);
         calls += batch;
+        batch = 1 + calls / 16;
     } while ((elapsed = now() - began) < seconds);
     return elapsed / (double)calls * 1e9;
 }
@@ -95,9 +106,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         Kernel *kernel;
-    } kernels[] = {{"axpy", axpy},        {"dot", dot},         {"sines", sines},
-                   {"maximum", maximum},  {"stencil", stencil}, {"roots", roots},
-                   {"handover", handover}};
+    } kernels[] = {{"axpy", axpy},         {"dot", dot},
+                   {"sines", sines},       {"maximum", maximum},
+                   {"stencil", stencil},   {"roots", roots},
+                   {"handover", handover}, {"thousand-steps", thousand_steps}};
     Kernel *kernel = NULL;
     for (size_t i = 0; argc > 3 && i < sizeof kernels / sizeof *kernels; i++)
         if (strcmp(argv[1], kernels[i].name) == 0)

@@ -1,17 +1,18 @@
 /* The learning half of the cost model. It reads no clock, so tests can feed it any history. */
 #include "itermap/choice.h"
 
-#include "embedding.h"
+#include "itermap/support.h"
 
 /* In nanoseconds. */
 #define CHOICE_EPOCH 2e5
-#define CHOICE_MEMORY 2e7     /* several time slices, so that a stolen core shows in the mean */
-#define CHOICE_SHORT_CALL 2e4 /* below this, reading the clock at each call would show */
+#define CHOICE_LONGEST_WARMING 2e6
+#define CHOICE_MEMORY 2e7    /* several time slices, so that a stolen core shows in the mean */
+#define CHOICE_TIMED_GAP 4e4 /* between timed calls, on average, so that timing does not show */
 
 enum {
     CHOICE_PATIENCE = 32, /* a first trial may lose 1/32 of the time so far; later ones less */
     CHOICE_MOST_DOUBLINGS = 4,
-    CHOICE_COAST = 16 /* untimed calls for each timed one */
+    CHOICE_LONGEST_COAST = 64 /* epochs */
 };
 
 static double choice_cost(const struct parcc_choice *choice, const double *predicted, int way)
@@ -20,12 +21,15 @@ static double choice_cost(const struct parcc_choice *choice, const double *predi
     return history->work > 0 ? history->time / history->work : predicted[way];
 }
 
-/* A trial takes two epochs, of at least one call each. */
-static bool choice_trial_due(const struct parcc_choice *choice, int way, double slowdown)
+/* A trial takes two epochs, of at least one call each. A way is tried less often still if even its
+ * prediction is worse than the best. */
+static bool choice_trial_due(const struct parcc_choice *choice, const double *predicted, int way)
 {
-    double length = choice->call * slowdown, lost = 1 - 1 / slowdown;
-    double loss = 2 * (length > CHOICE_EPOCH ? length : CHOICE_EPOCH) * (lost > 0.25 ? lost : 0.25);
-    return choice->ways[way].waited >= loss * (CHOICE_PATIENCE << choice->ways[way].trials);
+    double best = choice_cost(choice, predicted, choice->best);
+    double slowdown = PARCC_MAX(choice_cost(choice, predicted, way) / best, 4.0 / 3);
+    double loss = 2 * PARCC_MAX(choice->call * slowdown, CHOICE_EPOCH) * (1 - 1 / slowdown);
+    double doubt = way > 0 ? PARCC_MAX(predicted[way] / best, 1) : 1;
+    return choice->ways[way].waited >= loss * doubt * (CHOICE_PATIENCE << choice->ways[way].trials);
 }
 
 static void choice_elect(struct parcc_choice *choice, const double *predicted, int count)
@@ -44,13 +48,11 @@ static void choice_elect(struct parcc_choice *choice, const double *predicted, i
 
 static int choice_next(struct parcc_choice *choice, const double *predicted, int count)
 {
-    double best = choice_cost(choice, predicted, choice->best);
     int way;
-    for (way = 0; way < count && best > 0; way++) {
-        double cost = choice_cost(choice, predicted, way);
+    for (way = 0; way < count; way++) {
         struct parcc_way *history = &choice->ways[way];
         if (way != choice->best && predicted[way] >= 0 &&
-            choice_trial_due(choice, way, cost > best ? cost / best : 1)) {
+            choice_trial_due(choice, predicted, way)) {
             history->trials += history->trials < CHOICE_MOST_DOUBLINGS;
             history->time = history->work = 0;
             return way;
@@ -66,6 +68,7 @@ PARCC_SHARED void parcc_choice_open(struct parcc_choice *choice, const double *p
     choice->way = choice_next(choice, predicted, count);
     choice->cost = choice_cost(choice, predicted, choice->way);
     choice->warm = choice->started && choice->way == last;
+    choice->warming = 0;
     choice->started = choice->open = true;
 }
 
@@ -78,9 +81,10 @@ static void choice_learn(struct parcc_choice *choice)
     history->work = history->work * kept + choice->work;
     if (choice->way == choice->best) {
         choice->call = choice->time / (double)choice->calls;
-        if (choice->way == 0 && choice->call < CHOICE_SHORT_CALL) {
-            choice->coast = CHOICE_COAST * choice->calls;
-            elapsed *= CHOICE_COAST + 1;
+        if (choice->way == 0) {
+            long epochs = (long)PARCC_MIN(CHOICE_TIMED_GAP / choice->call, CHOICE_LONGEST_COAST);
+            choice->coast = epochs * choice->calls;
+            elapsed *= (double)(epochs + 1);
         }
         if ((choice->serving += elapsed) > 5 * CHOICE_MEMORY)
             history->trials = 0;
@@ -90,8 +94,11 @@ static void choice_learn(struct parcc_choice *choice)
     history->waited = 0;
 }
 
-PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, double time, double work)
+PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, double time, double work,
+                                      bool typical)
 {
+    if (!choice->warm && (choice->warming += time) < CHOICE_LONGEST_WARMING && !typical)
+        return;
     choice->calls++;
     choice->time += time;
     choice->work += work;

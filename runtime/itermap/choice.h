@@ -27,6 +27,7 @@ struct parcc_choice {
     int best;
     bool started, warm;
     long calls;
+    double warming;       /* time spent on it since the switch */
     double time, work;    /* of the epoch */
     double call, serving; /* the best way's time for one call, and since it became the best */
     struct parcc_way ways[PARCC_WAYS];
@@ -34,7 +35,8 @@ struct parcc_choice {
 
 /* Opens an epoch. A negative prediction rules a way out. */
 void parcc_choice_open(struct parcc_choice *choice, const double *predicted, int count);
-/* Reports a call made in `choice->way`. */
-void parcc_choice_report(struct parcc_choice *choice, double time, double work);
+/* Reports a call made in `choice->way`. One that is not `typical`, as when a rank had yet to wake,
+ * prolongs the warming. */
+void parcc_choice_report(struct parcc_choice *choice, double time, double work, bool typical);
 
 #endif

@@ -14,13 +14,6 @@
 #define COST_STAGED_BYTE 1.0
 #define COST_FRESH_BYTE 0.5 /* the first touch of a mirror's page */
 
-PARCC_SHARED int parcc_cost_size(double work)
-{
-    int64_t bits;
-    memcpy(&bits, &work, sizeof bits);
-    return (int)PARCC_MAX(PARCC_MIN((bits >> 52) - 1023, PARCC_SIZES - 1), 0);
-}
-
 PARCC_SHARED struct parcc_choice *parcc_cost_choice(struct parcc_model *model, double work)
 {
     struct parcc_choice **choice = &model->choices[parcc_cost_size(work)];

@@ -16,7 +16,13 @@ struct parcc_model {
 };
 
 /* Which choice serves calls with this much work. Does no floating-point arithmetic. */
-int parcc_cost_size(double work);
+static __inline__ __attribute__((__unused__)) int parcc_cost_size(double work)
+{
+    int64_t bits;
+    memcpy(&bits, &work, sizeof bits);
+    return (int)PARCC_MAX(PARCC_MIN((bits >> 52) - 1023, PARCC_SIZES - 1), 0);
+}
+
 struct parcc_choice *parcc_cost_choice(struct parcc_model *model, double work);
 void parcc_cost_observe(struct parcc_model *model, double work, long busy, long merging);
 /* Time for a unit of work on one rank: measured if possible, else guessed from a region's flags. */

@@ -149,6 +149,16 @@ static bool crew_answer_offer(struct crew_seat *seat, enum crew_state answer)
                                        __ATOMIC_RELAXED);
 }
 
+/* These misses can overlap the one that accepting the offer takes. */
+static void crew_prefetch_task(void)
+{
+    const char *task = (const char *)&crew_seat_of(0)->task;
+    __builtin_prefetch(task);
+    __builtin_prefetch(task + 64);
+    __builtin_prefetch(crew_self.areas);
+    __builtin_prefetch(&crew_seat_of(0)->turn);
+}
+
 static void crew_serve(void (*when_summoned)(void))
 {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
@@ -165,6 +175,7 @@ static void crew_serve(void (*when_summoned)(void))
             continue;
         }
         waiting = (struct parcc_wait){0};
+        crew_prefetch_task();
         if (state == CREW_SUMMONED)
             when_summoned();
         else if (crew_answer_offer(seat, CREW_BUSY))

@@ -54,10 +54,10 @@ static bool region_coasts(const struct parcc_region *region, double work)
     return coast > 0;
 }
 
-static void region_report(struct region_state *state)
+static void region_report(struct region_state *state, bool typical)
 {
-    parcc_choice_report(state->choice, (double)(parcc_os_nanoseconds() - state->began),
-                        state->work);
+    parcc_choice_report(state->choice, (double)(parcc_os_nanoseconds() - state->began), state->work,
+                        typical);
     state->choice = NULL;
 }
 
@@ -65,7 +65,7 @@ static void region_report_original(struct region_state *state, int flags)
 {
     if (!(flags & PARCC_IMPROVED) && state->model.merge_rate == 0)
         parcc_cost_observe(&state->model, state->work, parcc_os_nanoseconds() - state->began, 0);
-    region_report(state);
+    region_report(state, true);
     __atomic_store_n(&parcc_timing, parcc_timing - 1, __ATOMIC_RELAXED);
 }
 
@@ -145,19 +145,18 @@ static bool region_begin(struct parcc_region *region, const void *context, doubl
     return visit->reach != PARCC_ORIGINAL;
 }
 
-PARCC_SHARED int parcc_enter(struct parcc_region *region, const void *context, double work,
-                             double serial)
+/* Out of line, so that coasting saves no registers. */
+static __attribute__((__noinline__)) bool
+region_try(struct parcc_region *region, const void *context, double work, double serial)
 {
     struct parcc_fp fp;
     bool entered;
     int error;
-    if (region_coasts(region, work))
-        return 0;
     if (!(region->flags & (PARCC_IMPROVED | PARCC_REQUIRED)) && !parcc_settings.force &&
         !region_has_help())
-        return 0;
+        return false;
     if (!parcc_region_close())
-        return 0;
+        return false;
     error = errno;
     fp = parcc_fp_get();
     parcc_stage_hold();
@@ -171,6 +170,12 @@ PARCC_SHARED int parcc_enter(struct parcc_region *region, const void *context, d
     parcc_fp_set(fp);
     errno = error;
     return entered;
+}
+
+PARCC_SHARED int parcc_enter(struct parcc_region *region, const void *context, double work,
+                             double serial)
+{
+    return !region_coasts(region, work) && region_try(region, context, work, serial);
 }
 
 PARCC_SHARED void parcc_original_done(const struct parcc_region *region)
@@ -234,7 +239,7 @@ PARCC_SHARED void parcc_leave(void)
         if (visit->timed_work > 0)
             parcc_cost_observe(&region_current->model, visit->timed_work, visit->busy,
                                visit->merging);
-        region_report(region_current);
+        region_report(region_current, !visit->unsettled);
         parcc_fp_set(fp);
     }
     parcc_stage_release();

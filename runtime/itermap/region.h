@@ -9,6 +9,7 @@ struct parcc_visit {
     struct parcc_demand demand;
     enum parcc_reach reach;
     long busy, merging; /* time that all ranks spent in the steps that were timed */
+    bool unsettled;     /* some step was short of a rank, or on trial */
     double timed_work;  /* of those steps */
     struct parcc_profile_entry *charged; /* pays for data that rank 0 fetches back; may be null */
 };

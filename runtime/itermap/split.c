@@ -252,8 +252,11 @@ static void split_timed(struct split_call *call, struct parcc_run iterations, lo
     parcc_cost_observe(model, work, call->outcome.busy, call->merging);
     if (call->state->entry)
         split_profile(call, time, choice ? choice->cost * work : 0);
-    if (choice)
-        parcc_choice_report(choice, (double)time, work);
+    if (choice) {
+        bool complete = call->outcome.ranks >= PARCC_MIN(call->team.ranks, count);
+        parcc_visit.unsettled |= !complete || choice->way != choice->best;
+        parcc_choice_report(choice, (double)time, work, complete);
+    }
     if (known) {
         parcc_visit.timed_work += work;
         parcc_visit.busy += call->outcome.busy;

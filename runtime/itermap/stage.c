@@ -91,7 +91,7 @@ PARCC_SHARED bool parcc_stage_in(const struct parcc_access *access)
 {
     static parcc_spans only_read, all_written;
     parcc_spans *written = &stage_state.written;
-    bool copied = true;
+    bool copied = parcc_mirror_file_is_open(stage_state.mirror.file);
     long i;
     parcc_spans_copy(&all_written, &access->partial);
     parcc_spans_unite(&all_written, &access->full);

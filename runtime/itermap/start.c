@@ -26,7 +26,7 @@ void parcc_start(void);
 void parcc_finish(void);
 
 /* Defined here because all generated code uses it, which brings this file out of a library. */
-PARCC_SHARED double parcc_threshold = 4000;
+PARCC_SHARED double parcc_threshold = 8000;
 
 static struct {
     bool started, uses_mpi;

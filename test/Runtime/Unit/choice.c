@@ -23,7 +23,7 @@ static double simulate(struct parcc_choice *choice, const double *predicted, con
             running = 0;
             time += 4e6;
         }
-        parcc_choice_report(choice, time, 1);
+        parcc_choice_report(choice, time, 1, true);
         now += time;
     }
     return now / (double)calls;
