@@ -109,7 +109,7 @@ static bool is_libc_function(const char *name)
     return found && !(symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT);
 }
 
-static bool defines(const Unit *unit, const char *name)
+static bool defines(const Unit *unit, const StringList *externals, const char *name)
 {
     FOR_EACH (function, unit->functions)
         if (function->body && g_str_equal(function->name, name))
@@ -117,7 +117,7 @@ static bool defines(const Unit *unit, const char *name)
     FOR_EACH (global, unit->globals)
         if (g_str_equal(global->name, name))
             return true;
-    return strings_contain(&unit->externals, name);
+    return strings_contain(externals, name);
 }
 
 static const char *const allocator[] = {
@@ -127,19 +127,20 @@ static const char *const allocator[] = {
 };
 
 /* The runtime defines these too, unless the program does. */
-static bool manages_memory(const Unit *unit)
+static bool manages_memory(const Unit *unit, const StringList *externals)
 {
     for (const char *const *name = allocator; *name; name++)
-        if (defines(unit, *name))
+        if (defines(unit, externals, *name))
             return true;
-    return defines(unit, "mmap") || defines(unit, "mprotect") || defines(unit, "madvise");
+    return defines(unit, externals, "mmap") || defines(unit, externals, "mprotect") ||
+           defines(unit, externals, "madvise");
 }
 
 /* Whether the program has taken the name of a function of libc or MPI. The allocator is different:
  * libc lets a program replace it, and then everyone must use the replacement. */
-static bool is_impostor(const Unit *unit, const char *name)
+static bool is_impostor(const char *name, const StringList *externals)
 {
-    if (g_strv_contains(allocator, name) && strings_contain(&unit->externals, name))
+    if (g_strv_contains(allocator, name) && strings_contain(externals, name))
         return false;
     return g_str_has_prefix(name, "MPI_") || is_libc_function(name);
 }
@@ -156,10 +157,11 @@ static void redirect_calls(GString *runtime, const char *name)
     g_string_assign(runtime, text);
 }
 
-static void redirect_impostors(GString *runtime, const Unit *unit, const StringList *names)
+static void redirect_impostors(GString *runtime, const StringList *names,
+                               const StringList *externals)
 {
     FOR_EACH (name, *names)
-        if (is_impostor(unit, name))
+        if (is_impostor(name, externals))
             redirect_calls(runtime, name);
 }
 
@@ -174,16 +176,16 @@ static const char libc_lookup[] =
     "#define PARCC_NEXT(f, name) ((__typeof__(&f))parcc_next_symbol((void *)-1L /* RTLD_NEXT */, "
     "name))\n";
 
-void embed_runtime(GString *out, const Unit *unit, bool core, bool scalapack)
+void embed_runtime(GString *out, const Unit *unit, const SpliceOptions *options)
 {
-    g_autoptr(GString) runtime = amalgamate(core, scalapack);
+    g_autoptr(GString) runtime = amalgamate(!options->link_runtime, options->offloaded.count > 0);
     if (!runtime->len)
         return;
-    redirect_impostors(runtime, unit, &unit->names);
-    redirect_impostors(runtime, unit, &unit->externals);
+    redirect_impostors(runtime, &unit->names, &options->externals);
+    redirect_impostors(runtime, &options->externals, &options->externals);
     rename_program_names(out, unit, runtime->str);
     g_string_append(out, extensions);
-    if (manages_memory(unit))
+    if (manages_memory(unit, &options->externals))
         g_string_append(out, "#define PARCC_OWN_MEMORY 1\n");
     if (strstr(runtime->str, "PARCC_NEXT("))
         g_string_append(out, libc_lookup);
@@ -193,7 +195,7 @@ void embed_runtime(GString *out, const Unit *unit, bool core, bool scalapack)
 void embed_hide_impostors(GString *out, const Unit *unit)
 {
     FOR_EACH (name, unit->externals)
-        if (is_impostor(unit, name))
+        if (is_impostor(name, &unit->externals))
             g_string_append_printf(
                 out,
                 "#ifdef __clang__\n"

@@ -2,9 +2,7 @@
 #ifndef PARCC_CODEGEN_EMBED_H
 #define PARCC_CODEGEN_EMBED_H
 
-#include "Frontend/frontend.h"
-
-#include <glib.h>
+#include "CodeGen/splice.h"
 
 typedef struct EmbeddedFile {
     const char *name, *text;
@@ -20,9 +18,9 @@ bool strings_contain(const StringList *list, const char *string);
 /* What generated code calls. */
 const char *embed_interface(void);
 
-/* Appends the chosen parts. Requires that the interface came earlier, and that none of the unit's
+/* Requires that the interface came earlier, and that none of the unit's
  * macros is in force. */
-void embed_runtime(GString *out, const Unit *unit, bool core, bool scalapack);
+void embed_runtime(GString *out, const Unit *unit, const SpliceOptions *options);
 
 /* Keeps the unit's definitions of `write`, `link` and the like from capturing MPI's calls. */
 void embed_hide_impostors(GString *out, const Unit *unit);

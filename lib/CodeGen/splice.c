@@ -313,7 +313,7 @@ static void emit_runtime(GString *out, const Unit *unit, const SpliceOptions *op
     if (options->link_runtime)
         emit(out,
              "static double *const parcc_linked __attribute__((__used__)) = &parcc_threshold;\n");
-    embed_runtime(out, unit, !options->link_runtime, options->offloaded.count > 0);
+    embed_runtime(out, unit, options);
 }
 
 GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceOptions *options)

@@ -32,6 +32,7 @@ typedef struct SpliceOptions {
     const char *folder;        /* where the output goes, or NULL if that is not known */
     bool link_runtime;         /* it comes from a library instead of being embedded */
     LibraryCallList offloaded; /* calls that go to ScaLAPACK */
+    StringList externals;      /* defined by this unit, or by those translated with it */
 } SpliceOptions;
 
 /* How every output starts. */

@@ -125,7 +125,8 @@ void report_explain(Arena *arena, FILE *out, const Unit *unit, const Verdict *ve
     if (verdict->outcome == OUTCOME_SEQUENTIAL)
         print_refusal_notes(arena, out, unit, verdict);
     if (verdict->hint)
-        print_heading(out, loop, "note", arena_printf(arena, "%s would make it faster", verdict->hint));
+        print_heading(out, loop, "note",
+                      arena_printf(arena, "%s would make it faster", verdict->hint));
 }
 
 const char *report_library_call(Arena *arena, const FileReport *file, const LibraryCall *call)

@@ -200,18 +200,28 @@ static StringList prerequisites(Arena *arena, const Job *job)
     return files;
 }
 
-static bool write_output(Arena *arena, const Options *options, const Job *job)
+static SpliceOptions splice_options(Arena *arena, const Options *options, const JobList *jobs,
+                                    const Job *job)
 {
-    g_autofree char *folder = g_path_get_dirname(job->output);
-    if (job->makes_folders && g_mkdir_with_parents(folder, 0777) != 0)
-        return fail("cannot make the folder '%s': %s", folder, g_strerror(errno));
     SpliceOptions splice = job->flags->splice;
-    splice.folder = file_is_standard(job->output) ? NULL : folder;
     splice.link_runtime = options->link_runtime;
     if (options->scalapack)
         splice.offloaded = job->library_calls;
     if (splice.forced.count)
         splice.forced_macros = find_forced_macros(arena, job);
+    FOR_EACH (other, *jobs)
+        FOR_EACH (name, other.unit->externals)
+            PUSH(arena, splice.externals, name);
+    return splice;
+}
+
+static bool write_output(Arena *arena, const Options *options, const JobList *jobs, const Job *job)
+{
+    g_autofree char *folder = g_path_get_dirname(job->output);
+    if (job->makes_folders && g_mkdir_with_parents(folder, 0777) != 0)
+        return fail("cannot make the folder '%s': %s", folder, g_strerror(errno));
+    SpliceOptions splice = splice_options(arena, options, jobs, job);
+    splice.folder = file_is_standard(job->output) ? NULL : folder;
     g_autoptr(GString) text = splice_unit(job->unit, &job->translation.generated, &splice);
     StringList files = prerequisites(arena, job);
     const Depfile *depfile = &job->flags->depfile;
@@ -227,6 +237,6 @@ bool translate(Arena *arena, const Options *options, JobList *jobs)
     ok = ok && link_units(arena, options, jobs) && check_outputs(arena, options, jobs) &&
          analyse_all(arena, options, jobs);
     FOR_EACH (job, *jobs)
-        ok = ok && (!job.output || write_output(arena, options, &job));
+        ok = ok && (!job.output || write_output(arena, options, jobs, &job));
     return ok;
 }

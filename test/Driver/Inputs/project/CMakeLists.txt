@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.20)
+project(springs C)
+
+if(USE_PACKAGE)
+  find_package(parcc REQUIRED)
+  parcc_add_executable(prog src/main.c lib/physics.c)
+else()
+  add_executable(prog src/main.c lib/physics.c)
+endif()
+target_include_directories(prog PRIVATE include)
+target_compile_definitions(prog PRIVATE STIFFNESS=3)

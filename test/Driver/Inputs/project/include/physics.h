@@ -1,0 +1,1 @@
+double force(double x);

@@ -1,0 +1,2 @@
+#include "physics.h"
+double force(double x) { return STIFFNESS * x; }
