@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -92,7 +93,8 @@ class Verdict:
 
     @property
     def techniques(self) -> list[str]:
-        return [part.partition(" of ")[0] for part in self.remark.partition(": ")[2].split("; ")]
+        parts = self.remark.partition(": ")[2].split("; ")
+        return [re.split(" of | if ", part)[0] for part in parts]
 
 
 @dataclass(frozen=True)
