@@ -31,11 +31,7 @@ static bool calls_libm(Arena *arena, const Nest *nest, const Outline *outline)
         ir_append(arena, all, code.kernel.body);
     FOR_EACH (helper, nest->helpers)
         ir_append(arena, all, helper->body);
-    ExprList exprs = ir_exprs_in(arena, all);
-    FOR_EACH (expr, exprs)
-        if (ir_calls(expr, BUILTIN_MATH))
-            return true;
-    return false;
+    return ir_has_call(arena, all, BUILTIN_MATH);
 }
 
 static bool has_inexact_access(const Table *table)

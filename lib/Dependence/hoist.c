@@ -93,21 +93,29 @@ static void add_origins(Arena *arena, const Expr *expr, VarList *origins)
 typedef struct Round {
     Table *table;
     VarList written; /* origins of stores */
-    ExprList stores; /* and their lvalues, or the calls that make them */
+    ExprList stores; /* the lvalues of assignments */
     bool changed;
 } Round;
+
+static void add_call_stores(Round *round, const Expr *call)
+{
+    for (size_t i = 0; i < call->arity; i++)
+        if (table_effect(call, i).writes && !ir_is_memory(call->arg[i]))
+            add_origins(round->table->arena, call->arg[i], &round->written);
+}
 
 static void find_stores(Round *round, StmtList stmts)
 {
     Arena *arena = round->table->arena;
     FOR_EACH (stmt, stmts) {
-        Expr *store = stmt->kind == STMT_EXPR                                ? stmt->expr->arg[0]
-                      : stmt->kind == STMT_ASSIGN && !ir_scalar_target(stmt) ? stmt->target
-                                                                             : NULL;
-        if (store)
-            PUSH(arena, round->stores, store);
-        if (store && (stmt->kind == STMT_ASSIGN || !ir_is_memory(store)))
-            add_origins(arena, store, &round->written);
+        if (stmt->kind == STMT_ASSIGN && !ir_scalar_target(stmt)) {
+            PUSH(arena, round->stores, stmt->target);
+            add_origins(arena, stmt->target, &round->written);
+        }
+        ExprList exprs = ir_subexprs(arena, stmt->expr);
+        FOR_EACH (expr, exprs)
+            if (expr->kind == EXPR_CALL)
+                add_call_stores(round, expr);
     }
     for (size_t i = 0; i < round->written.count; i++)
         FOR_EACH (stmt, stmts)
@@ -120,6 +128,8 @@ static bool is_fixed(const Round *round, const Expr *expr)
     for (size_t i = 0; i < expr->arity; i++)
         if (!is_fixed(round, expr->arg[i]))
             return false;
+    if (expr->kind == EXPR_STRING)
+        return false;
     if (expr->kind == EXPR_VAR)
         return !vars_contain(&round->table->assigned, expr->var) &&
                !table_is_constant(round->table, expr->var);
@@ -238,14 +248,18 @@ void hoist_invariants(Table *table)
     table->assigned = ir_assigned_vars(table->arena, nest->body);
     find_constants(table);
     find_inputs(table);
-    ir_rewrite(nest->body, hoist_literal, table);
+    StmtList stmts = ir_stmts_in(table->arena, nest->body);
+    FOR_EACH (stmt, stmts)
+        if (stmt->expr && stmt->kind != STMT_DECL && !ir_calls(stmt->expr, BUILTIN_PRINT)) {
+            stmt->target = ir_rewrite_expr(stmt->target, hoist_literal, table);
+            stmt->expr = ir_rewrite_expr(stmt->expr, hoist_literal, table);
+        }
     FOR_EACH (assumption, nest->assumptions)
         PUSH(table->arena, table->conditions,
              ir_rewrite_expr(ir_clone_expr(table->arena, assumption), hoist_literal, table));
 
     for (int i = 0; i < ROUND_LIMIT; i++) {
         Round round = {.table = table};
-        StmtList stmts = ir_stmts_in(table->arena, nest->body);
         propagate_copies(&round, stmts);
         find_stores(&round, stmts);
         FOR_EACH (stmt, stmts)

@@ -149,6 +149,8 @@ __isl_give isl_set *subscripts_set(Affine *affine, __isl_take isl_pw_aff_list *s
         if (d == rank - 1 && extent) {
             isl_set *end = isl_set_from_pw_aff(isl_pw_aff_copy(extent));
             isl_set *steps = isl_set_apply(end, isl_map_lex_gt(isl_set_get_space(line)));
+            steps = isl_set_align_params(steps, isl_set_get_space(line));
+            line = isl_set_align_params(line, isl_set_get_space(steps));
             line = isl_set_sum(line, isl_set_lower_bound_si(steps, isl_dim_set, 0, 0));
         }
         set = isl_set_flat_product(set, line);

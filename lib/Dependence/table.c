@@ -2,6 +2,7 @@
  * value of each assigned variable, and the set of symbol values at which control gets here. A
  * condition that is not affine is an opaque symbol, so that set is exact in terms of symbols. */
 #include "Dependence/arrays.h"
+#include "Dependence/bounds.h"
 #include "Dependence/hoist.h"
 #include "Dependence/induction.h"
 #include "IR/print.h"
@@ -205,6 +206,32 @@ static Expr *value_of(Walk *walk, Expr *use)
     return value ? *value : ir_var(walk->arena, use->var);
 }
 
+/* memset and memcpy touch a range of bytes, and a helper one element or any. Reads come first. */
+static void refer_through_arguments(Walk *walk, const Expr *call, Expr *const *args)
+{
+    Arena *arena = walk->arena;
+    bool is_helper = ir_calls(call, BUILTIN_NONE);
+
+    for (int writes = 0; writes < 2; writes++)
+        for (size_t i = 0; i < call->arity; i++) {
+            Effect effect = table_effect(call, i);
+            if (!(writes ? effect.writes : effect.reads))
+                continue;
+            const Type *element =
+                is_helper && args[i]->type->base->size > 0 ? args[i]->type->base : &type_char;
+            Expr *index = is_helper && !effect.pointee_only ? opaque(walk, "anywhere", &type_long)
+                                                            : ir_long(arena, 0);
+            Expr *place =
+                ir_expr(arena, EXPR_INDEX, element, 2,
+                        (Expr *[]){ir_cast(arena, type_pointer(arena, element), args[i]), index});
+            size_t first = walk->statement->accesses.count;
+            refer(walk, call->arg[i], place, is_helper ? NULL : args[2], writes);
+            for (; first < walk->statement->accesses.count; first++)
+                walk->statement->accesses.at[first]->partial = is_helper;
+            walk->table->has_effects |= is_helper && writes;
+        }
+}
+
 static Expr *operate(Walk *walk, Expr *expr)
 {
     Expr **args = (Expr **)arena_alloc(walk->arena, expr->arity * sizeof(Expr *));
@@ -221,6 +248,8 @@ static Expr *operate(Walk *walk, Expr *expr)
             args[i] = evaluate(walk, expr->arg[i]);
         is_known &= args[i] != NULL;
     }
+    if (expr->kind == EXPR_CALL)
+        refer_through_arguments(walk, expr, args);
     if (!is_tracked(expr->type))
         return NULL;
     return is_known ? rebuilt(walk, expr, args) : opaque(walk, "result", expr->type);
@@ -303,19 +332,30 @@ static void walk_free(Walk *walk, Stmt *stmt)
     refuse(walk->refusal, REASON_CALL, stmt->location, "free");
 }
 
-static void walk_call(Walk *walk, Expr *call)
+/* The guard must rule this point out, which it can if invariants alone lead to it. */
+static void walk_trap(Walk *walk, Stmt *stmt)
 {
-    Arena *arena = walk->arena;
-    const Type *bytes_at = type_pointer(arena, &type_char);
-    Expr *args[3];
+    Table *table = walk->table;
+    isl_set *reached = table_project(isl_set_copy(walk->state.domain), NULL, NULL);
+    reached = isl_set_coalesce(isl_set_remove_divs(reached));
 
-    for (size_t i = 0; i < 3; i++)
-        args[i] = evaluate(walk, call->arg[i]);
-    for (int i = ir_calls(call, BUILTIN_MEMCPY); i >= 0; i--) {
-        Expr *place = ir_expr(arena, EXPR_INDEX, &type_char, 2,
-                              (Expr *[]){ir_cast(arena, bytes_at, args[i]), ir_long(arena, 0)});
-        refer(walk, call->arg[i], place, args[2], i == 0);
+    if (isl_set_is_empty(reached) != isl_bool_true) {
+        if (table_has_opaque(walk->state.domain) ||
+            isl_set_plain_is_universe(reached) != isl_bool_false)
+            refuse(walk->refusal, REASON_EARLY_EXIT, stmt->location, "an error exit");
+        PUSH(walk->arena, table->conditions,
+             ir_unary(walk->arena, OP_NOT, bounds_condition(table, reached)));
     }
+    isl_set_free(reached);
+    *stmt = (Stmt){.kind = STMT_BLOCK};
+}
+
+static void walk_print(Walk *walk, Expr *call)
+{
+    walk->table->has_effects = true;
+    for (size_t i = 0; i < call->arity; i++)
+        if (call->arg[i]->type->kind != TYPE_POINTER)
+            evaluate(walk, call->arg[i]);
 }
 
 /* Merges `other` into the current state. `selector` is nonzero where control comes from there. */
@@ -616,8 +656,10 @@ static void walk_simple(Walk *walk, Stmt *stmt)
         walk_assignment(walk, stmt);
     else if (ir_calls(stmt->expr, BUILTIN_FREE))
         walk_free(walk, stmt);
+    else if (ir_calls(stmt->expr, BUILTIN_PRINT))
+        walk_print(walk, stmt->expr);
     else
-        walk_call(walk, stmt->expr);
+        evaluate(walk, stmt->expr);
 }
 
 static void walk_stmt(Walk *walk, Stmt *stmt)
@@ -636,6 +678,8 @@ static void walk_stmt(Walk *walk, Stmt *stmt)
             walk_stmt(walk, child);
     } else if (!walk->state.domain) {
         *stmt = (Stmt){.kind = STMT_BLOCK}; /* unreachable */
+    } else if (stmt->kind == STMT_EXPR && ir_calls(stmt->expr, BUILTIN_TRAP)) {
+        walk_trap(walk, stmt);
     } else if (stmt->kind == STMT_LOOP) {
         walk_loop(walk, stmt);
     } else if (stmt->kind == STMT_IF || stmt->kind == STMT_ASSIGN || stmt->kind == STMT_EXPR) {

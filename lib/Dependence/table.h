@@ -121,6 +121,9 @@ typedef struct Table {
     VarList inputs;      /* ...and those of them whose values or addresses it needs on entry */
     VarList assigned;    /* by the nest */
     VarList constants;
+    /* It prints, or calls a helper that writes: statements that no pass may copy, drop or reorder
+     * on the strength of their accesses alone. */
+    bool has_effects;
     VEC(isl_set *) kept;
     GHashTable *index; /* Var -> Symbol, and Stmt -> Statement */
 } Table;
@@ -139,6 +142,8 @@ Symbol *table_symbol(const Table *table, const Var *var); /* NULL if it is not o
 int64_t table_constant_trips(const Table *table, const Loop *loop);
 /* Of the variables that `loop` uses, those that code after it may read. */
 VarList table_live_after(const Table *table, const Loop *loop);
+/* What `call` does through its argument number `i`. */
+Effect table_effect(const Expr *call, size_t i);
 Location access_location(const Access *access);
 bool loop_contains(const Loop *outer, const Loop *inner); /* or is; NULL contains everything */
 

@@ -23,6 +23,8 @@ typedef struct Nest {
     VarList addressed; /* scalars that are still the operand of an & in `body` */
     /* Free variables of `body`, arrays too, whose contents code after the loop may read. */
     VarList live_out;
+    /* Free pointers to memory of their own that nothing after the loop reads. */
+    VarList dead_buffers;
     /* Conditions on free variables that must hold on entry: a function pointer's targets. */
     ExprList assumptions;
     /* Normal-form copies of recursive callees that touch nothing outside their own frames. */

@@ -98,8 +98,16 @@ typedef enum Builtin {
     BUILTIN_CALLOC,  /* (size_t, size_t) */
     BUILTIN_FREE,    /* (void *) */
     BUILTIN_STACK,   /* (size_t): storage that lasts until the enclosing block is left */
+    BUILTIN_TRAP,    /* (): stands for a path that ends the program, such as a failed assert */
+    BUILTIN_PRINT,   /* stdio output of numbers and string literals; its result is not used */
     BUILTIN_RUNTIME, /* generated call with side effects */
 } Builtin;
+
+/* What a helper (Frontend/normal.h) may do through one pointer parameter. It never keeps it. */
+typedef struct Effect {
+    bool reads, writes;
+    bool pointee_only; /* just p[0], rather than anywhere in the object */
+} Effect;
 
 struct Function {
     const char *name; /* printed as it stands: "__builtin_sqrt" for libm's sqrt */
@@ -109,6 +117,7 @@ struct Function {
     Stmt *body; /* NULL unless this definition is sure to be the one that runs */
     Builtin builtin;
     Location location;
+    VEC(Effect) effects; /* of a helper, one for each parameter */
     bool address_taken;
     bool returns_twice;       /* calls setjmp or vfork, so its loops are left alone */
     const Liveness *liveness; /* computed on first use */

@@ -61,16 +61,20 @@ static bool address_loads(const Expr *lvalue)
 
 bool ir_loads(const Expr *expr)
 {
+    if (!expr)
+        return false;
     if (expr->kind == EXPR_ADDRESS)
         return address_loads(expr->arg[0]);
     for (size_t i = 0; i < expr->arity; i++)
         if (ir_loads(expr->arg[i]))
             return true;
-    return ir_is_memory(expr);
+    return ir_is_memory(expr) || ir_calls(expr, BUILTIN_NONE);
 }
 
 bool ir_mentions_any(const Expr *expr, const VarList *vars)
 {
+    if (!expr)
+        return false;
     for (size_t i = 0; i < expr->arity; i++)
         if (ir_mentions_any(expr->arg[i], vars))
             return true;
@@ -98,7 +102,16 @@ size_t ir_count_uses(Stmt *stmt, const Var *var)
 
 bool ir_calls(const Expr *expr, Builtin builtin)
 {
-    return expr->kind == EXPR_CALL && expr->function->builtin == builtin;
+    return expr->kind == EXPR_CALL && expr->function && expr->function->builtin == builtin;
+}
+
+bool ir_has_call(Arena *arena, Stmt *stmt, Builtin builtin)
+{
+    ExprList exprs = ir_exprs_in(arena, stmt);
+    FOR_EACH (expr, exprs)
+        if (ir_calls(expr, builtin))
+            return true;
+    return false;
 }
 
 Var *ir_scalar_target(const Stmt *stmt)

@@ -11,11 +11,13 @@ StmtList ir_stmts_in(Arena *arena, Stmt *stmt);
 
 /* Whether `expr` names memory: an element, a member, or a whole array or record. */
 bool ir_is_memory(const Expr *expr);
-/* Whether evaluating `expr` reads memory. Taking an address does not. */
+/* Whether evaluating `expr` may read memory. Taking an address does not. */
 bool ir_loads(const Expr *expr);
 bool ir_mentions_any(const Expr *expr, const VarList *vars);
 size_t ir_count_uses(Stmt *stmt, const Var *var);
 bool ir_calls(const Expr *expr, Builtin builtin); /* `expr` itself is such a call */
+
+bool ir_has_call(Arena *arena, Stmt *stmt, Builtin builtin);
 
 /* The scalar variable that `stmt` assigns, or NULL. */
 Var *ir_scalar_target(const Stmt *stmt);

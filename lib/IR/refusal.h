@@ -29,7 +29,7 @@
       "compute it from the counter, or give it a value at the top of each iteration")              \
     X(DEPENDENCE, "dependence", "iterations depend on each other: %s",                             \
       "write to a second array, or assert independence with '#pragma parcc parallel'")             \
-    X(ORDERED, "ordered", "all the work is in updating '%s', whose order matters",                 \
+    X(ORDERED, "ordered", "all the work is in updating %s, whose order matters",                   \
       "for a floating sum, pass -fassociative-math to allow a fixed regrouping")                   \
     X(SMALL, "small", "%s iterations are too few to share out", "none is needed")                  \
     X(LIMIT, "limit", "the loop exceeds the limit on %s", "split it into smaller loops")           \

@@ -11,6 +11,7 @@ enum {
     DIVISION_COST = 6,
     ROOT_COST = 10,
     LIBM_COST = 40,
+    PRINT_COST = 300,
     RECURSION_COST = 2000,
     BULK_COST = 30, /* memset, memcpy, an allocation */
     UNKNOWN_TRIPS = 16,
@@ -21,6 +22,8 @@ static int64_t call_cost(const Function *function)
 {
     if (function->builtin == BUILTIN_MATH)
         return strstr(function->name, "sqrt") ? ROOT_COST : LIBM_COST;
+    if (function->builtin == BUILTIN_PRINT)
+        return PRINT_COST;
     return function->builtin == BUILTIN_PURE ? 1 : function->body ? RECURSION_COST : BULK_COST;
 }
 

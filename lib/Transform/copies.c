@@ -93,11 +93,20 @@ Op copies_update_op(const Split *split, const Array *array, const Type **element
     return footprint_has_extent(split->table, array) ? op : OP_NONE;
 }
 
+static bool is_dead_buffer(const Split *split, const Array *array)
+{
+    const Nest *nest = split->table->nest;
+    return vars_contain(&nest->dead_buffers, base_variable(array)) &&
+           dependence_accesses(split->table->arena, split->loop, array).count ==
+               array->accesses.count;
+}
+
 bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
 {
     const Array *array = copy->array;
     Var *var = array->var;
-    bool is_dead = asserted || (var && !vars_contain(&split->live, var));
+    bool is_dead =
+        asserted || (var ? !vars_contain(&split->live, var) : is_dead_buffer(split, array));
     Coverage coverage = asserted ? COVERAGE_READS : coverage_of(split->table, split->loop, array);
 
     if (coverage < (is_dead ? COVERAGE_READS : COVERAGE_COMPLETE))

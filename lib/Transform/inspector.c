@@ -156,6 +156,8 @@ bool inspector_is_possible(const Split *split, ArrayList arrays)
             /* Reports must be of whole elements, and be made where the access is. */
             const Stmt *stmt = access->statement->stmt;
             bool is_plain = stmt->kind != STMT_EXPR && stmt->kind != STMT_LOOP &&
+                            ir_is_memory(access->expr) &&
+                            !ir_has_call(slice.arena, (Stmt *)stmt, BUILTIN_NONE) &&
                             access->expr->type->size == array->size &&
                             !(access->expr->kind == EXPR_MEMBER && access->expr->field->bits >= 0);
             if ((arrays_contain(&arrays, array) && (!is_plain || array->is_local)) ||

@@ -34,6 +34,8 @@ static bool is_ordered(const Closure *closure, const Expr *expr)
     FOR_EACH (access, closure->accesses)
         if (access->expr == expr && arrays_contain(&closure->replay->arrays, access->array))
             return true;
+    if (ir_calls(expr, BUILTIN_PRINT))
+        return true;
     return expr->kind == EXPR_VAR && (vars_contain(&closure->replay->scalars, expr->var) ||
                                       vars_contain(&closure->own, expr->var));
 }
@@ -85,9 +87,11 @@ static void extract(Closure *closure, Expr **place, bool is_value, bool certain)
                                        expr->kind == EXPR_VAR ? expr->var->name : "operand"));
         return;
     }
+    /* A call's pointer may be logged, but the access through it is still made by the call. */
     FOR_EACH (access, closure->accesses)
-        if (access->expr == expr)
-            PUSH(closure->arena, closure->kept, access);
+        for (size_t i = 0; i < expr->arity || i == 0; i++)
+            if (access->expr == (expr->kind == EXPR_CALL && i < expr->arity ? expr->arg[i] : expr))
+                PUSH(closure->arena, closure->kept, access);
     bool branches =
         expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
     for (size_t i = 0; i < expr->arity; i++)
@@ -106,10 +110,6 @@ static void extract_operands(Closure *closure, Stmt *unit)
         if (stmt->kind != STMT_DECL)
             extract(closure, &stmt->expr, stmt->kind != STMT_EXPR, certain);
     }
-    /* A pointer that is given to memset is logged, but the access is still rank 0's. */
-    FOR_EACH (access, closure->accesses)
-        if (access->statement->stmt->kind == STMT_EXPR)
-            PUSH(closure->arena, closure->kept, access);
 }
 
 static bool is_written_inside(const Split *split, const Array *array)
@@ -141,18 +141,9 @@ static void absorb(Closure *closure, Stmt *unit)
             PUSH(closure->arena, replay->arrays, access->array);
 }
 
-static size_t count_errno_calls(Arena *arena, Stmt *stmt)
-{
-    ExprList exprs = ir_exprs_in(arena, stmt);
-    size_t calls = 0;
-    FOR_EACH (expr, exprs)
-        calls += ir_calls(expr, BUILTIN_MATH) || ir_calls(expr, BUILTIN_NONE);
-    return calls;
-}
-
 bool replay_sets_errno(Arena *arena, Stmt *stmt)
 {
-    return count_errno_calls(arena, stmt) > 0;
+    return ir_has_call(arena, stmt, BUILTIN_MATH) || ir_has_call(arena, stmt, BUILTIN_NONE);
 }
 
 static bool can_wait(Closure *closure, const Licence *licence, Stmt *unit)
@@ -164,7 +155,7 @@ static bool can_wait(Closure *closure, const Licence *licence, Stmt *unit)
         if (expr->kind != EXPR_CALL || expr->function->builtin == BUILTIN_PURE ||
             expr->function->builtin == BUILTIN_MEMSET || expr->function->builtin == BUILTIN_MEMCPY)
             continue;
-        if (expr->function->builtin > BUILTIN_MATH)
+        if (expr->function->builtin > BUILTIN_MATH && !ir_calls(expr, BUILTIN_PRINT))
             return false;
         /* errno must come from the sequentially last failure, in the kernel or here. */
         bool stays = is_ordered(closure, expr) || unit->kind != STMT_ASSIGN;
@@ -207,7 +198,7 @@ bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayLis
     scalars.capacity = scalars.count; /* so that growing leaves the caller's lists alone */
     arrays.capacity = arrays.count;
     *replay = (Replay){.scalars = scalars, .arrays = arrays};
-    for (size_t known = 0; known != replay->scalars.count + replay->arrays.count;) {
+    for (size_t known = SIZE_MAX; known != replay->scalars.count + replay->arrays.count;) {
         known = replay->scalars.count + replay->arrays.count;
         replay->units.count = 0;
         closure.computes = false;

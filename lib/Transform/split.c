@@ -22,6 +22,7 @@ typedef struct Planner {
     Arena *arena;
     const Licence *licence;
     const Pragma *pragma; /* if the user asserts that the loop is parallel */
+    bool prints;
     VarList carried;
     ArrayList conflicting;
     Refusal *refusal;
@@ -172,12 +173,15 @@ static bool may_form_groups(const Planner *planner)
     FOR_EACH (copy, split->copies)
         if (copy.kind != COPY_DECLARED)
             return false;
-    return planner->licence->reorder_errno || !replay_sets_errno(planner->arena, split->loop->stmt);
+    return !planner->prints && (planner->licence->reorder_errno ||
+                                !replay_sets_errno(planner->arena, split->loop->stmt));
 }
 
 static bool refuse_conflict(const Planner *planner)
 {
     Split *split = planner->split;
+    if (planner->conflicting.count == 0 && planner->carried.count == 0)
+        return refuse(planner->refusal, REASON_ORDERED, split->loop->stmt->location, "the output");
     if (planner->conflicting.count == 0) {
         const Var *var = planner->carried.at[0];
         Location location = split->loop->stmt->location;
@@ -187,7 +191,7 @@ static bool refuse_conflict(const Planner *planner)
                 location = stmt->location;
         bool is_sum = scalars_find(&split->loop->scalars, var)->role == SCALAR_REDUCTION;
         return refuse(planner->refusal, is_sum ? REASON_ORDERED : REASON_SCALAR, location,
-                      var->name);
+                      is_sum ? arena_printf(planner->arena, "'%s'", var->name) : var->name);
     }
     EdgeList edges =
         dependence_edges(split->table, split->loop, planner->conflicting.at[0], false, 1);
@@ -339,7 +343,7 @@ static bool plan(Planner *planner)
                                       planner->refusal->culprit);
         return false;
     }
-    return (settled && planner->carried.count == 0) || plan_order(planner);
+    return (settled && planner->carried.count == 0 && !planner->prints) || plan_order(planner);
 }
 
 bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, Refusal *refusal)
@@ -349,6 +353,7 @@ bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, 
                        .arena = table->arena,
                        .licence = licence,
                        .refusal = refusal,
+                       .prints = ir_has_call(table->arena, loop->stmt, BUILTIN_PRINT),
                        .pragma = pragma && pragma->kind == PRAGMA_PARALLEL ? pragma : NULL};
 
     *split = (Split){.table = table, .loop = loop};
