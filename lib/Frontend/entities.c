@@ -50,9 +50,19 @@ Var *parse_var(Parser *parser, CXCursor declaration)
     var->is_const = clang_isConstQualifiedType(source) && !clang_isVolatileQualifiedType(source) &&
                     !(parse_is_array(source) && var->type->kind == TYPE_POINTER);
     var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
+    if (macros_redefine(parser, var->name))
+        hide(parser, var, "the macro and variable");
     read_var_attributes(parser, declaration, var);
     cursor_bind(parser, declaration, var);
     return var;
+}
+
+Var *parse_local_named(Parser *parser, const char *name)
+{
+    for (size_t k = parser->scope.count; k-- > 0;)
+        if (strcmp(parser->scope.at[k]->name, name) == 0)
+            return parser->scope.at[k];
+    return NULL;
 }
 
 static void note_library_use(Arena *arena, Unit *unit, CXCursor declaration, const char *name)
@@ -67,6 +77,8 @@ static void note_library_use(Arena *arena, Unit *unit, CXCursor declaration, con
                       "feupdateenv _mm_getcsr __builtin_ia32_stmxcsr",
                       name))
         unit->reads_fenv = true;
+    if (words_contain("setlocale uselocale lcong48", name))
+        unit->configures_library = true;
 }
 
 static void declare_undefined(Parser *parser, CXCursor declaration, Function *function)
@@ -167,8 +179,7 @@ static void enter(Parser *parser, CXCursor declaration, Function *function)
 static void bind_parameter(Parser *parser, CXCursor parameter, Stmt *body)
 {
     Var *var = parse_var(parser, parameter);
-    PUSH(parser->scratch, parser->scope, var);
-    if (!parse_declared_lengths(parser, parameter, var->name, body))
+    if (!parse_declared_lengths(parser, parameter, var, body))
         parse_mentions(parser, parameter);
 }
 

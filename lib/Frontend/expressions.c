@@ -121,6 +121,23 @@ static Expr *converted(Parser *parser, CXCursor cursor, CXCursor operand)
     return ir_cast(parser->arena, type, value);
 }
 
+/* a ?: b, whose children are a, two views of its value, and b. */
+static Expr *omitted_middle(Parser *parser, CXCursor cursor, const CursorList *operands)
+{
+    Arena *arena = parser->arena;
+    const Type *type = parse_type_of(parser, cursor);
+    Expr *first = parse_decayed(parser, operands->at[0]);
+    Var *kept = ir_temporary(arena, "first", first->type);
+    Expr *args[] = {ir_var(arena, kept), ir_cast(arena, type, ir_var(arena, kept)),
+                    ir_cast(arena, type, parse_expr(parser, operands->at[3]))};
+    Expr *expr = ir_expr(arena, EXPR_BLOCK, type, 0, NULL);
+
+    expr->block = ir_block(arena);
+    ir_append(arena, expr->block, ir_decl(arena, kept, first));
+    ir_append(arena, expr->block, ir_eval(arena, ir_expr(arena, EXPR_SELECT, type, 3, args)));
+    return expr;
+}
+
 /* libclang gives implicit conversions the same kind as many builtins. Only the former start where
  * their one operand starts. */
 static Expr *unexposed(Parser *parser, CXCursor cursor, const CursorList *operands)
@@ -142,7 +159,7 @@ static Expr *unexposed(Parser *parser, CXCursor cursor, const CursorList *operan
         return parse_expr(parser, operands->at[choice ? 1 : 2]);
     if (g_str_has_prefix(token, "__"))
         return parse_opaque(parser, cursor, token);
-    return operands->count == 4 ? parse_opaque(parser, cursor, "'?:' without a middle") : NULL;
+    return operands->count == 4 ? omitted_middle(parser, cursor, operands) : NULL;
 }
 
 static Expr *conditional(Parser *parser, CXCursor cursor, const CursorList *operands)

@@ -9,8 +9,11 @@ static const char *const leniency[] = {
     "-Wno-everything",
     "-ferror-limit=20",
     "-fbracket-depth=1024",
-    "-U_FORTIFY_SOURCE",
+
 };
+
+/* Makes glibc's headers call functions by their standard names. */
+static const char *const plain_calls[] = {"-U_FORTIFY_SOURCE", "-D__NO_CTYPE", "-D__NO_INLINE__"};
 
 /* The output is most likely built by the gcc that built parcc, so the user's conditionals should
  * see that one. The C library then expects a few things of the compiler that clang lacks. */
@@ -36,21 +39,26 @@ static const char *translate_flag(const char *flag)
                : flag;
 }
 
+static void append_all(Arena *arena, StringList *list, const char *const *items, size_t count)
+{
+    for (size_t k = 0; k < count; k++)
+        PUSH(arena, *list, items[k]);
+}
+
 static StringList clang_arguments(Arena *arena, const StringList *flags)
 {
     StringList arguments = {0};
     g_auto(GStrv) identity = g_strsplit(PARSE_CLANG_MACROS, " ", 0);
 
     PUSH(arena, arguments, "-xc");
-    for (size_t k = 0; k < G_N_ELEMENTS(disguise); k++)
-        PUSH(arena, arguments, disguise[k]);
+    append_all(arena, &arguments, disguise, G_N_ELEMENTS(disguise));
     for (size_t k = 0; identity[k]; k++)
         PUSH(arena, arguments, arena_printf(arena, "-U%s", identity[k]));
     FOR_EACH (flag, *flags)
         if (translate_flag(flag))
             PUSH(arena, arguments, translate_flag(flag));
-    for (size_t k = 0; k < G_N_ELEMENTS(leniency); k++)
-        PUSH(arena, arguments, leniency[k]);
+    append_all(arena, &arguments, leniency, G_N_ELEMENTS(leniency));
+    append_all(arena, &arguments, plain_calls, G_N_ELEMENTS(plain_calls));
     return arguments;
 }
 

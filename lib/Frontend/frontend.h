@@ -45,7 +45,7 @@ typedef struct Unit {
     /* For frontend_link. */
     StringList undefined; /* functions used but not defined, that no system header declares */
     StringList internals; /* names with internal linkage */
-    bool has_main, reads_errno, reads_fenv;
+    bool has_main, reads_errno, reads_fenv, configures_library;
     bool ignores_openmp; /* it has constructs, such as critical, that only -fopenmp gives effect */
 
     /* Of the whole program, as far as it is known. */

@@ -32,7 +32,7 @@ static bool find_dimensions(Parser *parser, CXType source, CursorList sizes, con
     for (source = bare(source); source.kind == CXType_Pointer || parse_is_array(source);) {
         const Length *known = find_length(parser, source);
         if (known)
-            return known->declared;
+            return known->owner && known->value;
         bool is_sized = source.kind == CXType_ConstantArray || source.kind == CXType_VariableArray;
         CXCursor size = is_sized && sizes.count ? sizes.at[--sizes.count] : clang_getNullCursor();
         if (source.kind == CXType_VariableArray) {
@@ -73,16 +73,20 @@ static Expr *declare_length(Parser *parser, const Dimension *dimension, const ch
     return ir_var(arena, length);
 }
 
-/* Declares the hidden lengths of a variable, parameter or typedef in `block`. `object` is C text
- * for an object of its type. Returns whether all of them are known. */
-bool parse_declared_lengths(Parser *parser, CXCursor declaration, const char *object, Stmt *block)
+/* Brings a variable, parameter or typedef into scope, and declares its hidden lengths in `block`.
+ * Returns whether all of them are known. */
+bool parse_declared_lengths(Parser *parser, CXCursor declaration, Var *owner, Stmt *block)
 {
+    const char *object = declaration.kind == CXCursor_TypedefDecl
+                             ? arena_printf(parser->scratch, "(*(%s *)0)", owner->name)
+                             : owner->name;
     CXType source = clang_getCursorType(declaration);
     CursorList sizes = cursor_operands(parser, declaration);
     DimensionList dimensions = {0};
 
     if (!clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)))
         sizes.count--;
+    PUSH(parser->scratch, parser->scope, owner);
     bool known = find_dimensions(parser, source, sizes, object, &dimensions);
     FOR_EACH (dimension, dimensions) {
         Expr *value = NULL;
@@ -91,8 +95,8 @@ bool parse_declared_lengths(Parser *parser, CXCursor declaration, const char *ob
             ir_append(parser->arena, block,
                       ir_eval(parser->arena, parse_expr(parser, dimension.size)));
         else if (known)
-            value = declare_length(parser, &dimension, cursor_name(parser, declaration), block);
-        PUSH(parser->scratch, parser->lengths, (Length){dimension.array, value, value != NULL});
+            value = declare_length(parser, &dimension, owner->name, block);
+        PUSH(parser->scratch, parser->lengths, (Length){dimension.array, value, owner});
     }
     return known;
 }
@@ -111,9 +115,15 @@ bool parse_cast_lengths(Parser *parser, CXCursor cast)
         Expr *size = ir_cast(parser->arena, &type_long, parse_expr(parser, dimension.size));
         has_effect = has_effect || parse_has_effect(size);
         PUSH(parser->scratch, parser->lengths,
-             (Length){dimension.array, has_effect ? NULL : size, false});
+             (Length){dimension.array, has_effect ? NULL : size, NULL});
     }
     return !has_effect;
+}
+
+/* A site recovers a length from its owner's name, which another declaration may hide. */
+static bool is_unnameable(Parser *parser, const Var *owner)
+{
+    return owner && parse_local_named(parser, owner->name) != owner;
 }
 
 /* The number of fixed-size elements in an object of this type, or NULL if unknown. */
@@ -123,7 +133,7 @@ Expr *parse_flat_count(Parser *parser, CXType source)
         return ir_long(parser->arena, 1);
     const Length *length = find_length(parser, source);
     Expr *inner = parse_flat_count(parser, clang_getElementType(bare(source)));
-    if (!length || !length->value || !inner)
+    if (!length || !length->value || !inner || is_unnameable(parser, length->owner))
         return NULL;
     return ir_binary(parser->arena, OP_MUL, ir_clone_expr(parser->arena, length->value), inner);
 }

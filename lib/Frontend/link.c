@@ -2,17 +2,6 @@
  * observes. */
 #include "Frontend/link.h"
 
-/* Library functions that are simple enough to define here. test/Frontend compares the results. */
-static const char library_source[] =
-    "#ifdef __gnu_linux__\n"
-    "int rand_r(unsigned *seed)\n"
-    "{\n"
-    "    unsigned high = *seed * 1103515245 + 12345, middle = high * 1103515245 + 12345;\n"
-    "    *seed = middle * 1103515245 + 12345;\n"
-    "    return (high >> 16 & 2047) << 20 | (middle >> 16 & 1023) << 10 | (*seed >> 16 & 1023);\n"
-    "}\n"
-    "#endif\n";
-
 bool link_has_name(const StringList *list, const char *text)
 {
     FOR_EACH (item, *list)
@@ -60,17 +49,12 @@ DefinitionList link_candidates(Program *program, const Unit *unit, const char *n
 
 static Definition library_definition(Program *program, const char *name)
 {
-    if (!g_str_equal(name, "rand_r"))
-        return (Definition){0};
-    if (!program->library) {
-        Unit *library = frontend_parse(program->arena, "<libc>", library_source,
-                                       sizeof library_source - 1, &(StringList){0});
-        library->files.count = 0;
-        program->library = library;
-    }
-    return (Definition){program->library, program->library->functions.count
-                                              ? program->library->functions.at[0]
-                                              : NULL};
+    const Unit *library = link_library(program, name);
+    if (library && link_has_name(&library->externals, name))
+        FOR_EACH (function, library->functions)
+            if (g_str_equal(function->name, name))
+                return (Definition){library, function};
+    return (Definition){0};
 }
 
 /* What a call to the undefined `name` from `caller` is sure to run. A name that a system header
@@ -89,13 +73,16 @@ Definition link_resolve(Program *program, const Unit *unit, const Unit *caller, 
 static void share_observers(Program *program, const UnitList *units)
 {
     bool has_main = false, is_closed = true, reads_errno = false, reads_fenv = false;
+    bool configures_library = false;
     FOR_EACH (unit, *units) {
         has_main |= unit->has_main;
         reads_errno |= unit->reads_errno;
         reads_fenv |= unit->reads_fenv;
+        configures_library |= unit->configures_library;
         FOR_EACH (name, unit->undefined)
             is_closed &= g_hash_table_contains(program->externals, name) != 0;
     }
+    program->keeps_library_state = has_main && is_closed && !configures_library;
     FOR_EACH (unit, *units) {
         unit->observes_errno = reads_errno || !has_main || !is_closed;
         unit->observes_fenv = reads_fenv || !has_main;
@@ -110,7 +97,7 @@ void frontend_link(Arena *arena, const UnitList *units)
 
     FOR_EACH (unit, *units)
         index_unit(&program, unit);
+    share_observers(&program, units);
     FOR_EACH (unit, *units)
         link_import(&program, unit);
-    share_observers(&program, units);
 }

@@ -15,14 +15,16 @@ typedef VEC(Definition) DefinitionList;
 
 typedef struct Program {
     Arena *arena;
-    GHashTable *externals; /* name -> DefinitionList */
-    GHashTable *internals; /* the Functions and Vars that only their own unit can name */
-    const Unit *library;   /* parsed when first needed */
+    GHashTable *externals;    /* name -> DefinitionList */
+    GHashTable *internals;    /* the Functions and Vars that only their own unit can name */
+    Unit *library;            /* parsed when first needed */
+    bool keeps_library_state; /* the locale and the parameters of erand48 stay as they start */
 } Program;
 
 bool link_has_name(const StringList *list, const char *text);
 DefinitionList link_candidates(Program *program, const Unit *unit, const char *name);
 Definition link_resolve(Program *program, const Unit *unit, const Unit *caller, const char *name);
+const Unit *link_library(Program *program, const char *name);
 void link_import(Program *program, Unit *unit);
 
 #endif

@@ -39,6 +39,21 @@ File *macros_body(Parser *parser, CXCursor definition, int *begin, int *end)
     return file;
 }
 
+/* Whether `name` is a macro such as `#define x (x + 1)`: code can then use a variable x where a
+ * site that wrote x would get something else. */
+bool macros_redefine(Parser *parser, const char *name)
+{
+    FOR_EACH (definition, *macros_named(parser, name)) {
+        int begin = 0, end = 0;
+        const File *file = macros_body(parser, definition, &begin, &end);
+        if (end - begin > 1 && tokens_are(file, begin - 1, name))
+            for (int at = begin; at < end; at++)
+                if (tokens_are(file, at, name))
+                    return true;
+    }
+    return false;
+}
+
 static bool mention(Parser *parser, const char *name, TokenTest *test, GHashTable *seen)
 {
     if (!g_hash_table_add(seen, (void *)name))

@@ -29,8 +29,8 @@ typedef struct File {
 /* The length of one variable-length array type. */
 typedef struct Length {
     CXType array;
-    Expr *value;   /* NULL if unknown */
-    bool declared; /* kept in a variable; otherwise valid only in the cast that gives it */
+    Expr *value;      /* NULL if unknown */
+    const Var *owner; /* whose declaration gives it; NULL if valid only within a cast */
 } Length;
 
 typedef struct Record {
@@ -69,7 +69,7 @@ typedef struct Parser {
     File *main_file;
     GHashTable *files;  /* CXFile -> File */
     GHashTable *macros; /* name -> CursorList of its definitions */
-    GHashTable *sites;  /* offsets that a loop has taken */
+    GHashTable *sites;  /* Token -> the SourceLoop that it starts */
 
     GHashTable *entities; /* canonical cursor -> Var, Function or Record */
     GHashTable *hidden;   /* Var -> why its accesses are opaque */
@@ -82,7 +82,7 @@ typedef struct Parser {
     enum { RANGES_UNKNOWN, RANGES_NONE, RANGES_SOME } ranges; /* [1 ... 2] in its initializers */
     Function *function;
     VEC(Length) lengths;
-    VarList scope; /* locals, in order of declaration */
+    VarList scope; /* locals and typedefs, in order of declaration */
     VEC(Label) labels;
     Context context;
     int depth;
@@ -94,7 +94,8 @@ enum { PARSE_MAX_DEPTH = 1000 };
 /* To pass for gcc, the parser undefines the first of these lists and defines the second. */
 #define PARSE_CLANG_MACROS "__clang__ __llvm__ __clang_major__ __clang_minor__ __clang_patchlevel__"
 #define PARSE_SHIM_MACROS                                                                          \
-    "_Float32 _Float64 _Float32x _Float64x _Float128 __malloc__ __GCC_HAVE_DWARF2_CFI_ASM"
+    "_Float32 _Float64 _Float32x _Float64x _Float128 __malloc__ "                                  \
+    "__NO_CTYPE __NO_INLINE__ __GCC_HAVE_DWARF2_CFI_ASM"
 
 /* cursor.c */
 const char *cursor_string(Arena *arena, CXString string); /* disposes of `string` */
@@ -125,6 +126,7 @@ File *tokens_spelled_at(Parser *parser, CXSourceLocation location, int *index);
 void macros_record(Parser *parser, const CursorList *top_level);
 File *macros_body(Parser *parser, CXCursor definition, int *begin, int *end);
 const CursorList *macros_named(Parser *parser, const char *name);
+bool macros_redefine(Parser *parser, const char *name);
 typedef bool TokenTest(const char *text);
 bool macros_mention(Parser *parser, const char *name, TokenTest *test);
 
@@ -143,13 +145,14 @@ bool parse_is_array(CXType source);
 bool parse_is_vla(CXType source);
 
 /* lengths.c */
-bool parse_declared_lengths(Parser *parser, CXCursor declaration, const char *object, Stmt *block);
+bool parse_declared_lengths(Parser *parser, CXCursor declaration, Var *owner, Stmt *block);
 bool parse_cast_lengths(Parser *parser, CXCursor cast);
 Expr *parse_flat_count(Parser *parser, CXType source);
 Expr *parse_vla_size(Parser *parser, CXType source);
 
 /* entities.c */
 Var *parse_var(Parser *parser, CXCursor declaration);
+Var *parse_local_named(Parser *parser, const char *name); /* the one in scope, or NULL */
 Function *parse_function(Parser *parser, CXCursor declaration);
 void parse_mentions(Parser *parser, CXCursor cursor);
 void parse_static_initializer(Parser *parser, CXCursor declaration);

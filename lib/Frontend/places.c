@@ -13,6 +13,8 @@ CXType parse_pointee(CXCursor pointer)
 /* `count` objects of type `pointee`, in units of the flattened pointer. */
 Expr *parse_scaled(Parser *parser, Expr *count, CXType pointee)
 {
+    if (count->type->kind == TYPE_WIDE)
+        count = ir_cast(parser->arena, &type_long, count);
     if (!parse_is_vla(pointee))
         return count;
     Expr *stride = parse_flat_count(parser, pointee);
@@ -51,14 +53,15 @@ Expr *parse_element(Parser *parser, CXCursor base_cursor, Expr *index)
     if (base->type->base->kind == TYPE_FUNCTION)
         return base;
     if (!parse_is_vla(pointee))
-        return indexed(parser->arena, base, base_cursor.kind == CXCursor_UnexposedExpr, index);
+        return indexed(parser->arena, base, base_cursor.kind == CXCursor_UnexposedExpr,
+                       parse_scaled(parser, index, pointee));
     index = ir_is_int(index, 0) ? index : parse_scaled(parser, index, pointee);
     return index ? ir_binary(parser->arena, OP_ADD, base, index) : NULL;
 }
 
 Expr *parse_subscript(Parser *parser, const CursorList *operands)
 {
-    bool swapped = type_is_integer(parse_type_of(parser, operands->at[0]));
+    bool swapped = parse_type_of(parser, operands->at[0])->kind != TYPE_POINTER;
     return parse_element(parser, operands->at[swapped], parse_expr(parser, operands->at[!swapped]));
 }
 

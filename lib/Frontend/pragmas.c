@@ -68,9 +68,9 @@ static bool is_construct(const StringList *words)
 
 static Var *visible_variable(Parser *parser, const char *name)
 {
-    for (size_t k = parser->scope.count; k-- > 0;)
-        if (strcmp(parser->scope.at[k]->name, name) == 0)
-            return parser->scope.at[k];
+    Var *local = parse_local_named(parser, name);
+    if (local)
+        return local;
     FOR_EACH (global, parser->unit->globals)
         if (strcmp(global->name, name) == 0)
             return global;

@@ -76,24 +76,49 @@ static int previous_code(Parser *parser, const File *file, int first)
     return -1;
 }
 
-/* The token of the main file whose expansion starts with the loop, or -1. Only the first of
- * several loops with one spelling can be the one. */
-static int first_token(Parser *parser, CXCursor loop)
+static bool takes_text(const char *text)
 {
+    return words_contain("# ## _Pragma", text);
+}
+
+/* Whether the macros used in file->tokens[call, first) pass their arguments on untouched. */
+static bool passes_arguments(Parser *parser, const File *file, int call, int first)
+{
+    for (int at = call; at < first; at++) {
+        const CursorList *definitions = macros_named(parser, tokens_text(file, at));
+        bool encloses = tokens_are(file, at + 1, "(") && tokens_closing(file, at + 1) > first;
+        if (encloses && definitions->count > 0 &&
+            (cursor_in_system_header(definitions->at[0]) ||
+             macros_mention(parser, tokens_text(file, at), takes_text)))
+            return false;
+    }
+    return tokens_are(file, call + 1, "(");
+}
+
+/* The token of the main file whose expansion starts with `loop`, or -1. If one token yields several
+ * loops, it starts with the first alone, unless it is in an argument that is used several times. */
+static int first_token(Parser *parser, CXCursor cursor, SourceLoop *loop)
+{
+    const File *file = parser->main_file;
     CXFile handle;
-    unsigned offset;
+    unsigned offset, call_offset;
     int keyword;
 
-    clang_getExpansionLocation(cursor_start(loop), &handle, NULL, NULL, &offset);
-    const File *file = parser->main_file;
+    clang_getFileLocation(cursor_start(cursor), &handle, NULL, NULL, &offset);
+    clang_getExpansionLocation(cursor_start(cursor), NULL, NULL, NULL, &call_offset);
     if (!clang_File_isEqual(handle, file->handle))
         return -1;
-    const File *home = tokens_spelled_at(parser, cursor_start(loop), &keyword);
-    int first = tokens_find(file, offset);
-    return home && expands_to(parser, file, first, &home->tokens.at[keyword], 0) &&
-                   g_hash_table_add(parser->sites, &file->tokens.at[first])
-               ? first
-               : -1;
+    const File *home = tokens_spelled_at(parser, cursor_start(cursor), &keyword);
+    int first = tokens_find(file, offset), call = tokens_find(file, call_offset);
+    if (!home || !expands_to(parser, file, first, &home->tokens.at[keyword], 0) ||
+        (call != first && !passes_arguments(parser, file, call, first)))
+        return -1;
+    SourceLoop *rival = g_hash_table_lookup(parser->sites, &file->tokens.at[first]);
+    if (rival && call != first)
+        rival->offset = -1;
+    if (!rival)
+        g_hash_table_insert(parser->sites, &file->tokens.at[first], loop);
+    return rival ? -1 : first;
 }
 
 /* An inline function with external linkage may not use the static functions that a site calls. */
@@ -109,7 +134,7 @@ SourceLoop *parse_source_loop(Parser *parser, CXCursor cursor)
     SourceLoop *loop = NEW(parser->arena, SourceLoop, .location = cursor_location(parser, cursor),
                            .function = parser->function, .offset = -1);
     const File *file = parser->main_file;
-    int first = first_token(parser, cursor);
+    int first = first_token(parser, cursor, loop);
     int previous = previous_code(parser, file, first);
 
     if (parser->context.collapses-- > 0)

@@ -63,8 +63,7 @@ static void variable(Parser *parser, CXCursor declaration, Stmt *block)
     CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
     Expr *value = NULL;
 
-    PUSH(parser->scratch, parser->scope, var);
-    if (!parse_declared_lengths(parser, declaration, var->name, block))
+    if (!parse_declared_lengths(parser, declaration, var, block))
         append_opaque(parser, block, declaration, "the length of this array");
     if (var->storage != STORAGE_AUTO)
         parse_static_initializer(parser, declaration);
@@ -80,9 +79,8 @@ static void variable(Parser *parser, CXCursor declaration, Stmt *block)
 
 static void type_name(Parser *parser, CXCursor declaration, Stmt *block)
 {
-    const char *object =
-        arena_printf(parser->scratch, "(*(%s *)0)", cursor_name(parser, declaration));
-    if (!parse_declared_lengths(parser, declaration, object, block))
+    Var *name = ir_temporary(parser->scratch, cursor_name(parser, declaration), &type_void);
+    if (!parse_declared_lengths(parser, declaration, name, block))
         append_opaque(parser, block, declaration, "the length of this array");
 }
 

@@ -205,6 +205,9 @@ static const Type *convert(Parser *parser, CXType source, bool by_value)
     case CXType_Char_U:
     case CXType_ULongLong:
         return arithmetic(parser, TYPE_INT, source, false);
+    case CXType_Int128:
+    case CXType_UInt128:
+        return arithmetic(parser, TYPE_WIDE, source, source.kind == CXType_Int128);
     case CXType_Float:
         return &type_float;
     case CXType_Double:

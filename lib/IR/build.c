@@ -42,7 +42,7 @@ static int64_t wrap(const Type *type, int64_t value)
 
 Expr *ir_int(Arena *arena, const Type *type, int64_t value)
 {
-    if (type->kind == TYPE_FLOAT || type->kind == TYPE_COMPLEX)
+    if (type->kind == TYPE_FLOAT || type->kind == TYPE_COMPLEX || type->kind == TYPE_WIDE)
         return ir_cast(arena, type, ir_long(arena, value));
     return NEW(arena, Expr, .kind = EXPR_INT, .type = type, .integer = wrap(type, value));
 }

@@ -34,7 +34,8 @@ typedef struct Location {
 typedef enum TypeKind {
     TYPE_VOID,
     TYPE_BOOL,
-    TYPE_INT, /* at most 64 bits; enums are their underlying type */
+    TYPE_INT,  /* at most 64 bits; enums are their underlying type */
+    TYPE_WIDE, /* __int128: computed with, but no analysis takes it for an integer */
     TYPE_FLOAT,
     TYPE_COMPLEX,
     TYPE_POINTER,

@@ -177,7 +177,8 @@ Expr *ir_without_widening(Expr *expr)
 static Expr *guard_divisor(Expr *expr, void *data)
 {
     Arena *arena = data;
-    if ((expr->op == OP_DIV || expr->op == OP_REM) && type_is_integer(expr->type) &&
+    if ((expr->op == OP_DIV || expr->op == OP_REM) &&
+        (type_is_integer(expr->type) || expr->type->kind == TYPE_WIDE) &&
         (expr->arg[1]->kind != EXPR_INT || ir_is_int(expr->arg[1], 0)))
         expr->arg[1] = ir_select(arena,
                                  ir_binary(arena, OP_NE, ir_clone_expr(arena, expr->arg[1]),

@@ -80,7 +80,7 @@ bool type_is_integer(const Type *type)
 bool type_is_scalar(const Type *type)
 {
     return type_is_integer(type) || type->kind == TYPE_FLOAT || type->kind == TYPE_COMPLEX ||
-           type->kind == TYPE_POINTER;
+           type->kind == TYPE_POINTER || type->kind == TYPE_WIDE;
 }
 
 bool type_is_data_pointer(const Type *type)
@@ -104,9 +104,11 @@ const Type *type_common(const Type *a, const Type *b)
     b = type_promoted(b);
     if (type_is_integer(a) != type_is_integer(b))
         return type_is_integer(a) ? b : a;
+    if ((a->kind == TYPE_WIDE) != (b->kind == TYPE_WIDE))
+        return a->kind == TYPE_WIDE ? b : a;
     if (real_type(a)->size != real_type(b)->size)
         return real_type(a)->size > real_type(b)->size ? a : b;
-    if (type_is_integer(a))
+    if (type_is_integer(a) || a->kind == TYPE_WIDE)
         return a->is_signed && !b->is_signed ? b : a;
     return b->kind == TYPE_COMPLEX ? b : a;
 }
