@@ -12,7 +12,7 @@
 #define COST_FORK 400.0
 #define COST_GUEST 100.0
 #define COST_STAGED_BYTE 1.0
-#define COST_FRESH_BYTE 0.5 /* the first touch of a mirror's page */
+#define COST_FRESH_BYTE 0.5 /* the first touch of a mirror's page, which later calls share */
 
 PARCC_SHARED struct parcc_choice *parcc_cost_choice(struct parcc_model *model, double work)
 {
@@ -110,16 +110,17 @@ static double cost_on_cluster(const struct parcc_model *model, const struct parc
 {
     struct parcc_team everyone = parcc_cost_team(cost_teams(PARCC_CLUSTER) - 1);
     return cost_on_team(model, demand, demand->work, everyone) +
-           (double)demand->bytes * (parcc_remote_link().byte + COST_FRESH_BYTE);
+           (double)demand->bytes *
+               (parcc_remote_link().byte + COST_FRESH_BYTE / (double)model->plans);
 }
 
-PARCC_SHARED void parcc_cost_plan_region(const struct parcc_model *model,
-                                         struct parcc_choice *choice,
+PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc_choice *choice,
                                          const struct parcc_demand *demand)
 {
     double fixed = COST_ENTRY + (double)demand->guard + demand->serial * COST_OPERATION;
     double predicted[] = {-1, -1, -1};
     bool helped = demand->portable && parcc_crew_cores() > 1;
+    model->plans++;
     if (!(demand->flags & PARCC_REQUIRED))
         predicted[PARCC_ORIGINAL] = cost_original_rate(model, demand->flags);
     if (helped || (demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)))

@@ -12,6 +12,7 @@ enum { PARCC_SIZES = 64 };
 /* What is known of one region or step. Zeroed at first. */
 struct parcc_model {
     double rate, merge_rate; /* time in kernels and in merges for a unit of work, or 0 */
+    long plans;              /* a region's, so far */
     struct parcc_choice *choices[PARCC_SIZES];
 };
 
@@ -41,7 +42,7 @@ struct parcc_demand {
 enum parcc_reach { PARCC_ORIGINAL, PARCC_NODE, PARCC_CLUSTER };
 
 /* Opens an epoch of a region's choice, whose ways are the enumerators above. */
-void parcc_cost_plan_region(const struct parcc_model *model, struct parcc_choice *choice,
+void parcc_cost_plan_region(struct parcc_model *model, struct parcc_choice *choice,
                             const struct parcc_demand *demand);
 
 struct parcc_team {

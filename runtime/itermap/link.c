@@ -6,7 +6,9 @@
 #include "shmdev/wait.h"
 
 enum { LINK_MESSAGE_TAG, LINK_DATA_TAG };
-#define LINK_LARGEST (1L << 30) /* MPI counts in ints */
+#ifndef PARCC_LINK_LARGEST
+#define PARCC_LINK_LARGEST (1L << 30) /* bytes in one transfer, since MPI counts in ints */
+#endif
 #define LINK_LONGEST_SLEEP 2000000L
 
 static MPI_Comm link_sites;
@@ -53,16 +55,16 @@ PARCC_SHARED void parcc_link_wait(void)
 PARCC_SHARED void parcc_link_send(int site, const struct parcc_buffer *message)
 {
     long at, size = PARCC_BUFFER_SIZE(*message);
-    for (at = 0; at <= size; at += LINK_LARGEST)
-        MPI_Isend(message->start + at, (int)PARCC_MIN(size - at, LINK_LARGEST), MPI_BYTE, site,
-                  LINK_MESSAGE_TAG, link_sites, PARCC_PUSH(link_requests));
+    for (at = 0; at <= size; at += PARCC_LINK_LARGEST)
+        MPI_Isend(message->start + at, (int)PARCC_MIN(size - at, PARCC_LINK_LARGEST), MPI_BYTE,
+                  site, LINK_MESSAGE_TAG, link_sites, PARCC_PUSH(link_requests));
 }
 
 PARCC_SHARED void parcc_link_receive(int site, struct parcc_buffer *message)
 {
     struct parcc_wait waiting = {0};
-    int size = LINK_LARGEST, arrived;
-    while (size == LINK_LARGEST) {
+    int size = PARCC_LINK_LARGEST, arrived;
+    while (size == PARCC_LINK_LARGEST) {
         MPI_Status status;
         MPI_Request request;
         MPI_Iprobe(site, LINK_MESSAGE_TAG, link_sites, &arrived, &status);
@@ -110,7 +112,7 @@ static void link_start_batch(enum parcc_direction direction, int site)
 PARCC_SHARED void parcc_link_move(enum parcc_direction direction, int site,
                                   const struct parcc_range *ranges, long count, long offset)
 {
-    long i, room = LINK_LARGEST;
+    long i, room = PARCC_LINK_LARGEST;
     for (i = 0; i < count; i++) {
         uintptr_t at = ranges[i].begin;
         while (at < ranges[i].end) {
@@ -120,7 +122,7 @@ PARCC_SHARED void parcc_link_move(enum parcc_direction direction, int site,
             at += length;
             if ((room -= length) == 0) {
                 link_start_batch(direction, site);
-                room = LINK_LARGEST;
+                room = PARCC_LINK_LARGEST;
             }
         }
     }

@@ -13,6 +13,7 @@
 enum {
     SPLIT_UNKNOWN_WORK = 100000, /* for each iteration */
     SPLIT_ROUND_LOG = 128 << 10, /* bytes for each rank: well within its cache */
+    SPLIT_BULKY_LOG = 4096,      /* bytes for each chunk */
     SPLIT_MOST_ROUNDS = 4096,
     SPLIT_CYCLES = 16 /* blocks for each site, when iterations are uneven */
 };
@@ -21,7 +22,7 @@ struct split_state {
     struct parcc_model on_node, on_cluster;
     struct parcc_groups groups;
     struct parcc_profile_entry *entry;
-    double log_rate; /* bytes for each iteration, or 0 */
+    double iteration_log, chunk_log; /* the last round's bytes for each, or 0 */
 };
 
 struct split_call {
@@ -107,7 +108,7 @@ static long split_round_size(const struct split_call *call, long last_size)
 {
     const struct parcc_table *table = &call->assignment.task.table;
     long fewest = PARCC_MAX(4L * call->team.ranks, table->units / SPLIT_MOST_ROUNDS);
-    double unit_log = call->state->log_rate * (double)table->grain, size;
+    double unit_log = call->state->iteration_log * (double)table->grain, size;
     if (!(call->step->flags & PARCC_ORDERED))
         return table->units;
     if (unit_log == 0)
@@ -128,7 +129,8 @@ static void split_rounds(struct split_call *call)
             size = table->units - units.first;
         units.end = units.first + size;
         logged = split_round(call, units);
-        call->state->log_rate = (double)logged / (double)(size * table->grain);
+        call->state->iteration_log = (double)logged / (double)(size * table->grain);
+        call->state->chunk_log = (double)logged / (double)PARCC_MAX(split_records.count, 1);
     }
     split_merge(call);
 }
@@ -166,13 +168,26 @@ static void split_build_table(struct split_call *call, struct parcc_run iteratio
         *table = parcc_table_blocks(iterations, period);
 }
 
+/* The fewest units in a chunk: a power of two, so that the task stays the same, and cached, from
+ * call to call. A chunk that logs a whole histogram is too dear to spend on balance, and until the
+ * first log has been seen, any might. */
+static long split_least(const struct split_call *call, double expected)
+{
+    long units = call->assignment.task.table.units;
+    bool uneven = call->step->flags & PARCC_UNEVEN;
+    double logged = call->state->chunk_log;
+    if (call->step->merge && !(call->step->flags & PARCC_ORDERED) &&
+        (logged > 0 ? logged > SPLIT_BULKY_LOG : !uneven))
+        return units / call->team.ranks / (uneven ? 4 : 1) + 1;
+    return 1L << PARCC_MIN(parcc_cost_size(SPLIT_SHORTEST_CHUNK / expected * (double)units), 31);
+}
+
 /* Kernels see the context as it is now, whatever the merges do to it meanwhile. */
 static void split_prepare(struct split_call *call, double expected)
 {
     static struct parcc_buffer snapshot;
     static unsigned libm;
     struct parcc_task *task = &call->assignment.task;
-    double least = SPLIT_SHORTEST_CHUNK / expected * (double)task->table.units;
     if (call->step->merge) {
         PARCC_BUFFER_CLEAR(snapshot);
         call->assignment.context = parcc_buffer_add(&snapshot, call->context, task->context_size);
@@ -186,8 +201,7 @@ static void split_prepare(struct split_call *call, double expected)
         task->flags |= PARCC_TASK_PATIENT | PARCC_TASK_WEIGHTED;
     if (parcc_visit.demand.flags & PARCC_LIBM)
         task->libm = libm = libm ? libm : parcc_libm_identity();
-    /* A power of two, so that the task stays the same, and cached, from call to call. */
-    task->least = 1L << PARCC_MIN(parcc_cost_size(least), 31);
+    task->least = split_least(call, expected);
 }
 
 static bool split_overridden(void)

@@ -58,17 +58,31 @@ static void stage_keep_unshared(parcc_spans *unshared, const parcc_spans *set)
     }
 }
 
+static bool stage_in_windows(const parcc_spans *set)
+{
+    static parcc_spans outside;
+    const struct parcc_windows *windows = &stage_state.mirror.windows;
+    long i;
+    if (set->count == 0 ||
+        parcc_windows_hold(windows, set->items[0].begin, set->items[set->count - 1].end))
+        return true;
+    parcc_spans_copy(&outside, set);
+    for (i = 0; i < PARCC_WINDOWS; i++) {
+        struct parcc_range window = windows->ranges[i];
+        parcc_spans_subtract(&outside, &(parcc_spans){&window, 1, 1});
+    }
+    parcc_keep_mapped(&outside, PARCC_READABLE);
+    return outside.count == 0;
+}
+
 PARCC_SHARED bool parcc_stage_survey(const parcc_spans *touched, long *staged_bytes)
 {
     static parcc_spans unshared;
-    long i;
-    stage_keep_unshared(&unshared, touched);
-    *staged_bytes += parcc_spans_bytes(&unshared);
-    for (i = 0; i < unshared.count; i++)
-        if (!parcc_windows_hold(&stage_state.mirror.windows, unshared.items[i].begin,
-                                unshared.items[i].end))
-            return false;
-    return true;
+    if (parcc_crew_size() > 1) {
+        stage_keep_unshared(&unshared, touched);
+        *staged_bytes += parcc_spans_bytes(&unshared);
+    }
+    return stage_in_windows(touched);
 }
 
 /* Reads or writes the copy of a range. */

@@ -15,3 +15,16 @@ foreach(name arithmetic choice)
   add_test(NAME Runtime/${name} COMMAND runtime-${name})
   set_tests_properties(Runtime/${name} PROPERTIES LABELS runtime)
 endforeach()
+
+# The runtime under the sanitizers, with a small limit standing in for MPI's on the size of a message.
+get_target_property(sources parcc_runtime SOURCES)
+add_executable(runtime-sanitized results.c loops.c ${sources})
+target_compile_definitions(runtime-sanitized PRIVATE PARCC_LINK_LARGEST=4096)
+target_compile_options(runtime-sanitized PRIVATE -O0 -fsanitize=address,undefined
+                                                 -fno-sanitize-recover=all)
+target_link_options(runtime-sanitized PRIVATE -fsanitize=address,undefined)
+target_link_libraries(runtime-sanitized PRIVATE parcc_runtime m)
+
+add_executable(runtime-fixed results.c)
+target_link_options(runtime-fixed PRIVATE -no-pie)
+target_link_libraries(runtime-fixed PRIVATE runtime_loops)
