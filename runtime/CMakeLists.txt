@@ -14,6 +14,14 @@ target_compile_definitions(parcc_runtime PUBLIC _GNU_SOURCE)
 target_include_directories(parcc_runtime PUBLIC .)
 target_link_libraries(parcc_runtime PUBLIC MPI::MPI_C)
 
+# Nothing links these. Compiling them puts every stand-in before the compiler and the linters.
+add_library(parcc_scalapack OBJECT ${optional})
+target_link_libraries(parcc_scalapack PRIVATE parcc_runtime)
+target_compile_options(parcc_scalapack PRIVATE -Wno-missing-prototypes)
+file(STRINGS scalapack/calls.c stand_ins REGEX "^#ifdef PARCC_CALLS_")
+list(TRANSFORM stand_ins REPLACE "^#ifdef " "")
+target_compile_definitions(parcc_scalapack PRIVATE ${stand_ins})
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/shmdev/mpi/CMakeLists.txt)
   add_subdirectory(shmdev/mpi)
 endif()

@@ -14,14 +14,6 @@
 
 static const char interface_name[] = "itermap/abi.h";
 
-bool strings_contain(const StringList *list, const char *string)
-{
-    FOR_EACH (item, *list)
-        if (g_str_equal(item, string))
-            return true;
-    return false;
-}
-
 const EmbeddedFile *embed_find(const EmbeddedFile *table, const char *name)
 {
     for (const EmbeddedFile *file = table; file->name; file++)

@@ -3,6 +3,7 @@
 #define PARCC_CODEGEN_EMBED_H
 
 #include "CodeGen/splice.h"
+#include "Support/strings.h"
 
 typedef struct EmbeddedFile {
     const char *name, *text;
@@ -12,8 +13,6 @@ typedef struct EmbeddedFile {
 extern const EmbeddedFile runtime_files[];
 
 const EmbeddedFile *embed_find(const EmbeddedFile *table, const char *name);
-
-bool strings_contain(const StringList *list, const char *string);
 
 /* What generated code calls. */
 const char *embed_interface(void);

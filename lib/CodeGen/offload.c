@@ -3,6 +3,7 @@
 
 #include "CodeGen/embed.h"
 #include "IR/build.h"
+#include "Support/strings.h"
 
 #include <string.h>
 

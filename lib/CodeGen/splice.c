@@ -8,6 +8,7 @@
 #include "CodeGen/splice.h"
 
 #include "CodeGen/embed.h"
+#include "Support/strings.h"
 
 #include <string.h>
 
@@ -37,19 +38,11 @@ static const char no_fused_instructions[] =
     "#pragma GCC target(\"no-fma,no-avx512f\")\n"
     "#endif\n";
 
-static bool any_matches(const StringList *list, const char *pattern)
-{
-    FOR_EACH (item, *list)
-        if (g_regex_match_simple(pattern, item, G_REGEX_RAW, 0))
-            return true;
-    return false;
-}
-
 /* Whether the program itself asks for instructions that `no_fused_instructions` would deny it. */
 static bool wants_fused_instructions(const Unit *unit)
 {
-    return any_matches(&unit->files, "intrin\\.h$") ||
-           any_matches(&unit->assumptions, "^defined __(FMA|FP_FAST|AVX512)") ||
+    return strings_match(&unit->files, "intrin\\.h$") ||
+           strings_match(&unit->assumptions, "^defined __(FMA|FP_FAST|AVX512)") ||
            g_regex_match_simple("\\b(__builtin_)?fmaf? *\\(", unit->text, G_REGEX_RAW, 0);
 }
 
@@ -154,6 +147,17 @@ static void check_macros(GString *out, const Unit *unit, const SpliceOptions *op
             check_undefined(out, name, options);
 }
 
+/* Regions spell out what plain char and enums were. */
+static void check_types(GString *out, const SpliceOptions *options)
+{
+    emit(out,
+         "enum parcc_probe { PARCC_PROBE };\n"
+         "__extension__ _Static_assert((char)-1 %s 0 && sizeof(enum parcc_probe) == sizeof(%s),\n"
+         "    \"parcc translated this file with other kinds of char or enum: translate it "
+         "again\");\n",
+         options->unsigned_char ? ">" : "<", options->short_enums ? "char" : "int");
+}
+
 /* Another compiler or processor is no mistake, so there the program runs as written. */
 static void check_assumptions(GString *out, const Unit *unit)
 {
@@ -218,36 +222,50 @@ static int compare_edits(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static bool exists_in(const char *folder, const char *name)
+static char *existing_file(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
 }
 
-/* A quoted name is first sought beside the including file, and that file is moving. */
-static bool is_displaced(const Unit *unit, const char *name, const char *folder)
+/* A quoted name is first sought beside the including file, and that file is moving to `folder`.
+ * Returns the header that the name at `begin` meant, if it would no longer find it. */
+static char *displaced_header(const Unit *unit, size_t begin, const char *name, const char *folder)
 {
     g_autofree char *parent = g_path_get_dirname(unit->path);
     g_autofree char *from = g_canonicalize_filename(parent, NULL);
     g_autofree char *to = folder ? g_canonicalize_filename(folder, NULL) : NULL;
-    return g_strcmp0(from, to) != 0 && (exists_in(from, name) || (to && exists_in(to, name)));
+    if (g_strcmp0(from, to) == 0)
+        return NULL;
+    char *own = existing_file(from, name);
+    g_autofree char *usurper = to && !own ? existing_file(to, name) : NULL;
+    FOR_EACH (include, unit->includes)
+        if (usurper && include.begin == begin)
+            return g_canonicalize_filename(include.path, NULL);
+    return own;
 }
 
 /* Names each displaced header by its full path, or as written if the output has left the machine.
- */
+ * The text is searched, because __has_include and skipped branches count too. */
 static void anchor_includes(GString *out, GArray *edits, const Unit *unit, const char *folder)
 {
-    g_autofree char *here = g_get_current_dir();
-    FOR_EACH (include, unit->includes) {
-        g_autofree char *name =
-            g_strndup(unit->text + include.begin + 1, include.end - include.begin - 2);
-        g_autofree char *path =
-            g_build_filename(g_path_is_absolute(include.path) ? "/" : here, include.path, NULL);
-        if (!is_displaced(unit, name, folder) || strpbrk(path, "\"\n"))
+    g_autoptr(GRegex) quoted = g_regex_new(
+        "(?:^(?:\xEF\xBB\xBF)?[ \t]*#[ \t]*include|\\b__has_include *\\()[ \t]*\"([^\"\\\\\n]+)\"",
+        G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(quoted, unit->text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int begin = 0;
+        int end = 0;
+        g_match_info_fetch_pos(match, 1, &begin, &end);
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *path = displaced_header(unit, (size_t)begin - 1, name, folder);
+        if (!path || strpbrk(path, "\"\n"))
             continue;
-        Edit edit = {include.begin, include.end, g_strdup_printf("PARCC_HEADER_%u", edits->len)};
-        emit(out, "#if __has_include(\"%s\")\n#define %s \"%s\"\n", path, edit.text, path);
-        emit(out, "#else\n#define %s \"%s\"\n#endif\n", edit.text, name);
+        Edit edit = {(size_t)begin - 1, (size_t)end + 1,
+                     g_strdup_printf(" PARCC_HEADER_%u", edits->len)};
+        emit(out, "#if __has_include(\"%s\")\n#define%s \"%s\"\n", path, edit.text, path);
+        emit(out, "#else\n#define%s \"%s\"\n#endif\n", edit.text, name);
         g_array_append_val(edits, edit);
     }
 }
@@ -328,6 +346,7 @@ GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceO
         g_string_append(out, no_fused_instructions);
     begin_own_code(out);
     check_macros(out, unit, options);
+    check_types(out, options);
     if (conditional)
         check_assumptions(out, unit);
     suspend_macros(out, options);

@@ -33,6 +33,7 @@ typedef struct SpliceOptions {
     bool link_runtime;         /* it comes from a library instead of being embedded */
     LibraryCallList offloaded; /* calls that go to ScaLAPACK */
     StringList externals;      /* defined by this unit, or by those translated with it */
+    bool unsigned_char, short_enums;
 } SpliceOptions;
 
 /* How every output starts. */

@@ -1,5 +1,6 @@
 /* parcc-cc: stands in for cc. It runs mpicc with the command line that it was given, but with each
  * C source replaced by its translation. */
+#include "Support/strings.h"
 #include "files.h"
 #include "process.h"
 #include "project.h"
@@ -11,14 +12,6 @@ typedef struct Invocation {
     StringList original; /* the words after the command's name */
     StringList kept;     /* those, without the options for depfiles */
 } Invocation;
-
-static bool has_word(const StringList *words, const char *pattern)
-{
-    FOR_EACH (word, *words)
-        if (g_regex_match_simple(pattern, word, G_REGEX_RAW, 0))
-            return true;
-    return false;
-}
 
 static bool split_words(Arena *arena, const char *text, const char *origin, StringList *words)
 {
@@ -44,24 +37,16 @@ static bool expand(Arena *arena, char **argv, StringList *words)
     return true;
 }
 
-static char *const *as_argv(Arena *arena, const StringList *words)
-{
-    Process copy = {0};
-    process_add(arena, &copy, words);
-    PUSH(arena, copy.words, NULL);
-    return (char *const *)copy.words.at;
-}
-
 static bool parse(Arena *arena, char **argv, Invocation *call)
 {
     StringList own = {0};
     const char *flags = g_getenv("PARCC_FLAGS");
     call->options.quiet = true;
     if (!split_words(arena, flags ? flags : "", "PARCC_FLAGS", &own) ||
-        !options_parse(arena, &call->options, as_argv(arena, &own)) ||
+        !options_parse(arena, &call->options, strings_to_argv(arena, &own)) ||
         !expand(arena, argv, &call->original))
         return false;
-    for (char *const *word = as_argv(arena, &call->original); *word;) {
+    for (char *const *word = strings_to_argv(arena, &call->original); *word;) {
         int taken = ccflags_take(arena, &call->options.cc, word, NULL);
         if (!taken)
             return false;
@@ -76,19 +61,19 @@ static bool parse(Arena *arena, char **argv, Invocation *call)
 static bool generates_code(const Invocation *call)
 {
     return call->options.cc.inputs.count &&
-           !has_word(&call->original, "^-(E|MM?|fsyntax-only|###|x.*|Wp,-M.*)$");
+           !strings_match(&call->original, "^-(E|MM?|fsyntax-only|###|x.*|Wp,-M.*)$");
 }
 
 static bool links_program(const Invocation *call)
 {
-    return generates_code(call) && !has_word(&call->original, "^-([cSr]|shared|nostdlib)$");
+    return generates_code(call) && !strings_match(&call->original, "^-([cSr]|shared|nostdlib)$");
 }
 
 static int run_mpicc(Arena *arena, const Invocation *call, const StringList *words)
 {
     Process mpicc = {0};
     PUSH(arena, mpicc.words, mpi_compiler());
-    process_add(arena, &mpicc, words);
+    strings_append(arena, &mpicc.words, words);
     /* Used only if no object brings a runtime. Without one, every rank would run main. */
     if (links_program(call))
         strings_add(arena, &mpicc.words, "-u", "parcc_threshold", project_runtime_library(arena),

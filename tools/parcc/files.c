@@ -75,7 +75,8 @@ static bool write_in_place(const char *path, const char *text, size_t size)
 bool file_write(const char *path, const char *text, size_t size)
 {
     struct stat status;
-    if (file_is_standard(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (file_is_standard(path) || g_regex_match_simple("^/dev/(std|fd/)", path, G_REGEX_RAW, 0) ||
+        (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         return write_in_place(path, text, size);
     g_autofree char *target = realpath(path, NULL);
     g_autoptr(GError) error = NULL;

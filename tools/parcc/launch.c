@@ -1,6 +1,7 @@
 /* Builds in a temporary folder, then runs the program once or compares several runs. */
 #include "launch.h"
 
+#include "Support/strings.h"
 #include "feed.h"
 #include "files.h"
 #include "process.h"
@@ -29,7 +30,7 @@ static bool compile_job(const Workshop *shop, const Job *job, bool translated, c
     Arena *arena = shop->arena;
     Process cc = {0};
     strings_add(arena, &cc.words, mpi_compiler(), "-O2", NULL);
-    process_add(arena, &cc, &job->flags->compile);
+    strings_append(arena, &cc.words, &job->flags->compile);
     if (translated)
         PUSH(arena, cc.words, job->output);
     else /* the result is defined as that without fused operations */
@@ -45,7 +46,7 @@ static bool build(const Workshop *shop, bool translated)
     const char *program = scratch_path(shop, translated ? "program" : "sequential");
     Process ld = {0};
     strings_add(arena, &ld.words, mpi_compiler(), "-o", program, NULL);
-    process_add(arena, &ld, &flags->compile);
+    strings_append(arena, &ld.words, &flags->compile);
     FOR_EACH (job, shop->jobs) {
         const char *object = arena_printf(arena, "%s-%td.o", program, job_at - shop->jobs.at);
         if (!compile_job(shop, &job, translated, object))
@@ -57,7 +58,7 @@ static bool build(const Workshop *shop, bool translated)
             PUSH(arena, ld.words, input);
     if (translated && shop->options->link_runtime)
         PUSH(arena, ld.words, project_runtime_library(arena));
-    process_add(arena, &ld, &flags->link);
+    strings_append(arena, &ld.words, &flags->link);
     PUSH(arena, ld.words, "-lm");
     return process_run(arena, &ld) == 0;
 }
@@ -68,7 +69,7 @@ static Process parallel_process(const Workshop *shop, int ranks, const char *inp
     Process process = {.in = "/dev/null"};
     strings_add(arena, &process.words, mpi_launcher(arena), "-n", arena_printf(arena, "%d", ranks),
                 scratch_path(shop, "program"), NULL);
-    process_add(arena, &process, &shop->options->arguments);
+    strings_append(arena, &process.words, &shop->options->arguments);
     /* Open MPI 4 and 5 otherwise refuse more ranks than cores. */
     strings_add(arena, &process.environment, "OMPI_MCA_rmaps_base_oversubscribe=1",
                 "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe", NULL);
@@ -184,7 +185,7 @@ static Trial try_sequential(const Workshop *shop, const char *input)
 {
     Process process = {.file = scratch_path(shop, "sequential"), .in = input};
     PUSH(shop->arena, process.words, scratch_path(shop, "program")); /* in case it prints argv[0] */
-    process_add(shop->arena, &process, &shop->options->arguments);
+    strings_append(shop->arena, &process.words, &shop->options->arguments);
     Trial trial = try(shop, "sequential", &process);
     printf("%10s  %zu bytes, status %d\n", "", trial.out.size, trial.status);
     if (trial.status)

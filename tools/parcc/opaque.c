@@ -2,7 +2,7 @@
  * that no system header has counts as a file-scope name, which errs on the safe side. */
 #include "opaque.h"
 
-#include "CodeGen/embed.h"
+#include "Support/strings.h"
 #include "files.h"
 #include "process.h"
 
@@ -76,30 +76,12 @@ static void find_names(Arena *arena, Unit *unit, const char *preprocessed)
         PUSH(arena, unit->externals, "main");
 }
 
-/* Those that name a file beside the unit. */
-static void find_includes(Arena *arena, Unit *unit)
-{
-    g_autofree char *folder = g_path_get_dirname(unit->path);
-    g_autoptr(GRegex) include = g_regex_new("^[ \t]*#[ \t]*include[ \t]*\"(.*?)\"",
-                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(include, unit->text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        int begin = 0;
-        int end = 0;
-        g_match_info_fetch_pos(match, 1, &begin, &end);
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        PUSH(arena, unit->includes,
-             (Include){(size_t)begin - 1, (size_t)end + 1, file_resolve(arena, folder, name)});
-    }
-}
-
 static bool run_gcc(Arena *arena, const char *path, const StringList *flags, const char *mode,
                     const char *out)
 {
     Process gcc = {.out = out, .err = "/dev/null"};
     strings_add(arena, &gcc.words, "gcc", mode, "-dD", "-xc", path, NULL);
-    process_add(arena, &gcc, flags);
+    strings_append(arena, &gcc.words, flags);
     return process_run(arena, &gcc) == 0;
 }
 
@@ -119,6 +101,5 @@ Unit *opaque_unit(Arena *arena, const char *path, const char *text, size_t size,
         return NULL;
     Unit *unit = NEW(arena, Unit, .path = path, .text = text, .size = size);
     find_names(arena, unit, preprocessed);
-    find_includes(arena, unit);
     return unit;
 }

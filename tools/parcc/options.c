@@ -1,7 +1,7 @@
 /* One table yields the parser of parcc's own options, the help, and spelling suggestions. */
 #include "options.h"
 
-#include "CodeGen/embed.h"
+#include "Support/strings.h"
 #include "files.h"
 
 #include <string.h>

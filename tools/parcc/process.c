@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "process.h"
 
+#include "Support/strings.h"
 #include "files.h"
 
 #include <fcntl.h>
@@ -12,21 +13,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-void strings_add(Arena *arena, StringList *list, ...)
-{
-    va_list strings;
-    va_start(strings, list);
-    for (const char *string; (string = va_arg(strings, const char *));)
-        PUSH(arena, *list, string);
-    va_end(strings);
-}
-
-void process_add(Arena *arena, Process *process, const StringList *words)
-{
-    FOR_EACH (word, *words)
-        PUSH(arena, process->words, word);
-}
-
 static void restore_signals(void *mask)
 {
     sigprocmask(SIG_SETMASK, mask, NULL);
@@ -34,10 +20,9 @@ static void restore_signals(void *mask)
 
 static bool spawn(Arena *arena, const Process *process, sigset_t *mask, GPid *child)
 {
-    Process call = {0};
-    PUSH(arena, call.words, process->file ? process->file : process->words.at[0]);
-    process_add(arena, &call, &process->words);
-    PUSH(arena, call.words, NULL);
+    StringList call = {0};
+    PUSH(arena, call, process->file ? process->file : process->words.at[0]);
+    strings_append(arena, &call, &process->words);
     g_auto(GStrv) environment = g_get_environ();
     FOR_EACH (setting, process->environment) {
         g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
@@ -54,9 +39,9 @@ static bool spawn(Arena *arena, const Process *process, sigset_t *mask, GPid *ch
         streams[i] = paths[i] ? open(paths[i], mode | O_CLOEXEC, 0600) : -1;
     }
     g_autoptr(GError) error = NULL;
-    bool ok =
-        g_spawn_async_with_fds(NULL, (char **)call.words.at, environment, flags, restore_signals,
-                               mask, child, streams[0], streams[1], streams[2], &error);
+    bool ok = g_spawn_async_with_fds(NULL, strings_to_argv(arena, &call), environment, flags,
+                                     restore_signals, mask, child, streams[0], streams[1],
+                                     streams[2], &error);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         if (streams[i] >= 0)
             close(streams[i]);

@@ -13,10 +13,6 @@ typedef struct Process {
 
 enum { STATUS_NOT_STARTED = 127, STATUS_SIGNAL = 128 };
 
-/* Appends strings, up to a NULL. */
-void strings_add(Arena *arena, StringList *list, ...) __attribute__((sentinel));
-void process_add(Arena *arena, Process *process, const StringList *words);
-
 /* Returns the status as a shell reports it. A request to end parcc goes to the process instead, so
  * that the caller can clean up. */
 int process_run(Arena *arena, const Process *process);

@@ -1,6 +1,7 @@
 /* Jobs from the command line, or from a compile_commands.json. */
 #include "project.h"
 
+#include "Support/strings.h"
 #include "files.h"
 
 #include <string.h>
@@ -33,12 +34,8 @@ static const CcFlags *entry_flags(Arena *arena, const Options *options, GStrv wo
                                   const char *folder)
 {
     CcFlags *flags = NEW(arena, CcFlags, .reassociate = false);
-    StringList extra = {0};
-    FOR_EACH (word, options->cc.compile)
-        PUSH(arena, extra, word);
-    PUSH(arena, extra, NULL);
     if (!ccflags_take_all(arena, flags, words + 1, folder) ||
-        !ccflags_take_all(arena, flags, (char *const *)extra.at, NULL))
+        !ccflags_take_all(arena, flags, strings_to_argv(arena, &options->cc.compile), NULL))
         return NULL;
     flags->depfile = options->cc.depfile;
     return flags;

@@ -3,6 +3,7 @@
 
 #include "CodeGen/timers.h"
 #include "Report/report.h"
+#include "Support/strings.h"
 #include "files.h"
 #include "opaque.h"
 
@@ -19,6 +20,8 @@ static bool parse(Arena *arena, Job *job)
     const CcFlags *flags = job->flags;
     const char *path = file_is_standard(job->input) ? "<stdin>" : job->input;
     job->unit = frontend_parse(arena, path, text, size, &flags->parse);
+    if (job->unit && strings_match(&job->unit->undefined, "^MPI_Init"))
+        return fail("'%s' uses MPI already; parcc takes sequential programs", path);
     job->is_understood = job->unit && !flags->unfaithful;
     if (job->unit && flags->unfaithful)
         warn("%s: every loop stays sequential, as parcc cannot follow '%s'", path,
@@ -200,18 +203,32 @@ static StringList prerequisites(Arena *arena, const Job *job)
     return files;
 }
 
+/* The last of the two options wins. */
+static bool is_on(const StringList *flags, const char *on, const char *off, bool by_default)
+{
+    FOR_EACH (flag, *flags)
+        if (g_regex_match_simple(on, flag, G_REGEX_RAW, 0))
+            by_default = true;
+        else if (g_regex_match_simple(off, flag, G_REGEX_RAW, 0))
+            by_default = false;
+    return by_default;
+}
+
 static SpliceOptions splice_options(Arena *arena, const Options *options, const JobList *jobs,
                                     const Job *job)
 {
     SpliceOptions splice = job->flags->splice;
+    const StringList *flags = &job->flags->parse;
+    splice.unsigned_char =
+        is_on(flags, "^-f(un|no-)signed-char$", "^-f(no-un)?signed-char$", CHAR_MIN == 0);
+    splice.short_enums = is_on(flags, "^-fshort-enums$", "^-fno-short-enums$", false);
     splice.link_runtime = options->link_runtime;
     if (options->scalapack)
         splice.offloaded = job->library_calls;
     if (splice.forced.count)
         splice.forced_macros = find_forced_macros(arena, job);
     FOR_EACH (other, *jobs)
-        FOR_EACH (name, other.unit->externals)
-            PUSH(arena, splice.externals, name);
+        strings_append(arena, &splice.externals, &other.unit->externals);
     return splice;
 }
 

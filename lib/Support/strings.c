@@ -1,0 +1,44 @@
+/* Lists are short, so every search is linear. */
+#include "Support/strings.h"
+
+#include <glib.h>
+
+bool strings_contain(const StringList *list, const char *string)
+{
+    FOR_EACH (item, *list)
+        if (g_str_equal(item, string))
+            return true;
+    return false;
+}
+
+bool strings_match(const StringList *list, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    FOR_EACH (item, *list)
+        if (g_regex_match(regex, item, 0, NULL))
+            return true;
+    return false;
+}
+
+void strings_add(Arena *arena, StringList *list, ...)
+{
+    va_list strings;
+    va_start(strings, list);
+    for (const char *string; (string = va_arg(strings, const char *));)
+        PUSH(arena, *list, string);
+    va_end(strings);
+}
+
+void strings_append(Arena *arena, StringList *list, const StringList *more)
+{
+    FOR_EACH (item, *more)
+        PUSH(arena, *list, item);
+}
+
+char **strings_to_argv(Arena *arena, const StringList *list)
+{
+    StringList copy = {0};
+    strings_append(arena, &copy, list);
+    PUSH(arena, copy, NULL);
+    return (char **)copy.at;
+}
