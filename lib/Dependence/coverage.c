@@ -13,6 +13,7 @@
 
 #include <isl/id.h>
 #include <isl/space.h>
+#include <isl/val.h>
 
 typedef struct Summary {
     isl_set *exposed, *written;
@@ -72,12 +73,63 @@ static __isl_give isl_set *impossible_trips(Table *table, const Loop *loop)
 
 static Summary summarize_iteration(Analysis *analysis, const Loop *loop);
 
+/* The elements that are ever touched, and whose first subscript is in [from, to) + shift. */
+static __isl_give isl_set *between(const Analysis *analysis, __isl_keep isl_set *domain, Expr *from,
+                                   Expr *to, int shift)
+{
+    Affine affine = {.table = analysis->table, .domain = domain, .cautious = true};
+    isl_ctx *isl = analysis->table->isl;
+    isl_space *line = isl_space_set_alloc(isl, 0, 1);
+    isl_pw_aff *ends[2] = {affine_value(&affine, from), affine_value(&affine, to)};
+    isl_set *sides[2];
+
+    for (int i = 0; i < 2; i++)
+        sides[i] = isl_set_from_pw_aff(
+            isl_pw_aff_add_constant_val(ends[i], isl_val_int_from_si(isl, shift)));
+    isl_set *range = isl_set_apply(sides[0], isl_map_lex_le(isl_space_copy(line)));
+    range = isl_set_intersect(range, isl_set_apply(sides[1], isl_map_lex_gt(line)));
+    range = isl_set_add_dims(range, isl_dim_set, isl_space_dim(analysis->space, isl_dim_set) - 1);
+    range = isl_set_set_tuple_id(range, isl_space_get_tuple_id(analysis->space, isl_dim_set));
+    isl_set *ever = isl_set_empty(isl_space_copy(analysis->space));
+    FOR_EACH (access, analysis->accesses)
+        ever = isl_set_union(ever, table_project(isl_set_copy(access->elements), NULL, NULL));
+    return isl_set_intersect_params(isl_set_intersect(range, isl_set_coalesce(ever)),
+                                    isl_set_copy(domain));
+}
+
+/* A list or stack, `a[n++] = x`, has every element from the first n to the current n written. That
+ * is proved by induction, and then added to `filled` for the top of an iteration and for the exit.
+ */
+static void find_fillings(const Analysis *analysis, const Loop *loop, __isl_keep isl_set *written,
+                          isl_set *filled[2])
+{
+    FOR_EACH (count, loop->recurrences)
+        for (int shift = 0; shift < 2; shift++) {
+            isl_set *known = between(analysis, loop->domain, count.start, count.top, shift);
+            isl_set *needed = between(analysis, loop->domain, count.start, count.next, shift);
+            known = isl_set_union(known, isl_set_copy(written));
+            if (isl_set_is_subset(needed, known) == isl_bool_true) {
+                filled[0] = isl_set_union(
+                    filled[0], between(analysis, loop->entry, count.start, count.top, shift));
+                filled[1] = isl_set_union(
+                    filled[1], between(analysis, loop->entry, count.start, count.exit, shift));
+            }
+            isl_set_free(known);
+            isl_set_free(needed);
+        }
+}
+
 static Summary summarize_loop(Analysis *analysis, const Loop *loop)
 {
     Summary body = summarize_iteration(analysis, loop);
-    isl_set *exposed =
-        isl_set_subtract(body.exposed, before(analysis, loop, isl_set_copy(body.written)));
-    isl_set *written = table_project(body.written, loop, NULL);
+    isl_set *filled[2] = {isl_set_empty(isl_space_copy(analysis->space)),
+                          isl_set_empty(isl_space_copy(analysis->space))};
+
+    find_fillings(analysis, loop, body.written, filled);
+    body.written = surely(analysis, loop, body.written);
+    isl_set *exposed = isl_set_subtract(isl_set_subtract(body.exposed, filled[0]),
+                                        before(analysis, loop, isl_set_copy(body.written)));
+    isl_set *written = isl_set_union(table_project(body.written, loop, NULL), filled[1]);
 
     if (loop->trips)
         written =
@@ -113,7 +165,6 @@ static Summary summarize_iteration(Analysis *analysis, const Loop *loop)
                                       isl_set_subtract(part.exposed, isl_set_copy(total.written)));
         total.written = isl_set_coalesce(isl_set_union(total.written, part.written));
     }
-    total.written = surely(analysis, loop, total.written);
     return total;
 }
 
@@ -144,6 +195,7 @@ Coverage coverage_of(Table *table, const Loop *loop, const Array *array)
     analysis.space =
         isl_space_drop_all_params(isl_set_get_space(analysis.accesses.at[0]->elements));
     Summary summary = summarize_iteration(&analysis, loop);
+    summary.written = surely(&analysis, loop, summary.written);
     Coverage coverage = isl_set_is_empty(summary.exposed) != isl_bool_true ? COVERAGE_NONE
                         : overwrites_all(&analysis, loop, summary.written) ? COVERAGE_COMPLETE
                                                                            : COVERAGE_READS;

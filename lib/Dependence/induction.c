@@ -8,7 +8,7 @@
 
 #include "Dependence/poly.h"
 
-enum { VALUE_SIZE_LIMIT = 200 };
+enum { VALUE_SIZE_LIMIT = 200, CYCLE_LIMIT = 4 };
 
 typedef struct Run {
     Arena *arena;
@@ -166,17 +166,47 @@ static bool find_stride(const Run *run, Expr *last, Scalar *induction)
     return is_unchanged(gain, &run->assigned);
 }
 
-ScalarList induction_variables(Arena *arena, Stmt *loop)
+static Run run_iteration(Arena *arena, Stmt *loop)
 {
     Run run = {.arena = arena, .assigned = ir_assigned_vars(arena, loop)};
-    VarList declared = ir_declared_vars(arena, loop);
-    ScalarList inductions = {0};
-
     run.values = (Expr **)arena_alloc(arena, run.assigned.count * sizeof(Expr *));
     FOR_EACH (var, run.assigned)
         *slot(&run, var) = ir_var(arena, var);
     run_stmt(&run, loop->body);
     run_stmt(&run, loop->other);
+    return run;
+}
+
+static bool is_back(Arena *arena, Expr *value, Var *var)
+{
+    if (value->op == OP_XOR && value->arg[0]->op == OP_XOR &&
+        ir_equal(value->arg[1], value->arg[0]->arg[1]))
+        value = value->arg[0]->arg[0];
+    Poly now = poly_from(&(PolyRules){.arena = arena}, value, 8 * (int)var->type->size);
+    return poly_add(arena, now, -1, poly_atom(arena, ir_var(arena, var))).count == 0;
+}
+
+void induction_find_cycles(Arena *arena, Stmt *loop, ScalarList *scalars)
+{
+    Run run = run_iteration(arena, loop);
+    FOR_EACH (scalar, *scalars) {
+        Expr *value = scalar.role == SCALAR_CARRIED ? ir_var(arena, scalar.var) : NULL;
+        ExprList cycle = {0};
+        while (value && cycle.count < CYCLE_LIMIT && !scalar_at->cycle.count) {
+            PUSH(arena, cycle, value);
+            value = evaluate(&run, value);
+            if (value && is_back(arena, value, scalar.var))
+                scalar_at->cycle = cycle;
+        }
+    }
+}
+
+ScalarList induction_variables(Arena *arena, Stmt *loop)
+{
+    Run run = run_iteration(arena, loop);
+    VarList declared = ir_declared_vars(arena, loop);
+    ScalarList inductions = {0};
+
     FOR_EACH (var, run.assigned) {
         Scalar induction = {.var = var, .role = SCALAR_INDUCTION, .always_assigned = true};
         Expr *last = *slot(&run, var);

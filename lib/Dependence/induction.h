@@ -8,6 +8,10 @@
 /* The scalars to which every iteration of `loop` adds the same amount. */
 ScalarList induction_variables(Arena *arena, Stmt *loop);
 
+/* Finds the carried scalars that come back to their first value every few iterations, such as
+ * swapped pointers and `side = 1 - side`. `cycle` gets their values after 0, 1, ... iterations. */
+void induction_find_cycles(Arena *arena, Stmt *loop, ScalarList *scalars);
+
 typedef struct Count {
     Expr *trips;           /* a long, negative for none; NULL if the condition gives no count */
     ExprList requirements; /* conditions under which `trips` is right */

@@ -22,6 +22,7 @@ typedef struct Scalar {
      * Of an extremum: OP_LT, OP_LE, OP_GT or OP_GE. */
     Op op;
     bool takes_nan; /* a floating extremum like `v = v > e ? v : e`, which also updates on a NaN */
+    ExprList cycle; /* set by induction_find_cycles */
     Var *leader;    /* a private that is assigned only along with this extremum: its index, say */
 } Scalar;
 

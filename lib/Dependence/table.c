@@ -28,6 +28,7 @@ typedef struct Walk {
     State state;
     Loop *loop;
     Statement *statement;
+    bool is_checking; /* the condition at hand leads to a trap, so it must be understood */
     VEC(Jump) jumps;
     References references;
     VEC(Statement *) allocations; /* not freed yet */
@@ -74,7 +75,7 @@ static State fork_state(Walk *walk, __isl_take isl_set *domain)
 
 static __isl_give isl_set *test(Walk *walk, __isl_keep isl_set *domain, Expr *value, bool truth)
 {
-    Affine affine = {.table = walk->table, .domain = domain, .cautious = true};
+    Affine affine = {.table = walk->table, .domain = domain, .cautious = !walk->is_checking};
     return isl_set_coalesce(
         isl_set_intersect(affine_test(&affine, value, truth), isl_set_copy(domain)));
 }
@@ -403,9 +404,10 @@ static void walk_if(Walk *walk, Stmt *stmt)
 {
     Expr *condition = truth_of(walk, stmt->expr);
     isl_set *entry = walk->state.domain;
+    walk->is_checking = ir_has_call(walk->arena, stmt, BUILTIN_TRAP);
     State other = fork_state(walk, where(walk, condition, false));
-
     walk->state.domain = where(walk, condition, true);
+    walk->is_checking = false;
     walk_stmt(walk, stmt->body);
     State taken = walk->state;
     walk->state = other;
@@ -436,6 +438,19 @@ static bool only_moves(Walk *walk, Stmt *loop, const Var *pointer)
     return true;
 }
 
+static Expr *in_cycle(Walk *walk, ExprList cycle, Expr *iterations)
+{
+    Arena *arena = walk->arena;
+    Expr *phase = iterations
+                      ? ir_binary(arena, OP_REM, iterations, ir_long(arena, (int64_t)cycle.count))
+                      : opaque(walk, "phase", &type_long);
+    Expr *value = on_entry(walk, cycle.at[0]);
+    for (size_t i = 1; i < cycle.count; i++)
+        value = ir_select(arena, ir_binary(arena, OP_EQ, phase, ir_long(arena, (int64_t)i)),
+                          on_entry(walk, cycle.at[i]), value);
+    return value;
+}
+
 /* The state `iterations` into the loop, or an unknown number if that is NULL. */
 static State advance(Walk *walk, const Loop *loop, State entry, Expr *iterations)
 {
@@ -450,6 +465,8 @@ static State advance(Walk *walk, const Loop *loop, State entry, Expr *iterations
         Expr *stride = scalar && scalar->stride ? on_entry(walk, scalar->stride) : NULL;
         if (start && stride && iterations && table_is_invariant(walk->table, stride))
             value = induction_after(arena, scalar, start, stride, iterations);
+        else if (scalar && scalar->cycle.count > 0)
+            value = in_cycle(walk, scalar->cycle, iterations);
         else if (scalar && is_tracked(var->type))
             value = moved(walk, var, only_moves(walk, loop->stmt, var) ? start : NULL);
         bind(walk, &state, var, value);
@@ -485,8 +502,10 @@ static Loop *begin_loop(Walk *walk, Stmt *stmt)
 
     loop->counter = symbol_new(walk->table, SYMBOL_COUNTER, loop,
                                primary ? primary->var->name : "trip", &type_long);
+    induction_find_cycles(arena, stmt, &loop->scalars);
+    /* Whatever an iteration may read needs a value, if only an unknown one. */
     FOR_EACH (scalar, loop->scalars)
-        if (scalar.stride)
+        if (scalar.role != SCALAR_PRIVATE)
             on_entry(walk, ir_var(arena, scalar.var));
     loop->primary = primary ? primary->var : NULL;
     if (primary)
@@ -626,6 +645,18 @@ static void leave_loop(Walk *walk, Loop *loop, State entry, size_t since)
     isl_set_free(entry.domain);
 }
 
+static void record_recurrences(Walk *walk, Loop *loop, const State states[3])
+{
+    FOR_EACH (scalar, loop->scalars) {
+        Var *var = scalar.var;
+        Recurrence recurrence = {*slot(walk, &states[0], var), *slot(walk, &states[1], var),
+                                 *slot(walk, &states[2], var), *slot(walk, &walk->state, var)};
+        if (scalar.role == SCALAR_CARRIED && var->type->kind == TYPE_INT && !loop->exits_early &&
+            recurrence.start && recurrence.next)
+            PUSH(walk->arena, loop->recurrences, recurrence);
+    }
+}
+
 static void walk_loop(Walk *walk, Stmt *stmt)
 {
     size_t since = walk->jumps.count;
@@ -637,6 +668,7 @@ static void walk_loop(Walk *walk, Stmt *stmt)
         return;
     }
     enter_loop(walk, loop, entry);
+    State top = fork_state(walk, NULL);
     walk_stmt(walk, stmt->body);
     land(walk, since, STMT_CONTINUE, NULL);
     walk_stmt(walk, stmt->other);
@@ -644,7 +676,9 @@ static void walk_loop(Walk *walk, Stmt *stmt)
         begin_statement(walk, stmt);
         evaluate(walk, stmt->expr);
     }
+    State bottom = walk->state;
     leave_loop(walk, loop, entry, since);
+    record_recurrences(walk, loop, (State[]){entry, top, bottom});
 }
 
 static void walk_simple(Walk *walk, Stmt *stmt)

@@ -45,6 +45,14 @@ typedef struct Symbol {
     bool allocated;    /* an opaque pointer to fresh memory */
 } Symbol;
 
+/* The values of an integer that a loop changes in no known way. */
+typedef struct Recurrence {
+    Expr *start; /* on entry */
+    Expr *top;   /* when an iteration begins... */
+    Expr *next;  /* ...and when it ends */
+    Expr *exit;
+} Recurrence;
+
 struct Loop {
     Stmt *stmt;
     Loop *parent;
@@ -56,10 +64,11 @@ struct Loop {
      */
     Expr *first, *end;
     bool exits_early; /* by a break or a goto */
-    isl_set *entry;   /* where the loop is reached */
-    isl_set *domain;  /* where its body runs */
-    Symbol *trips;    /* opaque: how many iterations start, unless `end` alone decides that */
-    isl_set *holds;   /* `domain`, were `trips` no limit */
+    VEC(Recurrence) recurrences;
+    isl_set *entry;  /* where the loop is reached */
+    isl_set *domain; /* where its body runs */
+    Symbol *trips;   /* opaque: how many iterations start, unless `end` alone decides that */
+    isl_set *holds;  /* `domain`, were `trips` no limit */
 };
 
 /* An assignment, a call, or the condition of an if or a loop. */

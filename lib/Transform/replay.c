@@ -70,6 +70,15 @@ static bool is_computation(const Expr *expr)
                : expr->kind != EXPR_VAR && expr->kind != EXPR_INT && !ir_is_memory(expr);
 }
 
+/* A call's pointer may be logged, but the access through it is still the call's. */
+static bool makes_access(const Expr *expr, const Access *access)
+{
+    for (size_t i = 0; expr->kind == EXPR_CALL && i < expr->arity; i++)
+        if (expr->arg[i] == access->expr && access->expr->type->kind == TYPE_POINTER)
+            return true;
+    return access->expr == expr;
+}
+
 /* Logs the largest parts of `*place` that the kernel can evaluate. Unless the unit is `certain` to
  * evaluate them, that is only variables. */
 static void extract(Closure *closure, Expr **place, bool is_value, bool certain)
@@ -87,11 +96,9 @@ static void extract(Closure *closure, Expr **place, bool is_value, bool certain)
                                        expr->kind == EXPR_VAR ? expr->var->name : "operand"));
         return;
     }
-    /* A call's pointer may be logged, but the access through it is still made by the call. */
     FOR_EACH (access, closure->accesses)
-        for (size_t i = 0; i < expr->arity || i == 0; i++)
-            if (access->expr == (expr->kind == EXPR_CALL && i < expr->arity ? expr->arg[i] : expr))
-                PUSH(closure->arena, closure->kept, access);
+        if (makes_access(expr, access))
+            PUSH(closure->arena, closure->kept, access);
     bool branches =
         expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
     for (size_t i = 0; i < expr->arity; i++)
