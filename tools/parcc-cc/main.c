@@ -1,6 +1,7 @@
 /* parcc-cc: stands in for cc. It runs mpicc with the command line that it was given, but with each
  * C source replaced by its translation. */
 #include "Support/strings.h"
+#include "crash.h"
 #include "files.h"
 #include "process.h"
 #include "project.h"
@@ -108,8 +109,8 @@ static int compile(Arena *arena, Invocation *call, JobList *jobs, const char *fo
 
 static int stand_in(Arena *arena, char **argv)
 {
-    Invocation call = {0};
-    if (!parse(arena, argv, &call))
+    Invocation call = {.options.has_crashed = crash_restart_on_failure(argv)};
+    if (!parse(arena, argv + 1, &call))
         return EXIT_FAILURE;
     JobList jobs = gather(arena, &call.options.cc);
     if (!jobs.count || !generates_code(&call))
@@ -126,7 +127,7 @@ int main(int argc, char **argv)
 {
     g_set_prgname("parcc-cc");
     Arena *arena = arena_new();
-    int status = argc > 0 ? stand_in(arena, argv + 1) : EXIT_FAILURE;
+    int status = argc > 0 ? stand_in(arena, argv) : EXIT_FAILURE;
     arena_free(arena);
     return status;
 }

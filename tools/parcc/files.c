@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 __attribute__((format(printf, 2, 0))) static void complain(const char *severity, const char *format,
                                                            va_list arguments)
@@ -38,13 +39,13 @@ bool file_is_standard(const char *path)
 
 const char *file_read(Arena *arena, const char *path, size_t *size)
 {
-    FILE *file = file_is_standard(path) ? stdin : fopen(path, "rb");
+    FILE *file = file_is_standard(path) ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb");
     g_autoptr(GString) text = g_string_new(NULL);
     char block[BUFSIZ];
     while (file && !feof(file) && !ferror(file))
         g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
     bool ok = (file && !ferror(file)) || fail("cannot read '%s': %s", path, g_strerror(errno));
-    if (file && file != stdin)
+    if (file)
         fclose(file);
     *size = text->len;
     return ok ? arena_copy(arena, text->str, text->len + 1) : NULL;
@@ -63,13 +64,11 @@ json_t *file_read_json(Arena *arena, const char *path)
 
 static bool write_in_place(const char *path, const char *text, size_t size)
 {
-    FILE *file = file_is_standard(path) ? stdout : fopen(path, "wb");
-    bool ok = file && fwrite(text, 1, size, file) == size && fflush(file) == 0;
-    if (!ok)
-        fail("cannot write '%s': %s", path, g_strerror(errno));
-    if (file && file != stdout)
-        fclose(file);
-    return ok;
+    FILE *file = file_is_standard(path) ? fdopen(dup(STDOUT_FILENO), "wb") : fopen(path, "ab");
+    bool ok = file && fwrite(text, 1, size, file) == size;
+    if (file)
+        ok &= fclose(file) == 0;
+    return ok || fail("cannot write '%s': %s", path, g_strerror(errno));
 }
 
 bool file_write(const char *path, const char *text, size_t size)

@@ -59,7 +59,7 @@ static bool build(const Workshop *shop, bool translated)
     if (translated && shop->options->link_runtime)
         PUSH(arena, ld.words, project_runtime_library(arena));
     strings_append(arena, &ld.words, &flags->link);
-    PUSH(arena, ld.words, "-lm");
+    strings_add(arena, &ld.words, "-lm", NULL);
     return process_run(arena, &ld) == 0;
 }
 
@@ -215,7 +215,7 @@ static bool compare_runs(const Workshop *shop, const Trial *sequential, const ch
         int count = ranks.at[forced ? i - 1 : i];
         Process process = parallel_process(shop, count, input);
         if (forced)
-            PUSH(arena, process.environment, "PARCC_FORCE=1");
+            strings_add(arena, &process.environment, "PARCC_FORCE=1", NULL);
         const char *label = arena_printf(arena, "%d rank%s%s", count, count == 1 ? "" : "s",
                                          forced ? ", forced" : "");
         Trial trial = try(shop, label, &process);

@@ -1,4 +1,5 @@
 /* parcc: translates sequential C into MPI C. */
+#include "crash.h"
 #include "files.h"
 #include "launch.h"
 #include "project.h"
@@ -48,7 +49,7 @@ int main(int argc, char **argv)
 {
     g_set_prgname("parcc");
     Arena *arena = arena_new();
-    Options options = {0};
+    Options options = {.has_crashed = crash_restart_on_failure(argv)};
     bool understood = argc > 0 && options_parse(arena, &options, argv + 1);
     int status = understood ? act(arena, &options) : EXIT_FAILURE;
     arena_free(arena);

@@ -73,7 +73,7 @@ static void find_names(Arena *arena, Unit *unit, const char *preprocessed)
         if (g_hash_table_add(taken, (void *)name))
             PUSH(arena, unit->names, name);
     if (strings_contain(&unit->names, "main"))
-        PUSH(arena, unit->externals, "main");
+        strings_add(arena, &unit->externals, "main", NULL);
 }
 
 static bool run_gcc(Arena *arena, const char *path, const StringList *flags, const char *mode,

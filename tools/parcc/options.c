@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-static size_t edit_distance(const char *a, const char *b)
+static size_t edit_distance(Arena *arena, const char *a, const char *b)
 {
     size_t length = strlen(b);
-    g_autofree size_t *row = g_new(size_t, length + 1);
+    size_t *row = arena_alloc(arena, (length + 1) * sizeof *row);
     for (size_t j = 0; j <= length; j++)
         row[j] = j;
     for (; *a; a++) {
@@ -190,11 +190,11 @@ static int take(Arena *arena, Options *options, char *const *words)
     return ccflags_take(arena, &options->cc, words, NULL);
 }
 
-static bool reject_unknown(const char *word)
+static bool reject_unknown(Arena *arena, const char *word)
 {
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
     for (Key key = 0; key < KEY_COUNT; key++)
-        if (edit_distance(name, table[key].name) <= strlen(table[key].name) / 3)
+        if (edit_distance(arena, name, table[key].name) <= strlen(table[key].name) / 3)
             return fail("unknown option '%s'; did you mean '%s'?", word, table[key].name);
     return fail("unknown option '%s'; --help lists the options", word);
 }
@@ -226,11 +226,11 @@ bool options_parse(Arena *arena, Options *options, char *const *words)
         if (!taken)
             return false;
         if (options->cc.unknown.count)
-            return reject_unknown(*words);
+            return reject_unknown(arena, *words);
         words += taken;
     }
-    while (*words && *++words)
-        PUSH(arena, options->arguments, *words);
+    for (; words[0] && words[1]; words++)
+        PUSH(arena, options->arguments, words[1]);
     return check_combination(options);
 }
 

@@ -26,6 +26,7 @@ typedef struct Options {
     bool link_runtime;
     bool time_loops;
     bool scalapack;
+    bool has_crashed;       /* this is a second attempt, without analysis */
     StringList siblings;    /* --with */
     const char *database;   /* -p */
     const char *profile;    /* for the HTML report */

@@ -6,10 +6,20 @@
 #include "Support/strings.h"
 #include "files.h"
 #include "opaque.h"
+#include "output.h"
 
-#include <errno.h>
+/* Why the job's text can only be passed through, or NULL if it can be analysed. */
+static const char *obstacle(Arena *arena, const Options *options, const Job *job)
+{
+    if (options->has_crashed)
+        return "parcc crashed; please report this internal error";
+    if (!job->unit)
+        return "only gcc accepts the file";
+    const char *option = job->flags->unfaithful;
+    return option ? arena_printf(arena, "parcc cannot follow '%s'", option) : NULL;
+}
 
-static bool parse(Arena *arena, Job *job)
+static bool parse(Arena *arena, const Options *options, Job *job)
 {
     size_t size = 0;
     const char *text = file_read(arena, job->input, &size);
@@ -17,21 +27,20 @@ static bool parse(Arena *arena, Job *job)
         return false;
     if (g_str_has_prefix(text, SPLICE_BANNER))
         return fail("'%s' is parcc's own output; translate the original", job->input);
-    const CcFlags *flags = job->flags;
     const char *path = file_is_standard(job->input) ? "<stdin>" : job->input;
-    job->unit = frontend_parse(arena, path, text, size, &flags->parse);
-    if (job->unit && strings_match(&job->unit->undefined, "^MPI_Init"))
+    const StringList *flags = &job->flags->parse;
+    job->unit = options->has_crashed ? NULL : frontend_parse(arena, path, text, size, flags);
+    const char *why = obstacle(arena, options, job);
+    if (!job->unit && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        job->unit = opaque_unit(arena, path, text, size, flags);
+    if (!job->unit)
+        return options->has_crashed && fail("internal error: parcc crashed on '%s'", path);
+    if (strings_match(&job->unit->undefined, "^MPI_Init"))
         return fail("'%s' uses MPI already; parcc takes sequential programs", path);
-    job->is_understood = job->unit && !flags->unfaithful;
-    if (job->unit && flags->unfaithful)
-        warn("%s: every loop stays sequential, as parcc cannot follow '%s'", path,
-             flags->unfaithful);
-    if (job->unit || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return job->unit != NULL;
-    job->unit = opaque_unit(arena, path, text, size, &flags->parse);
-    if (job->unit)
-        warn("%s: every loop stays sequential, as only gcc accepts the file", path);
-    return job->unit != NULL;
+    if (why)
+        warn("%s: every loop stays sequential, as %s", path, why);
+    job->is_understood = !why;
+    return true;
 }
 
 static bool is_job(const JobList *jobs, const char *path)
@@ -53,7 +62,7 @@ static bool link_units(Arena *arena, const Options *options, const JobList *jobs
         Job sibling = {.input = path, .flags = &options->cc};
         if (is_job(&all, path))
             continue;
-        if (!parse(arena, &sibling))
+        if (!parse(arena, options, &sibling))
             return false;
         PUSH(arena, all, sibling);
     }
@@ -61,35 +70,6 @@ static bool link_units(Arena *arena, const Options *options, const JobList *jobs
         if (job.is_understood)
             PUSH(arena, units, job.unit);
     frontend_link(arena, &units);
-    return true;
-}
-
-static const char *target(const Job *job)
-{
-    return job->target ? job->target : job->output;
-}
-
-static bool spares_inputs(const Options *options, const JobList *jobs, const char *output)
-{
-    bool clobbers = is_job(jobs, output);
-    FOR_EACH (job, *jobs)
-        FOR_EACH (file, job.unit->files)
-            clobbers |= file_is_same(file, output);
-    FOR_EACH (file, options->siblings)
-        clobbers |= file_is_same(file, output);
-    return !clobbers || fail("the output '%s' would overwrite an input", output);
-}
-
-static bool check_outputs(Arena *arena, const Options *options, const JobList *jobs)
-{
-    FOR_EACH (job, *jobs) {
-        const Depfile *depfile = &job.flags->depfile;
-        if (job.output && !spares_inputs(options, jobs, job.output))
-            return false;
-        if (job.output && depfile->wanted &&
-            !spares_inputs(options, jobs, depfile_path(arena, depfile, target(&job))))
-            return false;
-    }
     return true;
 }
 
@@ -177,83 +157,14 @@ static bool analyse_all(Arena *arena, const Options *options, JobList *jobs)
     return ok;
 }
 
-/* An empty file has just the macros of the command line. */
-static StringList find_forced_macros(Arena *arena, const Job *job)
-{
-    StringList macros = {0};
-    const Unit *empty = frontend_parse(arena, job->unit->path, "", 0, &job->flags->parse);
-    FOR_EACH (name, (empty ? empty : job->unit)->macros) {
-        bool given = false;
-        FOR_EACH (definition, job->flags->splice.definitions)
-            given |= g_str_equal(definition.name, name);
-        if (!given)
-            PUSH(arena, macros, name);
-    }
-    return macros;
-}
-
-static StringList prerequisites(Arena *arena, const Job *job)
-{
-    StringList files = {0};
-    if (!file_is_standard(job->input))
-        PUSH(arena, files, job->input);
-    FOR_EACH (file, job->unit->files)
-        if (!g_str_equal(file, job->unit->path))
-            PUSH(arena, files, file);
-    return files;
-}
-
-/* The last of the two options wins. */
-static bool is_on(const StringList *flags, const char *on, const char *off, bool by_default)
-{
-    FOR_EACH (flag, *flags)
-        if (g_regex_match_simple(on, flag, G_REGEX_RAW, 0))
-            by_default = true;
-        else if (g_regex_match_simple(off, flag, G_REGEX_RAW, 0))
-            by_default = false;
-    return by_default;
-}
-
-static SpliceOptions splice_options(Arena *arena, const Options *options, const JobList *jobs,
-                                    const Job *job)
-{
-    SpliceOptions splice = job->flags->splice;
-    const StringList *flags = &job->flags->parse;
-    splice.unsigned_char =
-        is_on(flags, "^-f(un|no-)signed-char$", "^-f(no-un)?signed-char$", CHAR_MIN == 0);
-    splice.short_enums = is_on(flags, "^-fshort-enums$", "^-fno-short-enums$", false);
-    splice.link_runtime = options->link_runtime;
-    if (options->scalapack)
-        splice.offloaded = job->library_calls;
-    if (splice.forced.count)
-        splice.forced_macros = find_forced_macros(arena, job);
-    FOR_EACH (other, *jobs)
-        strings_append(arena, &splice.externals, &other.unit->externals);
-    return splice;
-}
-
-static bool write_output(Arena *arena, const Options *options, const JobList *jobs, const Job *job)
-{
-    g_autofree char *folder = g_path_get_dirname(job->output);
-    if (job->makes_folders && g_mkdir_with_parents(folder, 0777) != 0)
-        return fail("cannot make the folder '%s': %s", folder, g_strerror(errno));
-    SpliceOptions splice = splice_options(arena, options, jobs, job);
-    splice.folder = file_is_standard(job->output) ? NULL : folder;
-    g_autoptr(GString) text = splice_unit(job->unit, &job->translation.generated, &splice);
-    StringList files = prerequisites(arena, job);
-    const Depfile *depfile = &job->flags->depfile;
-    return (!depfile->wanted || depfile_write(arena, depfile, target(job), &files)) &&
-           file_write(job->output, text->str, text->len);
-}
-
 bool translate(Arena *arena, const Options *options, JobList *jobs)
 {
     bool ok = true;
     FOR_EACH (job, *jobs)
-        ok &= parse(arena, job_at);
-    ok = ok && link_units(arena, options, jobs) && check_outputs(arena, options, jobs) &&
+        ok &= parse(arena, options, job_at);
+    ok = ok && link_units(arena, options, jobs) && output_check(arena, options, jobs) &&
          analyse_all(arena, options, jobs);
     FOR_EACH (job, *jobs)
-        ok = ok && (!job.output || write_output(arena, options, jobs, &job));
+        ok = ok && (!job.output || output_write(arena, options, jobs, &job));
     return ok;
 }
