@@ -258,7 +258,7 @@ struct Stmt {
     const SourceLoop *source; /* NULL if generated */
     bool tests_last;          /* do ... while */
     bool independent; /* iterations share no memory that one writes; says nothing of scalars */
-    int vectors;      /* if positive: vectorize this loop, this many vectors at a time */
+    int vectors;      /* if positive: vectorize with so many vectors at a time; if negative: never */
 };
 
 #endif

@@ -258,10 +258,11 @@ static Text blend_text(Printer *printer, const Expr *expr)
     const char *bits = print_declarator(printer, expr->arg[0]->type, "");
     const char *name = arena_printf(printer->arena, "%s_if", type);
 
-    printer_define(printer, name,
-                   arena_printf(printer->arena,
-                                "#define %s(m, a, b) \\\n    ((%s)(((%s)(a) & (m)) | ((%s)(b) & ~(m))))",
-                                name, type, bits, bits));
+    printer_define(
+        printer, name,
+        arena_printf(printer->arena,
+                     "#define %s(m, a, b) \\\n    ((%s)(((%s)(a) & (m)) | ((%s)(b) & ~(m))))", name,
+                     type, bits, bits));
     return TEXT(printer, PREC_POSTFIX, "%s(%s)", name, list_text(printer, expr, 0));
 }
 

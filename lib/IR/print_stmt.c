@@ -1,6 +1,7 @@
 /* Statements, functions, and the names of their variables. A function is printed under
  * __extension__, so its body may use C99 and GNU C whatever the -std. */
 #include "IR/printer.h"
+#include "IR/query.h"
 #include "Partition/step.h"
 
 typedef enum Use { USE_NONE, USE_WRITTEN, USE_READ } Use;
@@ -160,11 +161,10 @@ static bool find_branch(Expr *expr, void *found)
 /* What `independent` does not vouch for: the loop's own arrays, and appends to the log. */
 static bool find_reused_memory(Stmt *stmt, void *found)
 {
-    *(bool *)found |= stmt->kind == STMT_LOOP || stmt->kind == STMT_EXPR ||
+    *(bool *)found |= stmt->kind == STMT_LOOP || stmt->kind == STMT_EXPR || stmt->ordered ||
                       (stmt->kind == STMT_DECL && stmt->var->storage == STORAGE_AUTO &&
                        !type_is_scalar(stmt->var->type)) ||
-                      (stmt->kind == STMT_ASSIGN && stmt->target->kind != EXPR_VAR &&
-                       stmt->target->type->kind == TYPE_POINTER);
+                      ir_is_logged(stmt);
     return true;
 }
 
@@ -334,9 +334,9 @@ static bool sets_counter(const Stmt *stmt, const Stmt *loop)
 
 static bool initializes(const Stmt *stmt, const Stmt *decl)
 {
-    return stmt && decl->kind == STMT_DECL && !decl->expr &&
-           stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_VAR &&
-           stmt->target->var == decl->var && !ir_mentions(stmt->expr, decl->var);
+    return stmt && decl->kind == STMT_DECL && !decl->expr && stmt->kind == STMT_ASSIGN &&
+           stmt->target->kind == EXPR_VAR && stmt->target->var == decl->var &&
+           !ir_mentions(stmt->expr, decl->var);
 }
 
 static bool declares(const Stmt *block)

@@ -119,6 +119,14 @@ Var *ir_scalar_target(const Stmt *stmt)
     return stmt->kind == STMT_ASSIGN && ir_is_scalar_var(stmt->target) ? stmt->target->var : NULL;
 }
 
+bool ir_is_logged(const Stmt *stmt)
+{
+    const Expr *place = stmt->target;
+    while (place && place->arity > 0 && place->kind != EXPR_CALL)
+        place = place->arg[0];
+    return place && ir_calls(place, BUILTIN_RUNTIME);
+}
+
 static bool find_own_jump(Stmt *stmt, void *data)
 {
     if (stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE)

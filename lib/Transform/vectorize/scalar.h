@@ -1,0 +1,66 @@
+/* Rewrites and estimates of scalar code that clear the way for vectorization. All work in place, on
+ * blocks in which no scalar has its address taken. */
+#ifndef PARCC_TRANSFORM_VECTORIZE_SCALAR_H
+#define PARCC_TRANSFORM_VECTORIZE_SCALAR_H
+
+#include "IR/query.h"
+
+/* webs.c: gives each connected set of assignments and reads a variable of its own, and drops the
+ * assignments that nothing reads. Only for scalars that `block` declares. */
+void webs_split(Arena *arena, Stmt *block);
+
+/* scope.c: flattens blocks, and declares each scalar as late and as deep as it can be. */
+void scope_narrow(Arena *arena, Stmt *block);
+/* Replaces the scalars that only name an address or a sum by what they stand for. */
+void scope_propagate(Arena *arena, Stmt *block);
+/* An ExprRewriter that folds a node whose operands have changed. */
+Expr *scope_fold(Expr *expr, void *arena);
+/* Like ir_substitute, but folds what becomes constant. */
+void scope_substitute(Arena *arena, Stmt *stmt, const Var *var, const Expr *value);
+/* Empties a block and returns what it held. */
+StmtList scope_take(Stmt *block);
+
+typedef struct Counter {
+    Var *var;
+    Expr *end; /* a long that the loop does not change */
+} Counter;
+
+/* trips.c: the counter of a loop like `for (; var < end; var++)`; `var` is NULL for any other. */
+Counter trips_counter(Arena *arena, Stmt *loop);
+/* Withdraws the loops in code that seldom runs from vectorization. */
+void trips_keep_scalar(Arena *arena, Stmt *stmt);
+/* The value that `var` has on reaching block[index], if the block says. */
+Expr *trips_start(Arena *arena, const Stmt *block, size_t index, const Var *var);
+/* How often the condition of the loop block[index] lets it run, or -1 if that is no constant. */
+int64_t trips_constant(Arena *arena, const Stmt *block, size_t index);
+/* Unrolls short constant loops completely. */
+void trips_unroll(Arena *arena, Stmt *block);
+
+/* structure.c: leaves if and while as the only control flow, and no operand that may trap evaluated
+ * conditionally. Adds to `lockstep` counters that all lanes still in their loop advance together.
+ */
+void structure_control(Arena *arena, Stmt *loop_body, VarList *lockstep);
+/* Makes each `continue` a goto, so that more can be put after the body. */
+void structure_name_continue(Arena *arena, Stmt *loop_body);
+bool structure_may_trap(const Expr *expr);
+
+/* promote.c: keeps the memory whose address a loop does not change in scalars. Memory that is only
+ * touched conditionally is included if its address depends on one of `worthwhile`. */
+void promote_memory(Arena *arena, Stmt *block, const VarList *worthwhile);
+
+/* interior.c: returns the loop over the interior, or NULL if `loop` has no edges. */
+Stmt *interior_split(Arena *arena, Stmt *loop);
+
+/* coalesce.c: joins an independent loop with its inner loop. If `may_test`, it may keep the
+ * original as well, for when a test of the strides fails. */
+void coalesce_loops(Arena *arena, Stmt *loop, bool may_test);
+
+/* cost.c: roughly the issue slots that one run takes, for scalar and vector code alike. */
+double cost_of(const Stmt *stmt);
+double cost_trips(const Stmt *loop);
+/* Sets the frequency of each loop with a constant trip count. */
+void cost_note_trips(Arena *arena, Stmt *block);
+
+#define FREQUENCY_RARE 0.02
+
+#endif

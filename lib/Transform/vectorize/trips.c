@@ -1,0 +1,103 @@
+/* Loops whose trip count is a constant. */
+#include "Dependence/induction.h"
+#include "Dependence/poly.h"
+#include "Transform/vectorize/scalar.h"
+
+enum { UNROLLED_TRIPS_LIMIT = 32, UNROLLED_SIZE_LIMIT = 900 };
+
+Counter trips_counter(Arena *arena, Stmt *loop)
+{
+    const Expr *test = loop->expr;
+
+    if (!test || (test->op != OP_LT && test->op != OP_LE) || loop->tests_last || !loop->other)
+        return (Counter){0};
+    const Expr *counter = ir_without_widening(test->arg[0]);
+    ScalarList inductions = induction_variables(arena, loop);
+    const Scalar *induction =
+        counter->kind == EXPR_VAR ? scalars_find(&inductions, counter->var) : NULL;
+    VarList assigned = ir_assigned_vars(arena, loop), in_body = ir_assigned_vars(arena, loop->body);
+    if (!induction || !ir_is_int(induction->stride, 1) || counter->type->kind != TYPE_INT ||
+        (induction->wraps && counter->type->size < type_long.size) ||
+        vars_contain(&in_body, counter->var) || ir_mentions_any(test->arg[1], &assigned) ||
+        ir_loads(test->arg[1]))
+        return (Counter){0};
+    Expr *bound = ir_cast(arena, &type_long, ir_clone_expr(arena, test->arg[1]));
+    return (Counter){counter->var,
+                     ir_binary(arena, OP_ADD, bound, ir_long(arena, test->op == OP_LE))};
+}
+
+void trips_keep_scalar(Arena *arena, Stmt *stmt)
+{
+    StmtList stmts = ir_stmts_in(arena, stmt);
+    FOR_EACH (inner, stmts) {
+        inner->independent = false;
+        inner->vectors = -1;
+    }
+}
+
+Expr *trips_start(Arena *arena, const Stmt *block, size_t index, const Var *var)
+{
+    VarList changed = {0};
+
+    while (index-- > 0) {
+        Stmt *stmt = block->list.at[index];
+        VarList assigned = ir_assigned_vars(arena, stmt);
+        FOR_EACH (other, assigned)
+            vars_add(arena, &changed, other);
+        if (ir_scalar_target(stmt) == var)
+            return ir_loads(stmt->expr) || ir_mentions_any(stmt->expr, &changed) ? NULL
+                                                                                 : stmt->expr;
+        if (stmt->kind == STMT_LABEL || vars_contain(&changed, var))
+            break;
+    }
+    return NULL;
+}
+
+int64_t trips_constant(Arena *arena, const Stmt *block, size_t index)
+{
+    Stmt *loop = block->list.at[index];
+    ScalarList inductions = induction_variables(arena, loop);
+    Count count = induction_count(arena, loop, &inductions);
+    int64_t trips;
+
+    if (!count.trips || count.may_wrap || count.requirements.count > 0)
+        return -1;
+    Stmt *holder = ir_eval(arena, count.trips);
+    FOR_EACH (induction, inductions) {
+        Expr *start = trips_start(arena, block, index, induction.var);
+        if (start)
+            scope_substitute(arena, holder, induction.var, start);
+    }
+    return poly_is_constant(poly_from(&(PolyRules){.arena = arena}, holder->expr, 0), &trips)
+               ? MAX(trips, 0)
+               : -1;
+}
+
+static bool is_small(Arena *arena, Stmt *loop, int64_t trips)
+{
+    StmtList inside = ir_stmts_in(arena, loop->body);
+    FOR_EACH (stmt, inside)
+        if (stmt->kind == STMT_LOOP || stmt->ordered)
+            return false;
+    return trips >= 0 && trips <= UNROLLED_TRIPS_LIMIT && !loop->ordered &&
+           (size_t)trips * ir_exprs_in(arena, loop->body).count <= UNROLLED_SIZE_LIMIT &&
+           !ir_jumps_out(arena, loop->body);
+}
+
+/* The steps stay: splitting webs and propagating turn the counters into constants. */
+void trips_unroll(Arena *arena, Stmt *block)
+{
+    for (size_t i = 0; block && i < block->list.count; i++) {
+        Stmt *stmt = block->list.at[i];
+        trips_unroll(arena, stmt->kind == STMT_BLOCK ? stmt : stmt->body);
+        trips_unroll(arena, stmt->other);
+        int64_t trips = stmt->kind == STMT_LOOP ? trips_constant(arena, block, i) : -1;
+        if (trips < 0 || !is_small(arena, stmt, trips))
+            continue;
+        block->list.at[i] = ir_block(arena);
+        while (trips-- > 0) {
+            ir_append(arena, block->list.at[i], ir_clone_fresh(arena, stmt->body));
+            ir_append(arena, block->list.at[i], ir_clone_fresh(arena, stmt->other));
+        }
+    }
+}
