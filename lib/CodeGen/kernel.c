@@ -1,6 +1,6 @@
 /* A kernel that gains from vectors is printed once for each level that parcc_vector_level can
  * return, with a function that picks one. Levels that the compiler's flags rule out are skipped by
- * the preprocessor, and -DPARCC_VECTOR_LEVEL=n fixes the level. */
+ * the preprocessor, and -DPARCC_VECTOR_LIMIT=n rules out those above n. */
 #include "CodeGen/kernel.h"
 
 #include "IR/query.h"
@@ -20,8 +20,8 @@ enum { LEVELS = G_N_ELEMENTS(levels) };
 static const char support[] =
     "#if !defined __x86_64__ || (defined __clang__ ? __clang_major__ < 11 : __GNUC__ < 12)\n"
     "#define PARCC_HAS_LEVEL(n) ((n) == 0)\n"
-    "#elif defined PARCC_VECTOR_LEVEL\n"
-    "#define PARCC_HAS_LEVEL(n) ((n) == PARCC_VECTOR_LEVEL)\n"
+    "#elif defined PARCC_VECTOR_LIMIT\n"
+    "#define PARCC_HAS_LEVEL(n) ((n) <= PARCC_VECTOR_LIMIT)\n"
     "#elif defined __AVX512DQ__ && defined __AVX512BW__ && defined __AVX512VL__\n"
     "#define PARCC_HAS_LEVEL(n) ((n) == 2)\n"
     "#elif defined __AVX512F__\n"

@@ -185,6 +185,15 @@ static void print_independence(Printer *printer, const Stmt *loop)
                                   "#endif"));
 }
 
+static void print_note(Printer *printer, const Stmt *loop)
+{
+    if (loop->source)
+        print_line(printer, "/* line %u%s%s */", loop->source->location.line,
+                   loop->text ? ", " : "", loop->text ? loop->text : "");
+    else if (loop->text)
+        print_line(printer, "/* %s */", loop->text);
+}
+
 static void print_loop(Printer *printer, const Stmt *loop, const Stmt *init)
 {
     const char *first = clause(printer, init);
@@ -195,8 +204,7 @@ static void print_loop(Printer *printer, const Stmt *loop, const Stmt *init)
     const char *test = loop->expr ? printer_condition(printer, loop->expr) : "";
     const char *step = clause(printer, loop->other);
 
-    if (loop->source)
-        print_line(printer, "/* line %u */", loop->source->location.line);
+    print_note(printer, loop);
     if (loop->tests_last && step && !*step) {
         print_line(printer, "do {");
         print_inside(printer, loop->body);

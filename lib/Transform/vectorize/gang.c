@@ -15,16 +15,18 @@ static bool is_understood(Arena *arena, Stmt *loop)
 {
     StmtList stmts = ir_stmts_in(arena, loop);
     ExprList nodes = ir_exprs_in(arena, loop);
-    size_t allocations = 0;
+    size_t calls = 0;
 
     FOR_EACH (node, nodes)
-        allocations += node->kind == EXPR_CALL && node->function->builtin >= BUILTIN_MALLOC;
+        calls += node->kind == EXPR_CALL && !ir_calls(node, BUILTIN_PURE) &&
+                 !ir_calls(node, BUILTIN_MATH) && !ir_calls(node, BUILTIN_MEMSET) &&
+                 !ir_calls(node, BUILTIN_MEMCPY);
     FOR_EACH (stmt, stmts) {
-        allocations -= ir_is_logged(stmt);
+        calls -= ir_is_logged(stmt);
         if (is_local_aggregate(stmt) && stmt->expr)
             return false;
     }
-    return allocations == 0 && nodes.count <= BODY_SIZE_LIMIT && !loop->tests_last &&
+    return calls == 0 && nodes.count <= BODY_SIZE_LIMIT && !loop->tests_last &&
            !ir_early_exit(arena, loop);
 }
 
@@ -125,6 +127,7 @@ bool gang_form(Gang *gang, const Stmt *original)
     gang->shapes = g_hash_table_new(NULL, NULL);
     if (!is_understood(arena, loop) || !count_trips(gang, loop, &scalars))
         return false;
+    gang->source = loop->source;
     gang->lane = ir_temporary(arena, "lane", &type_long);
     gang->before = ir_block(arena);
     gang->after = ir_block(arena);

@@ -26,6 +26,7 @@ typedef struct Gang {
 
     Stmt *body;           /* never assigns the inductions */
     Stmt *before, *after; /* all gangs: they start and finish the partial reductions */
+    const SourceLoop *source;
     Expr *trips;
     ScalarList inductions;
     Var *lane;        /* its number */

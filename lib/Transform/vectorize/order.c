@@ -32,8 +32,7 @@ static bool is_ordered(const Order *order, const Expr *expr)
             return true;
     if (expr->kind == EXPR_VAR)
         return vars_contain(&order->carried, expr->var);
-    return ir_calls(expr, BUILTIN_RUNTIME) ||
-           (order->orders_errno && (ir_calls(expr, BUILTIN_MATH) || ir_calls(expr, BUILTIN_NONE)));
+    return ir_calls(expr, BUILTIN_RUNTIME) || (order->orders_errno && ir_calls(expr, BUILTIN_MATH));
 }
 
 static bool starts_ordered(const Order *order, const Stmt *stmt)
@@ -74,8 +73,7 @@ static bool must_order_errno(const Gang *gang)
 {
     ExprList nodes = ir_exprs_in(gang->arena, gang->body);
     FOR_EACH (node, nodes)
-        if (ir_calls(node, BUILTIN_NONE) ||
-            (ir_calls(node, BUILTIN_MATH) && !x86_has_instruction(node->function)))
+        if (ir_calls(node, BUILTIN_MATH) && !x86_has_instruction(node->function))
             return !gang->licence->reorder_errno;
     return false;
 }

@@ -247,6 +247,10 @@ static bool survey(Promotion *p)
     StmtList stmts = ir_stmts_in(p->arena, p->loop);
     Stmt *exit = ir_early_exit(p->arena, p->loop);
 
+    ExprList nodes = ir_exprs_in(p->arena, p->loop);
+    FOR_EACH (node, nodes)
+        if (ir_calls(node, BUILTIN_NONE))
+            return false;
     p->may_store = true;
     FOR_EACH (stmt, stmts) {
         if (stmt->kind == STMT_EXPR)

@@ -385,6 +385,9 @@ Stmt *gang_widen(Gang *gang, Strip strip)
                      .expr = ir_binary(arena, OP_GE, ir_var(arena, strip.left),
                                        ir_long(arena, strip.is_partial ? 1 : strip.lanes)));
 
+    loop->source = gang->source;
+    loop->text =
+        arena_printf(arena, "%s%d lanes", strip.is_partial ? "up to " : "", (int)strip.lanes);
     widen_emit(&w, gang->before);
     put(&w, loop);
     w.out = loop->body;
