@@ -144,6 +144,8 @@ static __isl_give isl_pw_aff *unknown(Affine *affine, Expr *value)
     type_range(symbol->var->type, &least, &greatest);
     if (symbol->kind != SYMBOL_OPAQUE)
         return result;
+    if (symbol->range)
+        return isl_pw_aff_intersect_domain(result, isl_set_copy(symbol->range));
     if (symbol->var->type->size < type_int.size)
         return confine(result, constant(affine, least), constant(affine, greatest));
     if (least == 0)

@@ -14,6 +14,7 @@
 typedef struct Bound {
     Expr *subscript;
     int64_t length;
+    bool is_outermost;
 } Bound;
 
 typedef struct Path Path;
@@ -52,6 +53,7 @@ static void add_part(Affine *affine, Path *path, int64_t stride, Expr *index)
     Arena *arena = affine->table->arena;
     /* Addresses wrap like unsigned longs, so only a bound on an opaque value needs the true one. */
     Poly value = affine_poly(affine, index, table_is_opaque(affine->table, index) ? 0 : 64);
+    value = poly_join_divisions(arena, value);
     if (path->in_record)
         path->within = poly_add(arena, path->within, stride, value);
     else if (value.count > 0)
@@ -92,7 +94,8 @@ static void trace_place(Affine *affine, Path *path, Expr *place, bool is_accesse
         add_part(affine, path, place->type->size, place->arg[1]);
         /* A last member of length 1 often stands for a longer one. */
         if (is_accessed && base->kind == TYPE_ARRAY && base->length > 1)
-            PUSH(arena, path->bounds, (Bound){place->arg[1], base->length});
+            PUSH(arena, path->bounds,
+                 (Bound){place->arg[1], base->length, place->arg[0]->kind == EXPR_VAR});
     }
 }
 
@@ -231,7 +234,7 @@ static __isl_give isl_set *within_bounds(Affine *affine, const Path *path)
         isl_pw_aff *length = affine_term(affine, (Term){.coefficient = bound.length});
         isl_set *valid = isl_pw_aff_nonneg_set(isl_pw_aff_copy(subscript));
         valid = isl_set_intersect(valid, isl_pw_aff_lt_set(subscript, length));
-        if (table_has_opaque(valid))
+        if (table_has_opaque(valid) || (bound.is_outermost && table_has_opaque(affine->domain)))
             domain = isl_set_intersect(domain, isl_set_copy(valid));
         isl_set_free(valid);
     }

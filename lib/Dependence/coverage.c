@@ -55,22 +55,6 @@ static __isl_give isl_set *before(const Analysis *analysis, const Loop *loop,
     return isl_set_apply(earlier, by_iteration);
 }
 
-/* Trip counts that cannot occur: negative ones, and those that would outlast the condition. */
-static __isl_give isl_set *impossible_trips(Table *table, const Loop *loop)
-{
-    Affine affine = {.table = table, .domain = loop->entry};
-    isl_pw_aff *trips = symbol_affine(table, loop->trips);
-    isl_pw_aff *done =
-        isl_pw_aff_sub(symbol_affine(table, loop->counter), affine_value(&affine, loop->first));
-    isl_set *started = isl_pw_aff_lt_set(isl_pw_aff_copy(done), isl_pw_aff_copy(trips));
-    started = isl_set_intersect(started, isl_pw_aff_nonneg_set(done));
-    started =
-        isl_set_subtract(started, table_project(isl_set_copy(loop->holds), loop, loop->counter));
-    return isl_set_intersect(isl_set_copy(loop->entry),
-                             isl_set_union(table_project(started, loop, NULL),
-                                           isl_pw_aff_pos_set(isl_pw_aff_neg(trips))));
-}
-
 static Summary summarize_iteration(Analysis *analysis, const Loop *loop);
 
 /* The elements that are ever touched, and whose first subscript is in [from, to) + shift. */
@@ -131,9 +115,11 @@ static Summary summarize_loop(Analysis *analysis, const Loop *loop)
                                         before(analysis, loop, isl_set_copy(body.written)));
     isl_set *written = isl_set_union(table_project(body.written, loop, NULL), filled[1]);
 
+    /* Anything may be claimed for trip counts that cannot occur. */
     if (loop->trips)
-        written =
-            isl_set_union(written, everything(analysis, impossible_trips(analysis->table, loop)));
+        written = isl_set_union(
+            written, everything(analysis, isl_set_subtract(isl_set_copy(loop->entry),
+                                                           isl_set_copy(loop->trips->range))));
     return (Summary){table_project(exposed, loop, NULL), written};
 }
 

@@ -217,6 +217,35 @@ ScalarList induction_variables(Arena *arena, Stmt *loop)
     return inductions;
 }
 
+Drift induction_drift(Arena *arena, Stmt *loop, Var *var)
+{
+    StmtList stmts = ir_stmts_in(arena, loop);
+    Drift drift = {.only_adds = true,
+                   .wraps = !var->type->is_signed || var->type->size < type_int.size};
+    bool ascends = false, descends = false, is_nested = false;
+
+    FOR_EACH (stmt, stmts) {
+        if (stmt->kind == STMT_LOOP && stmt != loop) {
+            VarList assigned = ir_assigned_vars(arena, stmt);
+            is_nested |= vars_contain(&assigned, var);
+        }
+        if (ir_scalar_target(stmt) != var)
+            continue;
+        const Expr *sum = stmt->expr;
+        if ((sum->op != OP_ADD && sum->op != OP_SUB) || sum->arg[0]->kind != EXPR_VAR ||
+            sum->arg[0]->var != var)
+            return (Drift){0};
+        bool is_small = sum->arg[1]->kind == EXPR_INT && (uint64_t)sum->arg[1]->integer < INT16_MAX;
+        ascends |= !is_small || sum->op == OP_ADD;
+        descends |= !is_small || sum->op == OP_SUB;
+        drift.fastest += is_small ? sum->arg[1]->integer : 0;
+    }
+    drift.direction = ascends - descends;
+    drift.fastest = is_nested ? 0 : drift.fastest;
+
+    return drift;
+}
+
 typedef struct Counting {
     Arena *arena;
     VarList assigned;

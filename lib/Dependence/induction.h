@@ -12,6 +12,15 @@ ScalarList induction_variables(Arena *arena, Stmt *loop);
  * swapped pointers and `side = 1 - side`. `cycle` gets their values after 0, 1, ... iterations. */
 void induction_find_cycles(Arena *arena, Stmt *loop, ScalarList *scalars);
 
+/* How a variable moves if each assignment to it in a loop adds something. */
+typedef struct Drift {
+    bool only_adds, wraps;
+    int direction;   /* 1 or -1 if all add constants of that sign */
+    int64_t fastest; /* then the most that an iteration can move it; 0 if an inner loop does */
+} Drift;
+
+Drift induction_drift(Arena *arena, Stmt *loop, Var *var);
+
 typedef struct Count {
     Expr *trips;           /* a long, negative for none; NULL if the condition gives no count */
     ExprList requirements; /* conditions under which `trips` is right */

@@ -249,3 +249,28 @@ Poly poly_from(PolyRules *rules, Expr *expr, int bits)
     rules->wrapped = was_wrapped || fits;
     return fits ? value : poly_atom(rules->arena, expr);
 }
+
+Poly poly_join_divisions(Arena *arena, Poly poly)
+{
+    PolyRules exact = {.arena = arena};
+    FOR_EACH (term, poly)
+        FOR_EACH (factor, term.factors) {
+            if (factor->op != OP_REM)
+                continue;
+            Term rest = {term.coefficient, {0}};
+            poly_divide_factors(arena, term.factors, (ExprList){&factor, 1, 1}, &rest.factors);
+            Poly quotient = poly_atom(
+                arena, ir_operation(arena, OP_DIV, factor->type, factor->arg[0], factor->arg[1]));
+            Poly zero = poly_add(
+                arena, poly_multiply(arena, quotient, poly_from(&exact, factor->arg[1], 0)), 1,
+                poly_atom(arena, factor));
+            Poly without =
+                poly_add(arena, poly, -1, poly_multiply(arena, (Poly){&rest, 1, 1}, zero));
+            if (without.count + zero.count == poly.count)
+                return poly_join_divisions(
+                    arena, poly_add(arena, without, 1,
+                                    poly_multiply(arena, (Poly){&rest, 1, 1},
+                                                  poly_from(&exact, factor->arg[0], 0))));
+        }
+    return poly;
+}

@@ -32,6 +32,8 @@ Poly poly_constant(Arena *arena, int64_t value);
 Poly poly_atom(Arena *arena, Expr *atom);
 Poly poly_add(Arena *arena, Poly a, int64_t scale, Poly b); /* a + scale * b */
 Poly poly_multiply(Arena *arena, Poly a, Poly b);
+/* Rewrites x / m * m + x % m as x. */
+Poly poly_join_divisions(Arena *arena, Poly poly);
 int64_t poly_gcd(int64_t a, int64_t b);
 bool poly_is_constant(Poly poly, int64_t *value);
 

@@ -230,8 +230,10 @@ __isl_null Table *table_free(Table *table)
 {
     if (!table)
         return NULL;
-    FOR_EACH (symbol, table->symbols)
+    FOR_EACH (symbol, table->symbols) {
         isl_id_free(symbol->id);
+        isl_set_free(symbol->range);
+    }
     FOR_EACH (loop, table->loops) {
         isl_set_free(loop->entry);
         isl_set_free(loop->domain);

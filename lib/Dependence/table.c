@@ -58,14 +58,6 @@ static Expr *opaque(Walk *walk, const char *name, const Type *type)
     return ir_var(walk->arena, opaque_symbol(walk, name, type)->var);
 }
 
-/* Somewhere in the same object, for a pointer; anything at all, for an integer. */
-static Expr *moved(Walk *walk, const Var *var, Expr *value)
-{
-    if (!value || var->type->kind != TYPE_POINTER)
-        return opaque(walk, var->name, var->type);
-    return ir_binary(walk->arena, OP_ADD, value, opaque(walk, var->name, &type_long));
-}
-
 static State fork_state(Walk *walk, __isl_take isl_set *domain)
 {
     return (State){(Expr **)arena_copy(walk->arena, (const void *)walk->state.values,
@@ -426,16 +418,29 @@ static Expr *on_entry(Walk *walk, const Expr *expr)
     return evaluate(walk, ir_clone_expr(walk->arena, expr));
 }
 
-/* Whether `loop` assigns to the pointer nothing but itself plus an offset. */
-static bool only_moves(Walk *walk, Stmt *loop, const Var *pointer)
+/* The value of a variable that the loop changes only by adding to it is its first value plus an
+ * unknown. That keeps a pointer in its object, and a count of `if (...) n++` within its bounds. */
+static Expr *drifted(Walk *walk, const Loop *loop, Var *var, Expr *start, Expr *iterations)
 {
-    StmtList stmts = ir_stmts_in(walk->arena, loop);
-    FOR_EACH (stmt, stmts)
-        if (ir_scalar_target(stmt) == pointer &&
-            (stmt->expr->kind != EXPR_BINARY || stmt->expr->arg[0]->kind != EXPR_VAR ||
-             stmt->expr->arg[0]->var != pointer))
-            return false;
-    return true;
+    Arena *arena = walk->arena;
+    Drift drift = induction_drift(arena, loop->stmt, var);
+    bool is_pointer = var->type->kind == TYPE_POINTER;
+
+    if (!start || !drift.only_adds || (!is_pointer && drift.direction == 0))
+        return opaque(walk, var->name, var->type);
+    Symbol *distance = opaque_symbol(walk, var->name, &type_long);
+    if (drift.direction != 0)
+        distance->range = isl_pw_aff_nonneg_set(symbol_affine(walk->table, distance));
+    if (drift.direction != 0 && drift.fastest > 0 && iterations) {
+        Affine affine = {.table = walk->table, .domain = loop->entry, .cautious = true};
+        isl_pw_aff *limit = affine_value(
+            &affine, ir_binary(arena, OP_MUL, ir_long(arena, drift.fastest), iterations));
+        distance->range = isl_set_intersect(
+            distance->range, isl_pw_aff_le_set(symbol_affine(walk->table, distance), limit));
+    }
+    return induction_after(arena, &(Scalar){.var = var, .wraps = drift.wraps}, start,
+                           ir_long(arena, drift.direction < 0 ? -1 : 1),
+                           ir_var(arena, distance->var));
 }
 
 static Expr *in_cycle(Walk *walk, ExprList cycle, Expr *iterations)
@@ -468,7 +473,7 @@ static State advance(Walk *walk, const Loop *loop, State entry, Expr *iterations
         else if (scalar && scalar->cycle.count > 0)
             value = in_cycle(walk, scalar->cycle, iterations);
         else if (scalar && is_tracked(var->type))
-            value = moved(walk, var, only_moves(walk, loop->stmt, var) ? start : NULL);
+            value = drifted(walk, loop, var, start, iterations);
         bind(walk, &state, var, value);
     }
     return state;
@@ -485,9 +490,16 @@ static const Scalar *primary_induction(const Loop *loop)
     return NULL;
 }
 
-static Expr *simplified(Walk *walk, Expr *value)
+/* Cancels what can be: (row + n) - row is an invariant. */
+static Expr *simplify(Expr *expr, void *arena)
 {
-    return poly_expr(walk->arena, poly_from(&(PolyRules){.arena = walk->arena}, value, 0));
+    bool is_sum = type_equal(expr->type, &type_long) && (expr->op == OP_ADD || expr->op == OP_SUB);
+    return is_sum ? poly_expr(arena, poly_from(&(PolyRules){.arena = arena}, expr, 0)) : expr;
+}
+
+static Expr *simplified(Walk *walk, const Expr *value)
+{
+    return ir_rewrite_expr(ir_clone_expr(walk->arena, value), simplify, walk->arena);
 }
 
 static Loop *begin_loop(Walk *walk, Stmt *stmt)
@@ -568,7 +580,7 @@ static Expr *find_end(Walk *walk, Loop *loop, State entry, State top)
     walk->state = entry;
     walk->loop = loop->parent;
     FOR_EACH (requirement, count.requirements) {
-        PUSH(arena, requirements, on_entry(walk, requirement));
+        PUSH(arena, requirements, simplified(walk, on_entry(walk, requirement)));
         if (!table_is_invariant(walk->table, requirements.at[requirements.count - 1]))
             return NULL;
     }
@@ -587,6 +599,19 @@ static Expr *find_end(Walk *walk, Loop *loop, State entry, State top)
     FOR_EACH (requirement, requirements)
         PUSH(arena, walk->table->conditions, requirement);
     return end;
+}
+
+/* The values that `count` can have if the condition held for that many iterations. */
+static __isl_give isl_set *possible_trips(Walk *walk, const Loop *loop, Symbol *count)
+{
+    Expr *stop = ir_binary(walk->arena, OP_ADD, loop->first, ir_var(walk->arena, count->var));
+    isl_set *failed =
+        isl_set_subtract(counter_range(walk, loop, stop, 0),
+                         table_project(isl_set_copy(loop->holds), loop, loop->counter));
+    isl_set *possible = isl_pw_aff_nonneg_set(symbol_affine(walk->table, count));
+    possible = isl_set_gist_params(isl_set_subtract(possible, table_project(failed, loop, NULL)),
+                                   isl_set_copy(loop->entry));
+    return isl_set_coalesce(possible);
 }
 
 /* Sets the loop's domain, and leaves the walk at the top of its body. */
@@ -616,6 +641,8 @@ static void enter_loop(Walk *walk, Loop *loop, State entry)
     isl_set_free(walk->state.domain);
     loop->domain = isl_set_intersect(isl_set_copy(loop->holds), counter_range(walk, loop, stop, 0));
     walk->state.domain = isl_set_copy(loop->domain);
+    if (loop->trips)
+        loop->trips->range = possible_trips(walk, loop, loop->trips);
 }
 
 /* Leaves the walk after the loop. A goto out of it comes from some unknown iteration. */

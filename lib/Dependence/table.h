@@ -42,6 +42,7 @@ typedef struct Symbol {
     isl_id *id;
     Access *load;      /* of an opaque pointer that was read from memory */
     bool is_parameter; /* isl has reasoned about it */
+    isl_set *range;    /* what is known of an opaque symbol's value, or NULL */
     bool allocated;    /* an opaque pointer to fresh memory */
 } Symbol;
 

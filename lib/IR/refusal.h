@@ -32,6 +32,8 @@
     X(ORDERED, "ordered", "all the work is in updating %s, whose order matters",                   \
       "for a floating sum, pass -fassociative-math to allow a fixed regrouping")                   \
     X(SMALL, "small", "%s iterations are too few to share out", "none is needed")                  \
+    X(SHORT, "short", "%s iterations would divide unevenly, so the loops inside are split",        \
+      "none is needed")                                                                            \
     X(LIMIT, "limit", "the loop exceeds the limit on %s", "split it into smaller loops")           \
     X(INTERNAL, "internal", "internal error in %s", "report it, with the loop")
 

@@ -44,6 +44,22 @@ const Copy *split_copy_of(const Split *split, const Array *array)
     return NULL;
 }
 
+/* Whether most of the work is in loops directly inside that split well. */
+static bool splits_better_inside(const Planner *planner)
+{
+    Table *table = planner->split->table;
+    Loop *loop = planner->split->loop;
+    double inside = 0;
+
+    FOR_EACH (inner, table->loops) {
+        Split split;
+        if (inner->parent == loop &&
+            split_plan(table, inner, planner->licence, &split, &(Refusal){0}) && !split.weak)
+            inside += work_guess(work_of(table, inner->stmt, NULL, 0));
+    }
+    return inside > LARGE_SHARE * work_guess(work_of(table, loop->stmt->body, NULL, 0));
+}
+
 static bool check_shape(const Planner *planner)
 {
     Arena *arena = planner->arena;
@@ -64,6 +80,9 @@ static bool check_shape(const Planner *planner)
         return refuse(planner->refusal, REASON_SMALL, stmt->location,
                       arena_printf(arena, "%ld", trips));
     planner->split->weak = trips >= 0 && trips <= FEW_TRIPS;
+    if (planner->split->weak && splits_better_inside(planner))
+        return refuse(planner->refusal, REASON_SHORT, stmt->location,
+                      arena_printf(arena, "%ld", trips));
     return true;
 }
 
