@@ -145,39 +145,37 @@ static void print_line(const char *label, Text text, size_t start)
     printf("    %s: %s\n", label, start < text.size ? escaped : "(end of output)");
 }
 
-static void print_difference(const Trial *expected, const Trial *actual)
+static void print_difference(const char *stream, Text expected, Text actual)
 {
-    if (!same_status(expected->status, actual->status)) {
-        printf("    status %d, expected %d\n", actual->status, expected->status);
-        fwrite(actual->err.bytes, 1, actual->err.size, stdout);
-    }
-    if (same_text(expected->out, actual->out))
+    if (same_text(expected, actual))
         return;
     size_t line = 1;
     size_t start = 0;
-    size_t common = MIN(expected->out.size, actual->out.size);
-    for (size_t i = 0; i < common && expected->out.bytes[i] == actual->out.bytes[i]; i++)
-        if (expected->out.bytes[i] == '\n') {
+    for (size_t i = 0; i < MIN(expected.size, actual.size) && expected.bytes[i] == actual.bytes[i];
+         i++)
+        if (expected.bytes[i] == '\n') {
             line++;
             start = i + 1;
         }
-    printf("    first at line %zu of the output\n", line);
-    print_line("expected", expected->out, start);
-    print_line("     got", actual->out, start);
+    printf("    first at line %zu of standard %s\n", line, stream);
+    print_line("expected", expected, start);
+    print_line("     got", actual, start);
 }
 
-/* Ends the trial's row. */
+/* Ends the trial's row. Standard error cannot fail it: launchers write there too. */
 static bool judge(const Trial *expected, const Trial *actual)
 {
-    bool same =
-        same_status(expected->status, actual->status) && same_text(expected->out, actual->out);
-    if (same) {
+    bool ends_alike = same_status(expected->status, actual->status);
+    bool same = ends_alike && same_text(expected->out, actual->out);
+    if (!same)
+        puts("DIFFERENT");
+    else
         puts(same_text(expected->err, actual->err) ? "identical"
                                                    : "identical but for standard error");
-    } else {
-        puts("DIFFERENT");
-        print_difference(expected, actual);
-    }
+    if (!ends_alike)
+        printf("    status %d, expected %d\n", actual->status, expected->status);
+    print_difference("output", expected->out, actual->out);
+    print_difference("error", expected->err, actual->err);
     return same;
 }
 
