@@ -34,13 +34,14 @@ static Expr *make_speculative(Expr *expr, void *arena)
 static Piece footprint_piece(Outline *outline, const char *prefix, const Step *step, bool inspected)
 {
     Arena *arena = outline->arena;
-    Var *sink =
-        ir_temporary(arena, "footprint", calls_handle_type(arena, "struct parcc_footprint"));
+    Var *sink = outline->region->sink;
     Var *first = step && step->first ? step->first : ir_temporary(arena, "first", &type_long);
     Var *end = step && step->end ? step->end : ir_temporary(arena, "end", &type_long);
     Stmt *body = ir_clone(arena, step ? footprint_of_step(outline->table, step, inspected, sink)
                                       : footprint_of_nest(outline->table, sink));
 
+    if (!step)
+        ir_append(arena, body, ir_clone(arena, outline->region->measure));
     ir_rewrite(body, make_speculative, arena);
     return new_piece(outline, prefix,
                      !step       ? "guard"

@@ -293,7 +293,17 @@ static bool find_slope(Counting *counting, Poly poly, Poly *slope)
         if (moving == 1)
             *slope = poly_add(arena, *slope, 1, gain);
     }
-    return slope->count > 0;
+    return true;
+}
+
+bool induction_is_linear(Arena *arena, Stmt *loop, const ScalarList *scalars, const Var *var)
+{
+    Run run = run_iteration(arena, loop);
+    Counting counting = {arena, run.assigned, scalars, {0}};
+    Expr *value = *slot(&run, var);
+    Poly slope;
+    return value &&
+           find_slope(&counting, poly_from(&(PolyRules){.arena = arena}, value, 64), &slope);
 }
 
 static void require(Counting *counting, Op op, Expr *value)
@@ -334,7 +344,7 @@ static Expr *count_comparison(Counting *counting, Op op, Expr *left, Expr *right
     int64_t constant;
     bool may_wrap = counting->count.may_wrap;
 
-    if (op == OP_EQ || !find_slope(counting, gap, &slope))
+    if (op == OP_EQ || !find_slope(counting, gap, &slope) || slope.count == 0)
         return NULL;
     bool is_constant = poly_is_constant(slope, &constant);
     /* A counter that climbs by one stops at a bound of its own type before it can wrap. */

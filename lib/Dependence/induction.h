@@ -30,6 +30,9 @@ typedef struct Count {
 /* How often the condition of `loop` lets it run. Breaks are not considered. */
 Count induction_count(Arena *arena, Stmt *loop, const ScalarList *scalars);
 
+/* Whether what each iteration leaves in `var` differs from the last by the same amount. */
+bool induction_is_linear(Arena *arena, Stmt *loop, const ScalarList *scalars, const Var *var);
+
 /* The value of an induction variable `iterations` after it was `start`. Adopts its operands. */
 Expr *induction_after(Arena *arena, const Scalar *induction, Expr *start, Expr *stride,
                       Expr *iterations);

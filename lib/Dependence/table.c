@@ -325,21 +325,27 @@ static void walk_free(Walk *walk, Stmt *stmt)
     refuse(walk->refusal, REASON_CALL, stmt->location, "free");
 }
 
-/* The guard must rule this point out, which it can if invariants alone lead to it. */
+/* A condition on invariants that keeps control out of `set`, if the guard can be expected to pass.
+ */
+static Expr *rule_out(Walk *walk, __isl_take isl_set *set)
+{
+    bool is_opaque = table_has_opaque(set);
+    set = isl_set_coalesce(isl_set_remove_divs(table_project(set, NULL, NULL)));
+    bool is_possible = isl_set_is_empty(set) == isl_bool_true ||
+                       (!is_opaque && isl_set_plain_is_universe(set) == isl_bool_false);
+    Expr *condition =
+        is_possible ? ir_unary(walk->arena, OP_NOT, bounds_condition(walk->table, set)) : NULL;
+    isl_set_free(set);
+    return condition;
+}
+
 static void walk_trap(Walk *walk, Stmt *stmt)
 {
-    Table *table = walk->table;
-    isl_set *reached = table_project(isl_set_copy(walk->state.domain), NULL, NULL);
-    reached = isl_set_coalesce(isl_set_remove_divs(reached));
-
-    if (isl_set_is_empty(reached) != isl_bool_true) {
-        if (table_has_opaque(walk->state.domain) ||
-            isl_set_plain_is_universe(reached) != isl_bool_false)
-            refuse(walk->refusal, REASON_EARLY_EXIT, stmt->location, "an error exit");
-        PUSH(walk->arena, table->conditions,
-             ir_unary(walk->arena, OP_NOT, bounds_condition(table, reached)));
-    }
-    isl_set_free(reached);
+    Expr *condition = rule_out(walk, isl_set_copy(walk->state.domain));
+    if (condition)
+        PUSH(walk->arena, walk->table->conditions, condition);
+    else
+        refuse(walk->refusal, REASON_EARLY_EXIT, stmt->location, "an error exit");
     *stmt = (Stmt){.kind = STMT_BLOCK};
 }
 
@@ -431,7 +437,8 @@ static Expr *drifted(Walk *walk, const Loop *loop, Var *var, Expr *start, Expr *
     Symbol *distance = opaque_symbol(walk, var->name, &type_long);
     if (drift.direction != 0)
         distance->range = isl_pw_aff_nonneg_set(symbol_affine(walk->table, distance));
-    if (drift.direction != 0 && drift.fastest > 0 && iterations) {
+    iterations = iterations ? iterations : ir_var(arena, loop->trips->var);
+    if (drift.direction != 0 && drift.fastest > 0) {
         Affine affine = {.table = walk->table, .domain = loop->entry, .cautious = true};
         isl_pw_aff *limit = affine_value(
             &affine, ir_binary(arena, OP_MUL, ir_long(arena, drift.fastest), iterations));
@@ -580,9 +587,15 @@ static Expr *find_end(Walk *walk, Loop *loop, State entry, State top)
     walk->state = entry;
     walk->loop = loop->parent;
     FOR_EACH (requirement, count.requirements) {
-        PUSH(arena, requirements, simplified(walk, on_entry(walk, requirement)));
-        if (!table_is_invariant(walk->table, requirements.at[requirements.count - 1]))
+        Expr *condition = simplified(walk, on_entry(walk, requirement));
+        /* A stride that changes is left unknown, but a != bound only has to lie ahead. */
+        if (!table_is_invariant(walk->table, condition))
+            condition = condition->op == OP_GE
+                            ? rule_out(walk, test(walk, entry.domain, condition, false))
+                            : NULL;
+        if (!condition)
             return NULL;
+        PUSH(arena, requirements, condition);
     }
     Expr *trips = on_entry(walk, count.trips);
     Expr *end = simplified(walk, ir_binary(arena, OP_ADD, loop->first, trips));

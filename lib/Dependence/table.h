@@ -96,6 +96,8 @@ struct Array {
     bool is_local;    /* declared or allocated inside the nest... */
     Loop *scope;      /* ...afresh in each iteration of this loop */
     bool written;
+    bool measured; /* the guard checks each iteration's range, and not that subscripts are distinct
+                    */
     AccessList accesses;
 };
 

@@ -10,6 +10,10 @@ typedef struct Region {
     Stmt *setup; /* runs before the guard, and has no effects but on its own variables */
     Stmt *body;
 
+    /* The part of the guard that describes `measured` arrays to `sink`, or NULL. */
+    Stmt *measure;
+    Var *sink;
+
     /* Longs, in terms of invariants and the variables of `setup`. */
     Expr *work;   /* of the original */
     Expr *serial; /* what rank 0 must do alone, splitting's own costs included */

@@ -2,8 +2,10 @@
 #include "Transform/assemble.h"
 
 #include "IR/query.h"
+#include "Partition/calls.h"
 #include "Partition/work.h"
 #include "Transform/chunk.h"
+#include "Transform/ranges.h"
 
 static const Split *split_around(SplitList splits, const Loop *loop)
 {
@@ -106,14 +108,19 @@ static Region *new_region(Table *table, Stmt *body)
 {
     Arena *arena = table->arena;
     return NEW(arena, Region, .table = table, .source = table->nest->loop->source,
-               .setup = ir_block(arena), .body = body,
-               .work = work_of(table, table->nest->body, NULL, 0), .serial = ir_long(arena, 0),
-               .grain = ir_long(arena, 0));
+               .setup = ir_block(arena),
+               .sink = ir_temporary(arena, "footprint",
+                                    calls_handle_type(arena, "struct parcc_footprint")),
+               .body = body, .work = work_of(table, table->nest->body, NULL, 0),
+               .serial = ir_long(arena, 0), .grain = ir_long(arena, 0));
 }
 
 Region *assemble_splits(Table *table, SplitList splits)
 {
     Region *region = new_region(table, table->nest->body);
+    FOR_EACH (split, splits)
+        if (split.measured.count > 0)
+            ranges_apply(split_at, region);
     prepare_block(&(Host){table, splits}, region->body, NULL);
     FOR_EACH (split, splits)
         split_apply(split_at, region);

@@ -148,7 +148,8 @@ static void mark_independent_loops(const Split *split)
             if (independent && !is_updated_in_order(split, array) &&
                 !loop_contains(loop, copies_scope(split, array))) {
                 isl_map *carried = dependence_carried(table, loop, array);
-                independent = !dependence_exists(carried);
+                independent =
+                    !dependence_exists(carried) && !(array->measured && array->strides.count > 1);
                 isl_map_free(carried);
             }
         loop->stmt->independent |= independent;

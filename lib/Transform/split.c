@@ -7,6 +7,7 @@
 #include "Partition/work.h"
 #include "Transform/copies.h"
 #include "Transform/inspector.h"
+#include "Transform/ranges.h"
 #include "Transform/replay.h"
 
 #include <isl/space.h>
@@ -267,6 +268,12 @@ static bool plan_order(Planner *planner)
     if (replays && share < SMALL_SHARE)
         return true;
     split->weak = true;
+    if (!all_exact && ranges_are_measurable(split, planner->conflicting)) {
+        split->replay = (Replay){0};
+        split->measured = planner->conflicting;
+        planner->conflicting = (ArrayList){0};
+        return (planner->carried.count == 0 && !planner->prints) || plan_order(planner);
+    }
     if (!all_exact && may_form_groups(planner) &&
         inspector_is_possible(split, planner->conflicting)) {
         split->replay = (Replay){0};
@@ -313,16 +320,17 @@ static const char *array_remedy(const Split *split, const Array *array)
         return NULL;
     if (arrays_contain(&split->replay.arrays, array))
         return "ordered replay";
-    return arrays_contain(&split->inspected, array) ? "inspection"
-           : split->period                          ? "grouping"
-           : split->conditions.count > 0            ? "a run-time test"
-                                                    : "assertion";
+    return arrays_contain(&split->inspected, array)  ? "inspection"
+           : arrays_contain(&split->measured, array) ? "range test"
+           : split->period                           ? "grouping"
+           : split->conditions.count > 0             ? "a run-time test"
+                                                     : "assertion";
 }
 
 static void summarize(Split *split)
 {
     static const char *const remedies[] = {"privatization", "reduction", "ordered replay",
-                                           "inspection"};
+                                           "range test", "inspection"};
     Arena *arena = split->table->arena;
 
     split->summary = split->period            ? arena_printf(arena, "groups of iterations %s apart",

@@ -5,7 +5,8 @@
  *   2. groups of iterations that stay together, or a guard that excludes the dependence;
  *   3. replay: the statements that carry it run on rank 0, in order, on operands that the others
  *      computed;
- *   4. an inspector, which finds the groups at run time. */
+ *   4. a guard that measures the range that each iteration touches;
+ *   5. an inspector, which finds the groups at run time. */
 #ifndef PARCC_TRANSFORM_SPLIT_H
 #define PARCC_TRANSFORM_SPLIT_H
 
@@ -43,7 +44,7 @@ typedef struct Split {
     Replay replay;
     Expr *period;
     ExprList conditions;
-    ArrayList inspected;
+    ArrayList measured, inspected;
     bool asserted; /* a pragma vouches for dependences that could not be ruled out */
     bool regroups; /* floating-point operations, under licence */
     bool weak;     /* it may well not pay, or not pass its guard: inner loops are worth a try */

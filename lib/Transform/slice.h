@@ -1,0 +1,31 @@
+/* The backward slice of a loop that computes the addresses of some of its accesses, and nothing
+ * else. Private to this folder. */
+#ifndef PARCC_TRANSFORM_SLICE_H
+#define PARCC_TRANSFORM_SLICE_H
+
+#include "Transform/split.h"
+
+typedef struct Slice Slice;
+struct Slice {
+    const Split *split;
+    Arena *arena;
+    ArrayList arrays;
+    /* Appends to `block` what the slice does with the address of an access to one of `arrays`. */
+    void (*report)(Slice *slice, Stmt *block, const Access *access, Expr *address);
+    /* May be NULL. Gets each sliced loop before it is appended to `block`. */
+    void (*visit_loop)(Slice *slice, Stmt *block, const Stmt *original, Stmt *copy);
+
+    VarList needed;
+    ExprList evaluated; /* the loop's expressions that the slice has copies of */
+    bool moves;         /* the addresses depend on the iteration */
+};
+
+/* A sliced copy of `block`, which holds the loop. */
+Stmt *slice_of(Slice *slice, Stmt *block);
+bool slice_evaluates(const Slice *slice, const Access *access);
+
+/* Whether the slice gives the addresses that the loop would touch: it reads no memory that the nest
+ * writes, and every access to `arrays` is one that it can report. */
+bool slice_is_faithful(const Slice *slice);
+
+#endif
