@@ -95,7 +95,7 @@ PARCC_SHARED void parcc_access_add(struct parcc_access *access, parcc_footprint_
         function(context, runs[i].first, runs[i].end, &state.footprint);
 }
 
-PARCC_SHARED void parcc_keep_mapped(parcc_spans *set, int access)
+PARCC_SHARED void parcc_keep_mapped(parcc_spans *set)
 {
     static parcc_spans mapped;
     struct parcc_mapping mapping;
@@ -105,7 +105,7 @@ PARCC_SHARED void parcc_keep_mapped(parcc_spans *set, int access)
     for (i = 0; i < set->count; i++) {
         at = PARCC_MAX(at, set->items[i].begin);
         for (; at < set->items[i].end && parcc_memory_mapping(at, &mapping); at = mapping.range.end)
-            if ((mapping.access & access) == access)
+            if (mapping.access & PARCC_READABLE)
                 parcc_spans_add(&mapped, PARCC_MAX(at, mapping.range.begin), mapping.range.end);
     }
     parcc_spans_intersect(set, &mapped);
@@ -117,8 +117,8 @@ PARCC_SHARED void parcc_access_finish(struct parcc_access *access)
     parcc_spans_normalize(&access->needed);
     parcc_spans_normalize(&access->partial);
     parcc_spans_normalize(&access->full);
-    parcc_keep_mapped(&access->needed, PARCC_READABLE);
-    parcc_keep_mapped(&access->partial, PARCC_READABLE);
+    parcc_keep_mapped(&access->needed);
+    parcc_keep_mapped(&access->partial);
     parcc_spans_subtract(&access->partial, &access->full);
     parcc_spans_unite(&access->needed, &access->partial);
 }

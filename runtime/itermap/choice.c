@@ -6,8 +6,8 @@
 /* In nanoseconds. */
 #define CHOICE_EPOCH 2e5
 #define CHOICE_LONGEST_WARMING 2e6
-#define CHOICE_MEMORY 2e7    /* several time slices, so that a stolen core shows in the mean */
-#define CHOICE_TIMED_GAP 4e4 /* between timed calls, on average, so that timing does not show */
+#define CHOICE_MEMORY 2e7   /* several time slices, so that a stolen core shows in the mean */
+#define CHOICE_SAMPLING 4e4 /* between timed calls, on average, so that timing does not show */
 
 enum {
     CHOICE_PATIENCE = 32, /* a first trial may lose 1/32 of the time so far; later ones less */
@@ -17,8 +17,13 @@ enum {
 
 static double choice_cost(const struct parcc_choice *choice, const double *predicted, int way)
 {
-    const struct parcc_way *history = &choice->ways[way];
-    return history->work > 0 ? history->time / history->work : predicted[way];
+    const struct parcc_way *history = &choice->ways[way], *best = &choice->ways[choice->best];
+    double aftermath = 0;
+    if (history->work == 0)
+        return predicted[way];
+    if (best->work > 0 && choice->unsteadiness < choice->call / 4)
+        aftermath = (history->gap - best->gap) / choice->call * (best->time / best->work);
+    return PARCC_MAX(history->time / history->work + aftermath, 0);
 }
 
 /* A trial takes two epochs, of at least one call each. A way is tried less often still if even its
@@ -72,34 +77,51 @@ PARCC_SHARED void parcc_choice_open(struct parcc_choice *choice, const double *p
     choice->started = choice->open = true;
 }
 
+/* The best way has served for another epoch. */
+static void choice_serve(struct parcc_choice *choice)
+{
+    struct parcc_way *history = &choice->ways[choice->best];
+    double calls = (double)choice->calls, elapsed = choice->time;
+    double excess = choice->gaps / calls - history->gap;
+    int way;
+    choice->call = choice->time / calls;
+    choice->unsteadiness += (PARCC_MIN(excess, 2 * choice->call) - choice->unsteadiness) / 8;
+    if (choice->best == 0) {
+        long epochs = (long)PARCC_MIN(CHOICE_SAMPLING / choice->call, CHOICE_LONGEST_COAST);
+        choice->coast = epochs * choice->calls;
+        choice->ended = epochs ? 0 : choice->ended;
+        elapsed *= (double)(epochs + 1);
+    }
+    if ((choice->serving += elapsed) > 5 * CHOICE_MEMORY)
+        history->trials = 0;
+    for (way = 0; way < PARCC_WAYS; way++)
+        choice->ways[way].waited += elapsed;
+}
+
 static void choice_learn(struct parcc_choice *choice)
 {
     struct parcc_way *history = &choice->ways[choice->way];
-    double kept = CHOICE_MEMORY / (CHOICE_MEMORY + choice->time), elapsed = choice->time;
-    int way;
+    double kept = CHOICE_MEMORY / (CHOICE_MEMORY + choice->time);
+    if (history->work == 0 || choice->gap < history->gap)
+        history->gap = choice->gap;
+    history->gap += (choice->gap - history->gap) / 8;
     history->time = history->time * kept + choice->time;
     history->work = history->work * kept + choice->work;
-    if (choice->way == choice->best) {
-        choice->call = choice->time / (double)choice->calls;
-        if (choice->way == 0) {
-            long epochs = (long)PARCC_MIN(CHOICE_TIMED_GAP / choice->call, CHOICE_LONGEST_COAST);
-            choice->coast = epochs * choice->calls;
-            elapsed *= (double)(epochs + 1);
-        }
-        if ((choice->serving += elapsed) > 5 * CHOICE_MEMORY)
-            history->trials = 0;
-        for (way = 0; way < PARCC_WAYS; way++)
-            choice->ways[way].waited += elapsed;
-    }
+    if (choice->way == choice->best)
+        choice_serve(choice);
     history->waited = 0;
 }
 
-PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, double time, double work,
-                                      bool typical)
+PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, long began, long ended,
+                                      double work, bool typical)
 {
+    double time = (double)(ended - began);
+    double gap = choice->ended ? (double)(began - choice->ended) : choice->ways[choice->way].gap;
+    choice->ended = ended;
     if (!choice->warm && (choice->warming += time) < CHOICE_LONGEST_WARMING && !typical)
         return;
-    choice->calls++;
+    choice->gap = choice->calls++ ? PARCC_MIN(choice->gap, gap) : gap;
+    choice->gaps += gap;
     choice->time += time;
     choice->work += work;
     if (choice->time < CHOICE_EPOCH)
@@ -109,5 +131,5 @@ PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, double time, 
     choice->open = !choice->warm;
     choice->warm = true;
     choice->calls = 0;
-    choice->time = choice->work = 0;
+    choice->time = choice->work = choice->gaps = 0;
 }

@@ -3,7 +3,10 @@
  *
  * Calls are grouped into epochs, long enough to time well. The first epoch after a switch only
  * warms the caches. The cheapest way is used until another has waited so long that a trial of it
- * would lose a small fraction of the time since the last. */
+ * would lose a small fraction of the time since the last.
+ *
+ * A way can also slow the code between calls, by leaving its data in another core's cache. Where
+ * that code takes a steady time, the shortest gap between calls counts towards a way's cost. */
 #ifndef PARCC_ITERMAP_CHOICE_H
 #define PARCC_ITERMAP_CHOICE_H
 
@@ -13,6 +16,7 @@ enum { PARCC_WAYS = 8 };
 
 struct parcc_way {
     double time, work; /* recent history; no work if it was never measured */
+    double gap;        /* the shortest of late */
     double waited;     /* time since it last ran */
     int trials;        /* since it last served for long */
 };
@@ -26,7 +30,9 @@ struct parcc_choice {
 
     int best;
     bool started, warm;
-    long calls;
+    long calls, ended;    /* in the epoch, and when the last did, or 0 after coasting */
+    double gap, gaps;     /* the epoch's shortest, and their sum */
+    double unsteadiness;  /* by how much the best way's gaps exceed its shortest, for each call */
     double warming;       /* time spent on it since the switch */
     double time, work;    /* of the epoch */
     double call, serving; /* the best way's time for one call, and since it became the best */
@@ -37,6 +43,7 @@ struct parcc_choice {
 void parcc_choice_open(struct parcc_choice *choice, const double *predicted, int count);
 /* Reports a call made in `choice->way`. One that is not `typical`, as when a rank had yet to wake,
  * prolongs the warming. */
-void parcc_choice_report(struct parcc_choice *choice, double time, double work, bool typical);
+void parcc_choice_report(struct parcc_choice *choice, long began, long ended, double work,
+                         bool typical);
 
 #endif

@@ -33,7 +33,7 @@ struct parcc_axis {
 int parcc_footprint_axes(int rank, const struct parcc_dim *dims, struct parcc_axis *axes);
 
 /* Whether the region's pieces are as distinct as the compiler assumed. If so, `touched` covers its
- * footprint. */
+ * footprint, and is not normal. */
 bool parcc_guard(const struct parcc_region *region, const void *context, parcc_spans *touched);
 
 /* The bytes that some iterations use. */
@@ -55,7 +55,7 @@ void parcc_access_finish(struct parcc_access *access);
 #define PARCC_ONE_RUN(first, end)                                                                  \
     ((struct parcc_cursor){NULL, first, end, (end) - (first), (end) - (first)})
 
-/* Keeps the parts of a set that are mapped with the given access. */
-void parcc_keep_mapped(parcc_spans *set, int access);
+/* Keeps the parts of a set that are mapped and readable. */
+void parcc_keep_mapped(parcc_spans *set);
 
 #endif

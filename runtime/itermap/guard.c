@@ -1,12 +1,13 @@
-/* The guard. Each piece is reduced to the range that it writes and the ranges that it only reads,
- * and one sweep in address order finds any overlap. Rows mostly come in ascending order, so
- * thousands of them take linear time. */
+/* The guard. Each piece is reduced to the range that it writes and the ranges that it only reads.
+ * The writes are sorted, and each read is looked up among them. Written rows mostly come in order
+ * and neighbouring reads land close together, so thousands of rows take linear time. */
 #include "itermap/footprint.h"
 
 #include "shmdev/memory.h"
 
 struct guard_state {
     struct parcc_footprint footprint;
+    parcc_spans *reads;
     /* The current piece. */
     struct parcc_range touched, written;
     long size;
@@ -15,22 +16,16 @@ struct guard_state {
 };
 
 static const struct parcc_range guard_nothing = {UINTPTR_MAX, 0};
-static parcc_spans guard_reads, guard_writes;
-
-static void guard_widen(struct parcc_range *range, struct parcc_range more)
-{
-    range->begin = PARCC_MIN(range->begin, more.begin);
-    range->end = PARCC_MAX(range->end, more.end);
-}
+static parcc_spans guard_writes;
 
 static void guard_take_box(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                            long size, int rank, const struct parcc_dim *dims)
 {
     struct guard_state *guard = (struct guard_state *)footprint;
     int i;
-    guard_widen(&guard->touched, hull);
+    parcc_range_widen(&guard->touched, hull);
     if (mode & PARCC_WRITE)
-        guard_widen(&guard->written, hull);
+        parcc_range_widen(&guard->written, hull);
     for (i = 0; i < rank; i++) {
         if (i >= guard->rank)
             guard->hull[i] = dims[i];
@@ -62,30 +57,51 @@ static void guard_end_piece(struct parcc_footprint *footprint)
     if (guard->written.end) {
         footprint->failed |= !guard_injective(guard);
         *PARCC_PUSH(guard_writes) = guard->written;
-        parcc_spans_add(&guard_reads, guard->touched.begin, guard->written.begin);
-        parcc_spans_add(&guard_reads, guard->written.end, guard->touched.end);
+        parcc_spans_add(guard->reads, guard->touched.begin, guard->written.begin);
+        parcc_spans_add(guard->reads, guard->written.end, guard->touched.end);
     } else {
-        parcc_spans_add(&guard_reads, guard->touched.begin, guard->touched.end);
+        parcc_spans_add(guard->reads, guard->touched.begin, guard->touched.end);
     }
     guard->touched = guard->written = guard_nothing;
     guard->size = guard->rank = 0;
 }
 
-/* Merges the ordered writes into the normal reads. False if a write overlaps anything. */
-static bool guard_sweep(const parcc_spans *writes, const parcc_spans *reads, parcc_spans *touched)
+static bool guard_writes_overlap(const parcc_spans *writes)
 {
-    long w = 0, r = 0;
-    uintptr_t reached = 0;
-    for (touched->count = 0; w < writes->count || r < reads->count;) {
-        bool write = r == reads->count ||
-                     (w < writes->count && writes->items[w].begin < reads->items[r].begin);
-        struct parcc_range range = write ? writes->items[w++] : reads->items[r++];
-        if (range.begin < reached)
-            return false;
-        parcc_spans_add(touched, range.begin, range.end);
-        reached = range.end;
+    long i;
+    for (i = 1; i < writes->count; i++)
+        if (writes->items[i].begin < writes->items[i - 1].end)
+            return true;
+    return false;
+}
+
+/* The first write that ends after `address`, or the count. Tries `near` and the next one first. */
+static long guard_find(const parcc_spans *writes, uintptr_t address, long near)
+{
+    long low = 0, high = writes->count;
+    if (near == 0 || writes->items[near - 1].end <= address)
+        low = near;
+    if (near + 1 < high && writes->items[near + 1].end > address)
+        high = near + 1;
+    while (low < high) {
+        long middle = (low + high) / 2;
+        if (writes->items[middle].end > address)
+            high = middle;
+        else
+            low = middle + 1;
     }
-    return true;
+    return low;
+}
+
+static bool guard_reads_overlap(const parcc_spans *reads, const parcc_spans *writes)
+{
+    long i, at = 0;
+    for (i = 0; i < reads->count; i++) {
+        at = guard_find(writes, reads->items[i].begin, at);
+        if (at < writes->count && writes->items[at].begin < reads->items[i].end)
+            return true;
+    }
+    return false;
 }
 
 /* A file that is mapped twice has two addresses for each byte, which no comparison reveals. */
@@ -106,27 +122,31 @@ static bool guard_aliased(const parcc_spans *writes)
 }
 
 static bool guard_test(struct guard_state *guard, const struct parcc_region *region,
-                       const void *context, bool cut_loose, parcc_spans *touched)
+                       const void *context, bool cut_loose)
 {
     guard->footprint = (struct parcc_footprint){guard_end_piece, guard_take_box, NULL, 0, 0};
     guard->touched = guard->written = guard_nothing;
     guard->size = guard->rank = 0;
-    guard_reads.count = guard_writes.count = 0;
+    guard->reads->count = guard_writes.count = 0;
     parcc_footprint_configure(region->extents ? region->extents() : NULL, cut_loose);
     if (region->footprint)
         region->footprint(context, 0, 0, &guard->footprint);
     guard_end_piece(&guard->footprint);
     if (guard->footprint.failed)
         return false;
-    parcc_spans_normalize(&guard_reads);
     parcc_spans_sort(&guard_writes);
-    return guard_sweep(&guard_writes, &guard_reads, touched) && !guard_aliased(&guard_writes);
+    return !guard_writes_overlap(&guard_writes) &&
+           !guard_reads_overlap(guard->reads, &guard_writes) && !guard_aliased(&guard_writes);
 }
 
 PARCC_SHARED bool parcc_guard(const struct parcc_region *region, const void *context,
                               parcc_spans *touched)
 {
     struct guard_state guard;
-    return guard_test(&guard, region, context, false, touched) ||
-           (guard.footprint.saw_loose && guard_test(&guard, region, context, true, touched));
+    guard.reads = touched;
+    if (!guard_test(&guard, region, context, false) &&
+        !(guard.footprint.saw_loose && guard_test(&guard, region, context, true)))
+        return false;
+    parcc_spans_append(touched, &guard_writes);
+    return true;
 }

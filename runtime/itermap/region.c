@@ -11,6 +11,7 @@ enum { REGION_GUARD_BACKOFF = 200 }; /* operations to run unguarded for each nan
 
 struct region_state {
     struct parcc_model model;
+    struct parcc_demand surveyed[PARCC_SIZES]; /* at the last guard that passed, if any */
     /* The call being timed, in the region or in the original loop. */
     struct parcc_choice *choice;
     double work;
@@ -56,8 +57,7 @@ static bool region_coasts(const struct parcc_region *region, double work)
 
 static void region_report(struct region_state *state, bool typical)
 {
-    parcc_choice_report(state->choice, (double)(parcc_os_nanoseconds() - state->began), state->work,
-                        typical);
+    parcc_choice_report(state->choice, state->began, parcc_os_nanoseconds(), state->work, typical);
     state->choice = NULL;
 }
 
@@ -80,23 +80,28 @@ static bool region_survey(const struct parcc_region *region, const void *context
     return true;
 }
 
-/* Opens an epoch. A guard that fails is not tried again until its cost has become negligible. */
-static bool region_plan(const struct parcc_region *region, const void *context,
-                        struct parcc_choice *choice, struct parcc_demand *demand)
+/* Surveys a call, and remembers it for planning others of its size without a guard. A guard that
+ * fails is not tried again until its cost has become negligible. */
+static bool region_survey_timed(const struct parcc_region *region, const void *context,
+                                struct parcc_choice *choice, struct parcc_demand *demand)
 {
     struct region_state *state = region->state;
+    struct parcc_demand *last = &state->surveyed[parcc_cost_size(demand->work)];
     bool safe = region_survey(region, context, demand);
-    demand->guard = parcc_os_nanoseconds() - state->began;
+    /* The first guard is slowed by growing its arrays, so it stands for a later one at half. */
+    demand->guard = (parcc_os_nanoseconds() - state->began) / (last->work == 0 ? 2 : 1);
     if (!safe) {
         if (!(region->flags & PARCC_REQUIRED))
             choice->coast = (long)((double)demand->guard * REGION_GUARD_BACKOFF / demand->work);
         return false;
     }
-    if (parcc_remote_sites() > 1) {
-        parcc_keep_mapped(&region_touched, 0);
+    demand->bytes = last->bytes;
+    if (!demand->bytes && parcc_remote_sites() > 1) {
+        parcc_spans_normalize(&region_touched);
+        parcc_keep_mapped(&region_touched);
         demand->bytes = parcc_spans_bytes(&region_touched);
     }
-    parcc_cost_plan_region(&state->model, choice, demand);
+    *last = *demand;
     return true;
 }
 
@@ -105,16 +110,18 @@ static enum parcc_reach region_choose(struct parcc_region *region, const void *c
 {
     struct region_state *state = region->state;
     struct parcc_choice *choice = parcc_cost_choice(&state->model, demand->work);
+    struct parcc_demand *last = &state->surveyed[parcc_cost_size(demand->work)];
+    bool first = last->work == 0;
     if (state->choice) /* the original loop was left by a jump, or is still running */
         region_report_original(state, region->flags);
     state->began = parcc_os_nanoseconds();
-    if (!choice->open) {
-        if (!region_plan(region, context, choice, demand))
-            return PARCC_ORIGINAL;
-    } else if (choice->way != PARCC_ORIGINAL && !region_survey(region, context, demand)) {
-        choice->open = false;
+    if (first && !region_survey_timed(region, context, choice, demand))
         return PARCC_ORIGINAL;
-    }
+    if (!choice->open)
+        parcc_cost_plan_region(&state->model, choice, last);
+    if (choice->way != PARCC_ORIGINAL && !first &&
+        !region_survey_timed(region, context, choice, demand))
+        return PARCC_ORIGINAL;
     state->choice = choice;
     state->work = demand->work;
     if (choice->way == PARCC_ORIGINAL) {

@@ -11,17 +11,6 @@ static void spans_take_spare(parcc_spans *set)
     spans_spare.count = 0;
 }
 
-PARCC_SHARED void parcc_spans_add(parcc_spans *set, uintptr_t begin, uintptr_t end)
-{
-    struct parcc_range *last = set->count ? &set->items[set->count - 1] : NULL;
-    if (begin >= end)
-        return;
-    if (last && last->begin <= begin && begin <= last->end)
-        last->end = PARCC_MAX(last->end, end);
-    else
-        *PARCC_PUSH(*set) = (struct parcc_range){begin, end};
-}
-
 static long spans_ascent_end(const parcc_spans *set, long at)
 {
     while (++at < set->count && set->items[at - 1].begin <= set->items[at].begin)
@@ -57,17 +46,23 @@ PARCC_SHARED void parcc_spans_normalize(parcc_spans *set)
     spans_take_spare(set);
 }
 
+PARCC_SHARED void parcc_spans_append(parcc_spans *set, const parcc_spans *other)
+{
+    PARCC_RESERVE(*set, set->count + other->count);
+    if (other->count)
+        memcpy(set->items + set->count, other->items, other->count * sizeof *set->items);
+    set->count += other->count;
+}
+
 PARCC_SHARED void parcc_spans_copy(parcc_spans *set, const parcc_spans *other)
 {
     set->count = 0;
-    parcc_spans_unite(set, other);
+    parcc_spans_append(set, other);
 }
 
 PARCC_SHARED void parcc_spans_unite(parcc_spans *set, const parcc_spans *other)
 {
-    long i;
-    for (i = 0; i < other->count; i++)
-        *PARCC_PUSH(*set) = other->items[i];
+    parcc_spans_append(set, other);
     if (other->count && set->count > other->count)
         parcc_spans_normalize(set);
 }

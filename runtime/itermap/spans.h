@@ -8,8 +8,28 @@
 
 typedef PARCC_VECTOR(struct parcc_range) parcc_spans;
 
+static __inline__ __attribute__((__unused__)) void parcc_range_widen(struct parcc_range *range,
+                                                                     struct parcc_range more)
+{
+    range->begin = PARCC_MIN(range->begin, more.begin);
+    range->end = PARCC_MAX(range->end, more.end);
+}
+
 /* Adds a range anywhere. Only ranges added in order keep the set normal. */
-void parcc_spans_add(parcc_spans *set, uintptr_t begin, uintptr_t end);
+static __inline__ __attribute__((__unused__)) void parcc_spans_add(parcc_spans *set,
+                                                                   uintptr_t begin, uintptr_t end)
+{
+    struct parcc_range *last = set->count ? &set->items[set->count - 1] : NULL;
+    if (begin >= end)
+        return;
+    if (last && last->begin <= begin && begin <= last->end)
+        last->end = PARCC_MAX(last->end, end);
+    else
+        *PARCC_PUSH(*set) = (struct parcc_range){begin, end};
+}
+
+/* Adds any ranges as they are. */
+void parcc_spans_append(parcc_spans *set, const parcc_spans *other);
 /* Orders any ranges by their beginning, in linear time if they form a few ascending sequences. */
 void parcc_spans_sort(parcc_spans *set);
 void parcc_spans_normalize(parcc_spans *set);

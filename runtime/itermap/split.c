@@ -254,7 +254,7 @@ static void split_timed(struct split_call *call, struct parcc_run iterations, lo
                         double work)
 {
     struct parcc_model *model = split_model(call->state);
-    long count = iterations.end - iterations.first, time = -parcc_os_nanoseconds();
+    long count = iterations.end - iterations.first, began = parcc_os_nanoseconds(), ended;
     bool known = work >= 0;
     struct parcc_choice *choice;
     work = known ? PARCC_MAX(work, 1) : SPLIT_UNKNOWN_WORK * (double)count;
@@ -262,14 +262,14 @@ static void split_timed(struct split_call *call, struct parcc_run iterations, lo
     split_build_table(call, iterations, period);
     split_prepare(call, work * parcc_cost_rate(model, parcc_visit.demand.flags));
     split_rounds(call);
-    time += parcc_os_nanoseconds();
+    ended = parcc_os_nanoseconds();
     parcc_cost_observe(model, work, call->outcome.busy, call->merging);
     if (call->state->entry)
-        split_profile(call, time, choice ? choice->cost * work : 0);
+        split_profile(call, ended - began, choice ? choice->cost * work : 0);
     if (choice) {
         bool complete = call->outcome.ranks >= PARCC_MIN(call->team.ranks, count);
         parcc_visit.unsettled |= !complete || choice->way != choice->best;
-        parcc_choice_report(choice, (double)time, work, complete);
+        parcc_choice_report(choice, began, ended, work, complete);
     }
     if (known) {
         parcc_visit.timed_work += work;

@@ -6,7 +6,7 @@
 #include "shmdev/memory.h"
 #include "shmdev/share.h"
 
-enum { STAGE_PART = 1 << 16 };
+enum { STAGE_PART = 1 << 16, STAGE_BATCH = 64 };
 
 static struct {
     struct parcc_mirror mirror;
@@ -38,51 +38,52 @@ PARCC_SHARED void parcc_stage_release(void)
         parcc_share_release();
 }
 
-/* A range may overshoot shared memory, so one that is not wholly shared is judged by mappings. */
-static void stage_keep_unshared(parcc_spans *unshared, const parcc_spans *set)
+/* Leaves in `rest` the mapped bytes of any ranges, but for those that are `within` something.
+ * Asking about the hull of a batch settles most rows without a look at each. */
+static void stage_keep_outside(parcc_spans *rest, const parcc_spans *set,
+                               bool (*within)(uintptr_t begin, uintptr_t end))
 {
+    static parcc_spans suspects;
     struct parcc_mapping mapping;
-    long i;
-    unshared->count = 0;
-    if (set->count && parcc_shared(set->items[0].begin, set->items[set->count - 1].end))
-        return;
-    for (i = 0; i < set->count; i++) {
-        uintptr_t at = set->items[i].begin, end = set->items[i].end;
-        for (; at < end && !parcc_shared(at, end) && parcc_memory_mapping(at, &mapping);
-             at = mapping.range.end) {
-            struct parcc_range part = {PARCC_MAX(at, mapping.range.begin),
-                                       PARCC_MIN(end, mapping.range.end)};
-            if ((mapping.access & PARCC_READABLE) && !parcc_shared(part.begin, part.end))
-                parcc_spans_add(unshared, part.begin, part.end);
-        }
+    long i, first;
+    suspects.count = rest->count = 0;
+    for (first = 0; first < set->count; first += STAGE_BATCH) {
+        long end = PARCC_MIN(first + STAGE_BATCH, set->count);
+        struct parcc_range hull = set->items[first];
+        for (i = first; i < end; i++)
+            parcc_range_widen(&hull, set->items[i]);
+        for (i = within(hull.begin, hull.end) ? end : first; i < end; i++)
+            if (!within(set->items[i].begin, set->items[i].end))
+                *PARCC_PUSH(suspects) = set->items[i];
+    }
+    /* A box may overshoot its memory, so the suspects are judged mapping by mapping. */
+    parcc_spans_normalize(&suspects);
+    parcc_keep_mapped(&suspects);
+    for (i = 0; i < suspects.count; i++) {
+        uintptr_t at = suspects.items[i].begin, end = suspects.items[i].end;
+        for (; at < end && parcc_memory_mapping(at, &mapping); at = mapping.range.end)
+            if (!within(at, PARCC_MIN(end, mapping.range.end)))
+                parcc_spans_add(rest, at, PARCC_MIN(end, mapping.range.end));
     }
 }
 
-static bool stage_in_windows(const parcc_spans *set)
+static bool stage_in_windows(uintptr_t begin, uintptr_t end)
 {
-    static parcc_spans outside;
-    const struct parcc_windows *windows = &stage_state.mirror.windows;
-    long i;
-    if (set->count == 0 ||
-        parcc_windows_hold(windows, set->items[0].begin, set->items[set->count - 1].end))
-        return true;
-    parcc_spans_copy(&outside, set);
-    for (i = 0; i < PARCC_WINDOWS; i++) {
-        struct parcc_range window = windows->ranges[i];
-        parcc_spans_subtract(&outside, &(parcc_spans){&window, 1, 1});
-    }
-    parcc_keep_mapped(&outside, PARCC_READABLE);
-    return outside.count == 0;
+    return parcc_windows_hold(&stage_state.mirror.windows, begin, end);
+}
+
+static bool stage_in_place(uintptr_t begin, uintptr_t end)
+{
+    return stage_in_windows(begin, end) && (parcc_crew_size() == 1 || parcc_shared(begin, end));
 }
 
 PARCC_SHARED bool parcc_stage_survey(const parcc_spans *touched, long *staged_bytes)
 {
-    static parcc_spans unshared;
-    if (parcc_crew_size() > 1) {
-        stage_keep_unshared(&unshared, touched);
-        *staged_bytes += parcc_spans_bytes(&unshared);
-    }
-    return stage_in_windows(touched);
+    static parcc_spans unshared, unreachable;
+    stage_keep_outside(&unshared, touched, stage_in_place);
+    stage_keep_outside(&unreachable, &unshared, stage_in_windows);
+    *staged_bytes += parcc_spans_bytes(&unshared);
+    return unreachable.count == 0;
 }
 
 /* Reads or writes the copy of a range. */
@@ -109,8 +110,8 @@ PARCC_SHARED bool parcc_stage_in(const struct parcc_access *access)
     long i;
     parcc_spans_copy(&all_written, &access->partial);
     parcc_spans_unite(&all_written, &access->full);
-    stage_keep_unshared(written, &all_written);
-    stage_keep_unshared(&only_read, &access->needed);
+    stage_keep_outside(written, &all_written, parcc_shared);
+    stage_keep_outside(&only_read, &access->needed, parcc_shared);
     parcc_spans_subtract(&only_read, written);
     for (i = 0; copied && i < only_read.count; i++)
         copied = stage_transfer(SYS_pwrite64, (char *)only_read.items[i].begin, only_read.items[i]);

@@ -12,8 +12,8 @@ void parcc_stage_start(const struct parcc_mirror *mirror, bool shared);
 void parcc_stage_hold(void);
 void parcc_stage_release(void);
 
-/* Whether other ranks can reach the mapped bytes of a set at all. Adds to `*staged_bytes` how many
- * of them would be copied. */
+/* Whether other ranks can reach the mapped bytes of some ranges at all. Adds to `*staged_bytes` how
+ * many of them would be copied. */
 bool parcc_stage_survey(const parcc_spans *touched, long *staged_bytes);
 
 /* Bracket a fork and join. If the first returns false, the guests must not run. */
