@@ -103,6 +103,17 @@ __isl_give isl_set *axis_positions(const Axis *axis, const Part *part)
     return all;
 }
 
+__isl_give isl_set *axis_instances(const Axis *axis, const Piece *piece,
+                                   __isl_take isl_set *positions)
+{
+    isl_map *position =
+        isl_map_intersect_range(isl_map_copy(axis->positions[piece->atom->index]), positions);
+    isl_set *inside = isl_set_intersect(isl_set_copy(piece->instances), isl_map_domain(position));
+    /* Once a tile is named, the divisions that placed it in its wavefront can go. */
+    return isl_set_involves_locals(inside) == isl_bool_true ? isl_set_detect_equalities(inside)
+                                                            : inside;
+}
+
 Dims axis_dims(const Axis *axis, const Piece *piece)
 {
     Dims dims = 0;

@@ -269,9 +269,6 @@ bool model_extract(Model *model)
     Table *table = model->table;
     Extractor extractor = {.model = model, .table = table, .arena = model->arena};
 
-    FOR_EACH (var, table->nest->live_out)
-        if (type_is_scalar(var->type) && vars_contain(&table->assigned, var))
-            return false;
     if (table->statements.count > 8 * MODEL_ATOM_LIMIT || !may_reorder_calls(model) ||
         !collect(&extractor, table->nest->body, NULL))
         return false;

@@ -119,23 +119,26 @@ static Expr *estimate_work(const Part *part, Site site)
     return work;
 }
 
+static bool is_wave(const Plan *step)
+{
+    return step->technique == TECHNIQUE_WAVEFRONT;
+}
+
 static void list_touches(const Plan *plan, Step *step)
 {
     Model *model = plan->part->model;
     FOR_EACH (piece, plan->part->pieces) {
-        isl_set *instances = isl_set_copy(piece.instances);
-        if (plan->axis)
-            instances = isl_set_intersect(
-                instances, isl_set_apply(line_span(plan->counter, NULL),
-                                         isl_map_reverse(isl_map_copy(
-                                             plan->axis->positions[piece.atom->index]))));
+        isl_set *instances =
+            plan->axis ? axis_instances(plan->axis, piece_at, line_span(plan->counter, NULL))
+                       : isl_set_copy(piece.instances);
         FOR_EACH (use, piece.atom->uses) {
             if (!use->access)
                 continue;
             isl_set *named = isl_set_set_tuple_id(isl_set_copy(instances),
                                                   isl_id_copy(use->access->statement->id));
+            /* The tiles of a wave fill no box, and it is costly to find that out. */
             PUSH(model->arena, step->touches,
-                 (Touch){use->access, .instances = table_keep(model->table, named)});
+                 (Touch){use->access, table_keep(model->table, named), .perhaps = is_wave(plan)});
         }
         isl_set_free(instances);
     }
@@ -157,7 +160,7 @@ static void generate_step(const Plan *plan, Site site)
         step->lower = positions.first;
         step->upper = positions.end;
     }
-    if (plan->technique != TECHNIQUE_TILING)
+    if (!is_wave(plan))
         step->work = estimate_work(plan->part, site);
     list_touches(plan, step);
     storage_announce(plan->part, site, step);

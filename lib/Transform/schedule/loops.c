@@ -17,8 +17,10 @@ enum {
 
 typedef struct Preference {
     const Piece *piece;
-    int lanes;   /* the counter to vectorize, or -1 */
-    Dims inside; /* counters to run inside its loop; without `lanes`, those to run last */
+    int lanes;    /* the counter to vectorize, or -1 */
+    Dims inside;  /* counters to run inside its loop */
+    int nearest;  /* the counter that moves least through memory */
+    bool is_slow; /* it carries a floating-point recurrence */
 } Preference;
 
 /* The distance vectors between the atoms that stand in the same loop as `atom`. */
@@ -72,18 +74,20 @@ static bool has_pivot(const Part *part, int dim)
 static Preference prefer(const Part *part)
 {
     const Piece *piece = part_heaviest(part);
-    int nearest = plan_nearest_dim(piece, ~0U), lanes = nearest;
-    if (nearest < 0)
-        return (Preference){piece, -1, 0};
-
+    int nearest = plan_nearest_dim(piece, ~0U);
+    Preference preference = {piece, .lanes = nearest, .nearest = nearest};
     Dims recurrent = recurrent_dims(part, piece);
-    if (recurrent & DIM(nearest) && !has_pivot(part, nearest))
-        lanes = is_floating(piece->atom) ? plan_nearest_dim(piece, ~recurrent) : -1;
-    if (lanes < 0)
-        return (Preference){piece, -1, DIM(nearest)};
-    Dims deeper = ~(DIM(lanes + 1) - 1);
-    Dims inside = recurrent & (deeper | DIM(nearest)) & ~DIM(lanes);
-    return (Preference){piece, lanes, inside && piece_is_uniform(piece, lanes) ? inside : 0};
+
+    if (recurrent & DIM(nearest) && !has_pivot(part, nearest)) {
+        preference.is_slow = is_floating(piece->atom);
+        preference.lanes = preference.is_slow ? plan_nearest_dim(piece, ~recurrent) : -1;
+    }
+    if (preference.lanes >= 0) {
+        Dims deeper = ~(DIM(preference.lanes + 1) - 1);
+        Dims inside = recurrent & (deeper | DIM(nearest)) & ~DIM(preference.lanes);
+        preference.inside = inside && piece_is_uniform(piece, preference.lanes) ? inside : 0;
+    }
+    return preference;
 }
 
 static bool has_stride(const Atom *atom, int dim, Stride stride, int unit_dim)
@@ -147,11 +151,10 @@ static Choice choose_tile(const Part *part, Scope scope, const Piece *piece, int
 }
 
 /* For two loops that both carry recurrences: anti-diagonals through a few rows at a time. */
-static Choice choose_skewed(const Part *part, Scope scope, const Piece *piece, int nearest)
+static Choice choose_skewed(const Part *part, Scope scope, const Piece *piece)
 {
     AxisList loops = part_loops(part);
-    if (loops.count != 2 || axis_dims(loops.at[1], piece) != DIM(nearest) ||
-        !axis_dims(loops.at[0], piece))
+    if (loops.count != 2 || !axis_dims(loops.at[1], piece) || !axis_dims(loops.at[0], piece))
         return (Choice){.part = part};
     int rows = loops.at[0]->loop->depth;
 
@@ -189,22 +192,26 @@ static Choice choose_lanes(const Part *part, Scope scope, Preference preference)
 
 static Choice choose_preferred(const Part *part, Scope scope)
 {
+    if (!part_heaviest(part)->free)
+        return (Choice){.part = part};
     Preference preference = prefer(part);
     const Piece *piece = preference.piece;
     int lanes = preference.lanes;
     Dims last = preference.inside | (lanes < 0 ? 0 : DIM(lanes));
     Choice choice = {.part = part};
 
-    if (lanes < 0 && __builtin_popcount(piece->free) == 2 && is_floating(piece->atom))
-        choice = choose_skewed(part, scope, piece, g_bit_nth_msf(preference.inside, -1));
-    if (!choice.axis)
+    if (lanes >= 0)
         choice = choose_among(part, scope, piece, ~last);
     if (choice.axis && lanes >= 0 && !(scope.tiled & DIM(lanes)) &&
         __builtin_popcount(piece->free) == 2 && is_transposing(preference)) {
         Choice tile = choose_tile(part, scope, piece, lanes, TRANSPOSE_TILE);
         return tile.axis ? tile : choice;
     }
-    return choice.axis || lanes < 0 ? choice : choose_lanes(part, scope, preference);
+    if (!choice.axis && lanes >= 0)
+        choice = choose_lanes(part, scope, preference);
+    if (!choice.axis && preference.is_slow && __builtin_popcount(piece->free) == 2)
+        choice = choose_skewed(part, scope, piece);
+    return choice.axis ? choice : choose_among(part, scope, piece, ~DIM(preference.nearest));
 }
 
 /* Other counters go outside the blocked kernel, and coupled sides are tiled. */

@@ -70,6 +70,7 @@ typedef struct Model {
     AtomList atoms;
     VEC(Store *) stores;
     DependenceList dependences; /* every two instances that conflict, in source order */
+    Stmt *epilogue;             /* gives live-out scalars their last values; may be NULL */
     VEC(Axis *) loop_axes;
     VEC(isl_set *) sets;
     VEC(isl_map *) maps;
@@ -78,7 +79,9 @@ typedef struct Model {
 
 /* Returns false unless the nest's control flow, but for ifs without loops, is affine. */
 bool model_extract(Model *model);
-/* Returns false if a scalar's value enters or leaves the nest, or a local array cannot expand. */
+/* Returns false unless live-out scalars can be had without memory and without inner loops. */
+bool model_slice(Model *model);
+/* Returns false if a scalar's value enters the nest, or a local array cannot expand. */
 bool model_expand(Model *model);
 void model_find_dependences(Model *model);
 void model_free(Model *model);

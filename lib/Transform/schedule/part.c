@@ -67,12 +67,7 @@ typedef struct Slab {
 static __isl_give isl_set *in_slab(const Piece *piece, void *data)
 {
     const Slab *slab = data;
-    isl_map *position = isl_map_copy(slab->axis->positions[piece->atom->index]);
-    position = isl_map_intersect_range(position, isl_set_copy(slab->positions));
-    isl_set *inside = isl_set_intersect(isl_set_copy(piece->instances), isl_map_domain(position));
-    /* Once a tile is named, the divisions that placed it in its wavefront can go. */
-    return isl_set_involves_locals(inside) == isl_bool_true ? isl_set_detect_equalities(inside)
-                                                            : inside;
+    return axis_instances(slab->axis, piece, isl_set_copy(slab->positions));
 }
 
 Part *part_at(const Part *part, const Axis *axis, __isl_take isl_set *positions)

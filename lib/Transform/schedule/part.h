@@ -74,6 +74,8 @@ Axis *axis_sum(Model *model, int64_t scale, const Axis *a, const Axis *b); /* sc
 
 Order axis_order(const Axis *axis, const Part *part);
 __isl_give isl_set *axis_positions(const Axis *axis, const Part *part);
+__isl_give isl_set *axis_instances(const Axis *axis, const Piece *piece,
+                                   __isl_take isl_set *positions);
 /* The free counters of `piece` that the position depends on. */
 Dims axis_dims(const Axis *axis, const Piece *piece);
 /* The pairs whose positions stand in the relation `order`, such as isl_map_lex_lt. */

@@ -99,6 +99,6 @@ unsigned plan_techniques(const Plan *plan)
 {
     unsigned techniques = plan->technique == TECHNIQUE_NONE ? 0 : 1U << plan->technique;
     FOR_EACH (child, plan->children)
-        techniques |= plan_techniques(child);
+        techniques |= plan->kind == PLAN_BLOCKED ? 0 : plan_techniques(child);
     return techniques;
 }

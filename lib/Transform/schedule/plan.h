@@ -16,7 +16,8 @@
     X(INTERCHANGE, "interchange")                                                                  \
     X(SKEWING, "skewing")                                                                          \
     X(JAMMING, "outer-loop vectorization")                                                         \
-    X(PIVOT, "index-set splitting")
+    X(PIVOT, "index-set splitting")                                                                \
+    X(DISTRIBUTION, "distribution")
 
 typedef enum Technique {
     TECHNIQUE_NONE,

@@ -22,15 +22,21 @@ static const char *summarize(Arena *arena, const Plan *plan)
     return summary;
 }
 
+/* Loops that run in parallel as they stand are better left to the plain splitter. */
 static bool gains(const Plan *plan, bool splits_as_written)
 {
-    return plan_techniques(plan) ||
-           (!splits_as_written && plan_shares_out(plan, part_heaviest(plan->part)->atom));
+    const unsigned parallelizing = 1U << TECHNIQUE_PIVOT | 1U << TECHNIQUE_DISTRIBUTION;
+    bool shares_out = plan_shares_out(plan, part_heaviest(plan->part)->atom);
+    unsigned techniques = plan_techniques(plan);
+
+    if (splits_as_written)
+        return shares_out && techniques & ~parallelizing;
+    return shares_out ? techniques != 0 : (techniques & ~parallelizing) != 0;
 }
 
 static Stmt *schedule_model(Model *model, bool splits_as_written, const char **summary)
 {
-    if (!model_extract(model) || !model_expand(model))
+    if (!model_slice(model) || !model_extract(model) || !model_expand(model))
         return NULL;
     model_find_dependences(model);
     const Part *whole = part_whole(model);
@@ -40,13 +46,16 @@ static Stmt *schedule_model(Model *model, bool splits_as_written, const char **s
     if (!gains(plan, splits_as_written) || !plan_check(plan))
         return NULL;
     *summary = summarize(model->arena, plan);
-    return plan_generate(plan);
+    Stmt *code = plan_generate(plan);
+    if (code)
+        ir_append(model->arena, code, model->epilogue);
+    return code;
 }
 
 Stmt *schedule_nest(Table *table, const Licence *licence, bool splits_as_written,
                     const char **summary)
 {
-    if (splits_as_written && table->loops.count < 2)
+    if (table->has_effects || (splits_as_written && table->loops.count < 2))
         return NULL;
     Model model = {.table = table, .arena = table->arena, .licence = licence};
     unsigned long outer_limit = isl_ctx_get_max_operations(table->isl);

@@ -99,6 +99,7 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
     Plan *step = new_step(part, block > 1 ? axis_blocks(model, axis, block) : axis, &chunk);
     Plan *parent = step;
     step->uneven = uneven;
+    step->technique = axis == part_loops(part).at[0] ? TECHNIQUE_NONE : TECHNIQUE_INTERCHANGE;
     if (is_side && has_expansion(part)) {
         parent = plan_new_loop(chunk, axis_blocks(model, axis, BUFFER_BLOCK), &chunk);
         plan_add(step, parent);
@@ -159,8 +160,8 @@ static Plan *plan_wavefront(const Part *part, AxisList tiles, Scope scope)
     Plan *waves = plan_new_loop(part, axis_sum(part->model, 1, tiles.at[0], tiles.at[1]), &body);
     Plan *parent = new_step(body, tiles.at[0], &body);
 
-    waves->technique = TECHNIQUE_WAVEFRONT;
-    parent->technique = TECHNIQUE_TILING;
+    waves->technique = TECHNIQUE_TILING;
+    parent->technique = TECHNIQUE_WAVEFRONT;
     parent->uneven = true;
     plan_add(waves, parent);
     for (size_t i = 0; i < tiles.count; i++)
@@ -228,7 +229,8 @@ static Plan *plan_dependent(const Part *part)
         PartList untied = part_components(part, false);
         return untied.count > 1 ? plan_each(part, untied) : plan_on_one_rank(part);
     }
-    PartList sides = part_split_at_pivot(part, loops.at[0]);
+    PartList sides =
+        is_short(loops.at[0], part) ? (PartList){0} : part_split_at_pivot(part, loops.at[0]);
     if (sides.count > 0) {
         Plan *plan = plan_each(part, sides);
         plan->technique = TECHNIQUE_PIVOT;
@@ -254,5 +256,7 @@ Plan *plan_steps(const Part *part)
     FOR_EACH (choice, choices)
         plan_add(sequence, choice.axis ? plan_parallel(choice.part, choice.axis, choice.inner)
                                        : plan_dependent(choice.part));
+    if (choices.count > 1 && part_loops(part).count > 0)
+        sequence->technique = TECHNIQUE_DISTRIBUTION;
     return sequence;
 }
