@@ -1,4 +1,4 @@
-/* The meeting, over a socket in the abstract namespace, which leaves nothing in any file system:
+/* The meeting, over a socket to each guest:
  *
  *     guest -> host   its rank and its allowed processors
  *     host -> guest   the number of cores, with the segments' file and the caller's file attached
@@ -10,17 +10,15 @@
 
 #include "shmdev/libc.h"
 #include "shmdev/pin.h"
+#include "shmdev/socket.h"
 #include "shmdev/wait.h"
 
-#include <asm/socket.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/poll.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 enum { NODE_PATIENCE_SECONDS = 10, NODE_FILES = 2 };
 
@@ -29,62 +27,8 @@ struct node_greeting {
     struct parcc_cpus cpus;
 };
 
-struct node_credentials {
-    int process;
-    unsigned user, group;
-};
-
 /* For the child of a fork, which must not keep its parent's links open. */
 static struct parcc_node node_met;
-
-static bool node_peer(int link, struct node_credentials *peer)
-{
-    unsigned length = sizeof *peer;
-    return PARCC_SYSCALL(SYS_getsockopt, link, SOL_SOCKET, SO_PEERCRED, peer, &length) == 0;
-}
-
-static int node_variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value ? (int)strtol(value, NULL, 10) : -1;
-}
-
-static bool node_read_ranks(struct parcc_launch *launch, const char *rank, const char *size,
-                            const char *local_size)
-{
-    launch->rank = node_variable(rank);
-    launch->size = node_variable(size);
-    launch->local_size = node_variable(local_size);
-    return launch->rank >= 0 && launch->rank < launch->size && launch->local_size > 0;
-}
-
-PARCC_SHARED bool parcc_launch_read(struct parcc_launch *launch)
-{
-    if (!node_read_ranks(launch, "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS") &&
-        !node_read_ranks(launch, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-                         "OMPI_COMM_WORLD_LOCAL_SIZE"))
-        return false;
-    /* A script may stand between the launcher and this process, so its parent is the last resort.
-     */
-    const char *name = getenv("PMIX_NAMESPACE");
-    struct node_credentials launcher;
-    if (!node_peer(node_variable("PMI_FD"), &launcher))
-        launcher.process = name ? 0 : (int)PARCC_SYSCALL(SYS_getppid);
-    parcc_job_name(launch->job, launcher.process, name ? name : "");
-    return true;
-}
-
-/* Containers can share the network, and so the socket's namespace, while their process ids clash.
- */
-PARCC_SHARED void parcc_job_name(char job[PARCC_JOB_NAME], int process, const char *detail)
-{
-    char space[20] = "";
-    unsigned long hash = 0;
-    PARCC_SYSCALL(SYS_readlinkat, 0, "/proc/self/ns/pid", space, sizeof space - 1);
-    while (*detail)
-        hash = hash * 131 + (unsigned char)*detail++;
-    sprintf(job, "%s-%d-%lx", space, process, hash);
-}
 
 static bool node_readable(int link, long seconds)
 {
@@ -99,8 +43,8 @@ static bool node_readable(int link, long seconds)
 
 static bool node_is_trusted(int link)
 {
-    struct node_credentials peer;
-    return node_peer(link, &peer) && peer.user == (unsigned)PARCC_SYSCALL(SYS_geteuid);
+    struct parcc_peer peer;
+    return parcc_socket_peer(link, &peer) && peer.user == (unsigned)PARCC_SYSCALL(SYS_geteuid);
 }
 
 /* One message, with room for files. */
@@ -157,11 +101,6 @@ static bool node_hear(int link, struct node_greeting *body)
     return node_readable(link, NODE_PATIENCE_SECONDS) && node_receive(link, body, NULL);
 }
 
-static int node_socket(void)
-{
-    return parcc_os_adopt(PARCC_SYSCALL(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
-}
-
 /* Pins this rank, and only then touches its segment, so that the pages are on its NUMA node. */
 static bool node_settle(struct parcc_node *node, int file)
 {
@@ -199,11 +138,10 @@ static bool node_admit(struct parcc_node *node, int listener, struct parcc_cpus 
     return missing == 0;
 }
 
-static bool node_host(struct parcc_node *node, const struct sockaddr_un *address,
-                      struct node_greeting *greeting)
+static bool node_host(struct parcc_node *node, const char *address, struct node_greeting *greeting)
 {
-    int listener = node_socket(), guest;
-    bool ok = PARCC_SYSCALL(SYS_bind, listener, address, sizeof *address) == 0 &&
+    int listener = parcc_socket_open(), guest;
+    bool ok = parcc_socket_bind(listener, address) &&
               PARCC_SYSCALL(SYS_listen, listener, node->size) == 0;
     int files[NODE_FILES] = {parcc_os_memory_file(node->size * node->segment_size), node->memory};
     ok = ok && node_admit(node, listener, &greeting->cpus);
@@ -221,10 +159,10 @@ static bool node_host(struct parcc_node *node, const struct sockaddr_un *address
 }
 
 /* The host may not be listening yet. */
-static bool node_connect(int link, const struct sockaddr_un *address)
+static bool node_connect(int link, const char *address)
 {
     long began = parcc_os_nanoseconds(), waited = 0, result;
-    while ((result = PARCC_SYSCALL(SYS_connect, link, address, sizeof *address)) == -ECONNREFUSED &&
+    while ((result = parcc_socket_connect(link, address)) == -ECONNREFUSED &&
            waited < NODE_PATIENCE_SECONDS * 1000000000L) {
         parcc_os_nap(waited / 16);
         waited = parcc_os_nanoseconds() - began;
@@ -232,10 +170,9 @@ static bool node_connect(int link, const struct sockaddr_un *address)
     return result == 0 && node_is_trusted(link);
 }
 
-static bool node_visit(struct parcc_node *node, const struct sockaddr_un *address,
-                       struct node_greeting *greeting)
+static bool node_visit(struct parcc_node *node, const char *address, struct node_greeting *greeting)
 {
-    int link = node->links[0] = node_socket(), files[NODE_FILES] = {-1, -1};
+    int link = node->links[0] = parcc_socket_open(), files[NODE_FILES] = {-1, -1};
     bool ok = node_connect(link, address) && node_send(link, greeting, NULL, 0) &&
               node_receive(link, greeting, files);
     node->cores = greeting->cores;
@@ -253,9 +190,9 @@ static void node_close_links(void)
 
 PARCC_SHARED bool parcc_node_meet(struct parcc_node *node, const char *job)
 {
-    struct sockaddr_un address = {AF_UNIX, ""};
+    char address[PARCC_SOCKET_NAME];
     struct node_greeting greeting = {.rank = node->rank};
-    sprintf(address.sun_path + 1, "parcc-%lu-%.63s", PARCC_SYSCALL(SYS_geteuid), job);
+    sprintf(address, "parcc-%ld-%.63s", PARCC_SYSCALL(SYS_geteuid), job);
     parcc_cpus_add_allowed(&greeting.cpus);
     node->segment_size = parcc_round_up(node->segment_size, parcc_os_page_size());
     node->segments = NULL;
@@ -264,7 +201,7 @@ PARCC_SHARED bool parcc_node_meet(struct parcc_node *node, const char *job)
         return false;
     memset(node->links, -1, node->size * sizeof *node->links);
     node_met = *node;
-    if ((node->rank == 0 ? node_host : node_visit)(node, &address, &greeting)) {
+    if ((node->rank == 0 ? node_host : node_visit)(node, address, &greeting)) {
         parcc_os_at_fork(NULL, NULL, node_close_links);
         return true;
     }

@@ -2,21 +2,7 @@
 #ifndef PARCC_SHMDEV_NODE_H
 #define PARCC_SHMDEV_NODE_H
 
-#include "shmdev/os.h"
-
-enum { PARCC_JOB_NAME = 64 };
-
-/* What MPICH's or Open MPI's launcher says in the environment. */
-struct parcc_launch {
-    int rank, size;
-    int local_size;           /* ranks on this node */
-    char job[PARCC_JOB_NAME]; /* the same for those ranks, and for no other running job */
-};
-
-/* False under any other launcher, or none. */
-bool parcc_launch_read(struct parcc_launch *launch);
-/* A name for a job, from one of its processes on this node and any further text. */
-void parcc_job_name(char job[PARCC_JOB_NAME], int process, const char *detail);
+#include "shmdev/launch.h"
 
 struct parcc_node {
     /* Set by the caller. Rank 0 of the node is its host. */

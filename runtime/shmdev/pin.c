@@ -1,10 +1,12 @@
 /* Choosing and holding a processor.
  *
- * A rank holds a processor by a lock on its directory in sysfs. So ranks need no agreement, other
+ * A rank holds a processor by binding a socket named after it. So ranks need no agreement, other
  * jobs see the claim, and the kernel drops it however the rank ends. */
 #include "shmdev/pin.h"
 
+#include "shmdev/launch.h"
 #include "shmdev/libc.h"
+#include "shmdev/socket.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -14,8 +16,7 @@
 enum {
     PIN_WORD_BITS = sizeof(long) * CHAR_BIT,
     PIN_MAX_CPUS = sizeof(struct parcc_cpus) * CHAR_BIT,
-    PIN_PATH = 512,
-    PIN_LOCK_NOW = 2 | 4 /* LOCK_EX | LOCK_NB */
+    PIN_PATH = 512
 };
 
 static struct parcc_cpus pin_allowed;
@@ -116,19 +117,20 @@ static bool pin_is_on_node(int cpu, unsigned numa_node)
     return fd >= 0;
 }
 
-static bool pin_claim(int cpu)
+/* Holds the processor among the ranks of `scope`, for as long as this one runs. */
+static bool pin_claim(int cpu, const char *scope)
 {
-    char path[PIN_PATH];
-    sprintf(path, "/sys/devices/system/cpu/cpu%d", cpu);
-    int fd = parcc_os_open(path);
-    if (fd >= 0 && PARCC_SYSCALL(SYS_flock, fd, PIN_LOCK_NOW) == 0)
+    char name[PARCC_SOCKET_NAME];
+    int fd = parcc_socket_open();
+    sprintf(name, "parcc-cpu%d-%s", cpu, scope);
+    if (parcc_socket_bind(fd, name))
         return true;
     parcc_os_close(fd);
     return false;
 }
 
 /* Starts from where the scheduler put this rank, which avoids processors that others keep busy. */
-static int pin_choose(void)
+static int pin_choose(const char *job, bool exclusive)
 {
     unsigned here = 0, numa_node = 0;
     int drawback, i;
@@ -138,7 +140,7 @@ static int pin_choose(void)
             int cpu = (int)((here + i) % PIN_MAX_CPUS);
             if (pin_has(&pin_allowed, cpu) &&
                 2 * pin_is_sibling(cpu) + !pin_is_on_node(cpu, numa_node) == drawback &&
-                pin_claim(cpu))
+                (!exclusive || pin_claim(cpu, "all")) && pin_claim(cpu, job))
                 return cpu;
         }
     return -1;
@@ -146,8 +148,11 @@ static int pin_choose(void)
 
 PARCC_SHARED void parcc_pin(void)
 {
-    if (pin_home < 0 && pin_get_affinity(&pin_allowed))
-        pin_home = pin_choose();
+    struct parcc_launch launch;
+    parcc_launch_read(&launch);
+    if (pin_home < 0 && pin_get_affinity(&pin_allowed) &&
+        (pin_home = pin_choose(launch.job, true)) < 0)
+        pin_home = pin_choose(launch.job, false);
     if (pin_home >= 0)
         pin_go_home();
 }

@@ -15,8 +15,8 @@ void parcc_cpus_add(struct parcc_cpus *cpus, const struct parcc_cpus *more);
 /* How many ranks can run at once on them, given the cgroup's quota. */
 int parcc_cpus_capacity(const struct parcc_cpus *cpus);
 
-/* Pins this thread to an allowed processor that no rank of any job holds, if there is one: a whole
- * core before an SMT sibling, and this NUMA node before another. */
+/* Pins this thread to an allowed processor that no rank holds, or failing that no rank of this job:
+ * a whole core before an SMT sibling, and this NUMA node before another. */
 void parcc_pin(void);
 /* Allows the launcher's processors again. The scheduler has no reason to move a busy thread. */
 void parcc_pin_loosen(void);

@@ -130,14 +130,13 @@ static void test_unshared(void)
     free(block);
 }
 
-/* Another job may hold some processors, so a worker need not be pinned; but never two together. */
 static void test_pinning(void)
 {
     if (job_node.cores == 1)
         return;
     CHECK(job_processor(0) == -1);
     for (int rank = 1; rank < job_node.size; rank++) {
-        CHECK(job_node.size <= job_node.cores || job_processor(rank) == -1);
+        CHECK((job_node.size > job_node.cores) == (job_processor(rank) == -1));
         for (int other = 1; other < rank; other++)
             CHECK(job_processor(rank) == -1 || job_processor(rank) != job_processor(other));
     }
