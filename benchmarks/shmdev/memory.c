@@ -111,6 +111,7 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+/* Prints a checksum and the milliseconds for the use that is named, or else lists them. */
 int main(int count, char **arguments)
 {
     static const struct {
@@ -125,10 +126,12 @@ int main(int count, char **arguments)
                 {"trees", trees},
                 {"sparse", sparse}};
     for (size_t i = 0; i < sizeof uses / sizeof *uses; i++)
-        if (count == 1 || strcmp(arguments[1], uses[i].name) == 0) {
+        if (count == 1) {
+            puts(uses[i].name);
+        } else if (strcmp(arguments[1], uses[i].name) == 0) {
             double began = now();
             unsigned long checksum = uses[i].run();
-            printf("%-14s %7.1f ms  %016lx\n", uses[i].name, 1e3 * (now() - began), checksum);
+            printf("%s %016lx %.1f\n", uses[i].name, checksum, 1e3 * (now() - began));
         }
     return 0;
 }

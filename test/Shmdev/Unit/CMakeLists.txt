@@ -20,3 +20,16 @@ add_shmdev_program(share-fixed share.c job.c)
 target_link_options(shmdev-share-fixed PRIVATE -no-pie)
 add_shmdev_program(share-sanitized share.c job.c)
 target_link_options(shmdev-share-sanitized PRIVATE -fsanitize=leak)
+
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+add_shmdev_program(channel channel.c ${runtime}/shmdev/mpi/channel.c ${runtime}/shmdev/mpi/queue.c)
+target_compile_options(shmdev-channel PRIVATE -fsanitize=thread)
+target_link_options(shmdev-channel PRIVATE -fsanitize=thread)
+
+# Plain MPI programs, into which the tests preload the library.
+find_package(MPI REQUIRED COMPONENTS C)
+foreach(source semantics.c stress.c ${PROJECT_SOURCE_DIR}/benchmarks/shmdev/mpbench.c)
+  cmake_path(GET source STEM name)
+  add_executable(shmdev-${name} ${source})
+  target_link_libraries(shmdev-${name} PRIVATE MPI::MPI_C)
+endforeach()

@@ -2,6 +2,7 @@
 #ifndef PARCC_TEST_SHMDEV_CHECK_H
 #define PARCC_TEST_SHMDEV_CHECK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +27,11 @@ static inline size_t draw(uint64_t *state, size_t bound)
 static inline size_t draw_size(uint64_t *state, int bits)
 {
     return draw(state, (size_t)1 << draw(state, bits + 1));
+}
+
+static inline bool filled(const char *block, size_t size, char value)
+{
+    return size == 0 || (block[0] == value && memcmp(block, block + 1, size - 1) == 0);
 }
 
 struct test_case {

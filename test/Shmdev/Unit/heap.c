@@ -28,11 +28,6 @@ static bool readable(const char *address, size_t size)
     return parcc_memory_readable((uintptr_t)address, (uintptr_t)address + size);
 }
 
-static bool filled(const char *block, size_t size, char value)
-{
-    return size == 0 || (block[0] == value && memcmp(block, block + 1, size - 1) == 0);
-}
-
 struct slot {
     char *block;
     size_t size;
