@@ -117,7 +117,9 @@ static Stmt *flat_version(const Nesting *n, const Stmt *loop, Stmt *body)
 void coalesce_loops(Arena *arena, Stmt *loop, bool may_test)
 {
     Nesting n = {arena, trips_counter(arena, loop), .assigned = ir_assigned_vars(arena, loop)};
-    Stmt *inner = n.outer.var && loop->other->list.count == 1 ? only_loop(&n, loop->body) : NULL;
+    Stmt *inner = n.outer.var && loop->independent && loop->other->list.count == 1
+                      ? only_loop(&n, loop->body)
+                      : NULL;
 
     if (!inner)
         return;

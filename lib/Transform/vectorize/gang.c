@@ -143,6 +143,7 @@ bool gang_form(Gang *gang, const Stmt *original)
     FOR_EACH (induction, gang->inductions)
         PUSH(arena, counters, induction.var);
     promote_memory(arena, gang->body, &counters);
+    promote_repeats(arena, gang->body);
     scope_narrow(arena, gang->body);
     structure_control(arena, gang->body, &gang->lockstep);
     webs_split(arena, gang->body);

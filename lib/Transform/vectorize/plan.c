@@ -6,7 +6,8 @@
 
 enum { SHORT_TRIPS = 16, VECTORS_LIMIT = 4, INTERLEAVED_SIZE_LIMIT = 2400 };
 
-static const double MARGIN = 0.8; /* of the cost of what it replaces */
+static const double MARGIN = 0.8;  /* of the cost of scalar code */
+static const double START_UP = 60; /* the latency of getting data into vectors and out again */
 
 typedef struct Planner {
     Arena *arena;
@@ -143,7 +144,8 @@ static Stmt *plan_loop(const Planner *p, Stmt *loop, int64_t known_trips)
 
     if (!code || loop->vectors == 0) {
         plan_block(p, loop->body);
-        if (!code || cost_of(code) > MARGIN * cost_of(loop)) {
+        double margin = p->result->loops > before.loops ? 1 : MARGIN;
+        if (!code || cost_of(code) + START_UP > margin * cost_of(loop)) {
             p->result->leaves_some |= suits_compiler(p->arena, loop);
             trips_unroll(p->arena, loop->body);
             return loop;
@@ -211,7 +213,7 @@ static bool reshape(Arena *arena, Stmt *stmt)
         was_split |= reshape(arena, child);
     was_split |= reshape(arena, stmt->body);
     was_split |= reshape(arena, stmt->other);
-    if (was_split || !stmt->independent)
+    if (was_split || stmt->kind != STMT_LOOP)
         return was_split;
     Stmt *interior = interior_split(arena, stmt);
     const StmtList *body = &(interior ? interior : stmt)->body->list;

@@ -168,14 +168,32 @@ static bool has_invariant_address(const Promotion *p, Expr *lvalue)
     return true;
 }
 
+static bool fits_scalar(const Expr *lvalue)
+{
+    const Var *root = ir_root_var(lvalue);
+    return ir_is_memory(lvalue) && type_is_scalar(lvalue->type) &&
+           lvalue->type->kind != TYPE_COMPLEX &&
+           (lvalue->kind != EXPR_MEMBER || lvalue->field->bits < 0) && !(root && root->is_const);
+}
+
+static Var *scalar_for(Arena *arena, const Expr *lvalue)
+{
+    return ir_temporary(arena, lvalue->kind == EXPR_MEMBER ? lvalue->field->name : "element",
+                        lvalue->type);
+}
+
+static void replace(const References *references, const Expr *lvalue, Expr *scalar)
+{
+    FOR_EACH (use, *references)
+        if (ir_equal(use.lvalue, lvalue))
+            *use.lvalue = *scalar;
+}
+
 static bool can_promote(const Promotion *p, Stmt *block, const References *certain, Expr *lvalue)
 {
     bool is_written = count_references(&p->all, lvalue, true) > 0;
-    const Var *root = ir_root_var(lvalue);
-
-    if (!type_is_scalar(lvalue->type) || lvalue->type->kind == TYPE_COMPLEX ||
-        (lvalue->kind == EXPR_MEMBER && lvalue->field->bits >= 0) || (root && root->is_const) ||
-        !has_invariant_address(p, lvalue) || conflicts(p, lvalue, is_written))
+    if (!fits_scalar(lvalue) || !has_invariant_address(p, lvalue) ||
+        conflicts(p, lvalue, is_written))
         return false;
     if (!is_written)
         return true;
@@ -197,8 +215,7 @@ static void promote_in(Promotion *p, Stmt *block, Stmt *loads, Stmt *stores)
             !can_promote(p, block, &certain, lvalue))
             continue;
         lvalue = ir_clone_expr(arena, lvalue);
-        const char *name = lvalue->kind == EXPR_MEMBER ? lvalue->field->name : "element";
-        Var *var = ir_temporary(arena, name, lvalue->type);
+        Var *var = scalar_for(arena, lvalue);
         ir_append(arena, p->before,
                   ir_decl(arena, var, block == p->loop->body ? NULL : ir_long(arena, 0)));
         ir_append(arena, loads, ir_set(arena, var, lvalue));
@@ -206,9 +223,7 @@ static void promote_in(Promotion *p, Stmt *block, Stmt *loads, Stmt *stores)
             ir_append(arena, stores,
                       ir_assign(arena, ir_clone_expr(arena, lvalue), ir_var(arena, var)));
         References inside = all_references(arena, block);
-        FOR_EACH (use, inside)
-            if (ir_equal(use.lvalue, lvalue))
-                *use.lvalue = *ir_var(arena, var);
+        replace(&inside, lvalue, ir_var(arena, var));
         PUSH(arena, p->assigned, var);
         p->all = all_references(arena, p->loop);
     }
@@ -298,4 +313,60 @@ void promote_memory(Arena *arena, Stmt *block, const VarList *worthwhile)
         scope_narrow(arena, stmt->body);
         block->list.at[i] = promoted(arena, stmt, trips_constant(arena, block, i) > 0, worthwhile);
     }
+}
+
+/* The loads of `lvalue` from block[first] on, for as long as it surely keeps its value. */
+static References loads_while_unchanged(Arena *arena, const Stmt *block, size_t first, Expr *lvalue)
+{
+    References loads = {0};
+
+    for (size_t i = first; i < block->list.count; i++) {
+        Stmt *stmt = block->list.at[i];
+        Promotion p = {arena, stmt, .assigned = {0}};
+        if (stmt->kind == STMT_LABEL || !survey(&p))
+            break;
+        bool changes = !has_invariant_address(&p, lvalue) || conflicts(&p, lvalue, false) ||
+                       count_references(&p.all, lvalue, true) > 0;
+        FOR_EACH (use, p.all)
+            if (!use.is_write && (!changes || stmt->kind == STMT_ASSIGN) &&
+                ir_equal(use.lvalue, lvalue))
+                PUSH(arena, loads, use);
+        if (changes)
+            break;
+    }
+    return loads;
+}
+
+static bool share_loads(Stmt *block, void *arena)
+{
+    Stmt original = {.list = scope_take(block)};
+
+    for (size_t i = 0; i < original.list.count; i++) {
+        Stmt *stmt = original.list.at[i];
+        References own = {0};
+        if (stmt->kind != STMT_LOOP && !stmt->ordered && original.list.count <= REFERENCE_LIMIT)
+            collect_own(arena, &own, stmt, true);
+        FOR_EACH (reference, own) {
+            Expr *lvalue = ir_clone_expr(arena, reference.lvalue);
+            if (!fits_scalar(lvalue) ||
+                (reference.is_write &&
+                 (reference.lvalue != stmt->target || ir_loads(ir_address(arena, lvalue)))))
+                continue;
+            References loads =
+                loads_while_unchanged(arena, &original, i + reference.is_write, lvalue);
+            if (loads.count + reference.is_write < 2)
+                continue;
+            Var *var = scalar_for(arena, lvalue);
+            replace(&loads, lvalue, ir_var(arena, var));
+            ir_append(arena, block, ir_decl(arena, var, reference.is_write ? stmt->expr : lvalue));
+            stmt->expr = reference.is_write ? ir_var(arena, var) : stmt->expr;
+        }
+        ir_append(arena, block, stmt);
+    }
+    return !block->ordered;
+}
+
+void promote_repeats(Arena *arena, Stmt *block)
+{
+    ir_walk(block, share_loads, arena);
 }

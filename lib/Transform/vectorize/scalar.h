@@ -47,12 +47,14 @@ bool structure_may_trap(const Expr *expr);
 /* promote.c: keeps the memory whose address a loop does not change in scalars. Memory that is only
  * touched conditionally is included if its address depends on one of `worthwhile`. */
 void promote_memory(Arena *arena, Stmt *block, const VarList *worthwhile);
+/* Makes the loads of a block that repeat an earlier load or store use a scalar instead. */
+void promote_repeats(Arena *arena, Stmt *block);
 
 /* interior.c: returns the loop over the interior, or NULL if `loop` has no edges. */
 Stmt *interior_split(Arena *arena, Stmt *loop);
 
-/* coalesce.c: joins an independent loop with its inner loop. If `may_test`, it may keep the
- * original as well, for when a test of the strides fails. */
+/* coalesce.c: joins a loop with its inner loop, if both are independent. If `may_test`, it may keep
+ * the original as well, for when a test of the strides fails. */
 void coalesce_loops(Arena *arena, Stmt *loop, bool may_test);
 
 /* cost.c: roughly the issue slots that one run takes, for scalar and vector code alike. */

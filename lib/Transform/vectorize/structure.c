@@ -164,7 +164,10 @@ static void keep_in_lockstep(Structure *s, Stmt *before, Stmt *loop, Stmt *steps
             continue;
         Var *counter = ir_temporary(arena, var->name, var->type);
         ir_substitute(arena, loop, var, ir_var(arena, counter));
-        ir_append(arena, before, ir_decl(arena, counter, ir_var(arena, var)));
+        Expr *start = trips_start(arena, before, before->list.count, var);
+        ir_append(
+            arena, before,
+            ir_decl(arena, counter, start ? ir_clone_expr(arena, start) : ir_var(arena, var)));
         PUSH(arena, *s->lockstep, counter);
         stmts = scope_take(steps);
         FOR_EACH (step, stmts) {
