@@ -320,9 +320,10 @@ static const char *array_remedy(const Split *split, const Array *array)
         return NULL;
     if (arrays_contain(&split->replay.arrays, array))
         return "ordered replay";
+    /* Groups keep their dependences. */
     return arrays_contain(&split->inspected, array)  ? "inspection"
            : arrays_contain(&split->measured, array) ? "range test"
-           : split->period                           ? "grouping"
+           : split->period                           ? NULL
            : split->conditions.count > 0             ? "a run-time test"
                                                      : "assertion";
 }

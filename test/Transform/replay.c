@@ -1,0 +1,32 @@
+// Floating sums keep their order: rank 0 adds up terms that all ranks computed.
+// RUN: %parcc %s -o %t.c --report | FileCheck %s
+// RUN: %differential %s
+#include "../Inputs/sample.h"
+
+#include <math.h>
+
+static double x[701], y[701], cells[13];
+
+int main(void)
+{
+    double sum = 0.1;
+    fill(x, 701);
+    // CHECK: :[[@LINE+2]]:5: remark: split: terms in parallel; ordered replay of sum, cells
+    // CHECK: -fassociative-math would make it faster
+    for (int i = 0; i < 701; i++) { // splits
+        y[i] = sin(x[i]) * exp(x[i] / 1000);
+        if (i % 3)
+            sum += y[i];
+        else
+            sum -= y[i] * y[i];
+        cells[(int)fabs(x[i]) % 13] += y[i];
+    }
+    // CHECK: :[[@LINE+1]]:5: remark: sequential: all the work is in updating 'sum'{{.*}} [ordered]
+    for (int i = 0; i < 701; i++) // stays
+        sum += x[i];
+    // CHECK: :[[@LINE+1]]:5: remark: sequential: 'sum' carries
+    for (int i = 0; i < 701; i++) // stays
+        sum = sin(sum) + x[i];
+    printf("%a\n", sum);
+    show(cells, sizeof cells);
+}
