@@ -154,39 +154,52 @@ static Summary summarize_iteration(Analysis *analysis, const Loop *loop)
     return total;
 }
 
-static bool overwrites_all(const Analysis *analysis, const Loop *loop, __isl_keep isl_set *written)
+/* The elements that some iteration writes and another may not. */
+static __isl_give isl_set *not_overwritten(const Analysis *analysis, const Loop *loop,
+                                           __isl_take isl_set *written)
 {
-    isl_set *running = table_project(isl_set_copy(loop->domain), loop, loop->counter);
-    bool complete = true;
+    isl_set *ever = isl_set_empty(isl_space_copy(analysis->space));
     FOR_EACH (access, analysis->accesses)
-        if (access->is_write && complete) {
-            isl_set *ever = table_project(isl_set_copy(access->elements), loop, NULL);
-            ever = isl_set_intersect_params(ever, isl_set_copy(running));
-            complete = isl_set_is_subset(ever, written) == isl_bool_true;
-            isl_set_free(ever);
-        }
-    isl_set_free(running);
-    return complete;
+        if (access->is_write)
+            ever = isl_set_union(ever, table_project(isl_set_copy(access->elements), loop, NULL));
+    ever = isl_set_intersect_params(isl_set_coalesce(ever),
+                                    table_project(isl_set_copy(loop->domain), loop, loop->counter));
+    return isl_set_subtract(ever, written);
 }
 
-Coverage coverage_of(Table *table, const Loop *loop, const Array *array)
+static bool can_be_empty(Table *table, const Loop *loop, __isl_take isl_set *set,
+                         ExprList *conditions)
+{
+    bool is_empty = isl_set_is_empty(set) == isl_bool_true;
+    Expr *escape =
+        is_empty || !conditions ? NULL : dependence_escape(table, loop, isl_set_copy(set));
+    if (escape)
+        PUSH(table->arena, *conditions, escape);
+    isl_set_free(set);
+    return is_empty || escape;
+}
+
+bool coverage_allows_copies(Table *table, const Loop *loop, const Array *array, bool is_live,
+                            ExprList *conditions)
 {
     Analysis analysis = {.table = table,
                          .accesses = dependence_accesses(table->arena, loop, array)};
     /* Most arrays are updated in place, which the first access gives away. */
     if (analysis.accesses.count == 0 ||
         (!analysis.accesses.at[0]->is_write && analysis.accesses.at[0]->statement->exact))
-        return COVERAGE_NONE;
+        return false;
 
     analysis.space =
         isl_space_drop_all_params(isl_set_get_space(analysis.accesses.at[0]->elements));
     Summary summary = summarize_iteration(&analysis, loop);
-    summary.written = surely(&analysis, loop, summary.written);
-    Coverage coverage = isl_set_is_empty(summary.exposed) != isl_bool_true ? COVERAGE_NONE
-                        : overwrites_all(&analysis, loop, summary.written) ? COVERAGE_COMPLETE
-                                                                           : COVERAGE_READS;
-    isl_set_free(summary.exposed);
+    bool covered = can_be_empty(table, loop, summary.exposed, conditions);
+    if (covered && is_live)
+        covered =
+            can_be_empty(table, loop,
+                         not_overwritten(&analysis, loop,
+                                         surely(&analysis, loop, isl_set_copy(summary.written))),
+                         conditions);
     isl_set_free(summary.written);
     isl_space_free(analysis.space);
-    return coverage;
+    return covered;
 }

@@ -4,12 +4,12 @@
 
 #include "Dependence/table.h"
 
-typedef enum Coverage {
-    COVERAGE_NONE,     /* an iteration may read what was there before it */
-    COVERAGE_READS,    /* it cannot, so it may as well work on a copy of its own */
-    COVERAGE_COMPLETE, /* and it overwrites all that any iteration writes: the last one decides */
-} Coverage;
-
-Coverage coverage_of(Table *table, const Loop *loop, const Array *array);
+/* Whether each iteration may as well work on a copy of its own. If the array `is_live`, each must
+ * also overwrite all that any other writes, so that the last one decides what is left in it.
+ *
+ * If `conditions` is given, the answer may rest on some that are added to it: a loop that fills n
+ * elements covers a[n - 1] only if n > 0. */
+bool coverage_allows_copies(Table *table, const Loop *loop, const Array *array, bool is_live,
+                            ExprList *conditions);
 
 #endif

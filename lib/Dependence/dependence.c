@@ -195,9 +195,9 @@ static __isl_give isl_set *with_plain_sizes(__isl_take isl_set *typical,
     return typical;
 }
 
-Expr *dependence_escape(Table *table, const Loop *loop, __isl_keep isl_map *dependences)
+Expr *dependence_escape(Table *table, const Loop *loop, __isl_take isl_set *obstacle)
 {
-    isl_set *blocked = table_project(isl_map_params(isl_map_copy(dependences)), NULL, NULL);
+    isl_set *blocked = table_project(isl_set_params(obstacle), NULL, NULL);
     isl_set *typical = isl_set_universe(isl_space_unit(table->isl));
 
     blocked = isl_set_coalesce(isl_set_remove_divs(blocked));

@@ -18,9 +18,9 @@ bool dependence_exists(__isl_keep isl_map *dependences);
 
 /* An invariant long of which every distance is a multiple, unless that is 1; otherwise NULL. */
 Expr *dependence_period(Table *table, __isl_keep isl_map *dependences);
-/* A condition on invariants under which there are no dependences, if one exists that leaves the
- * loops long enough to be worth splitting; otherwise NULL. */
-Expr *dependence_escape(Table *table, const Loop *loop, __isl_keep isl_map *dependences);
+/* A condition on invariants under which `obstacle` is empty, if one exists that leaves the loops
+ * long enough to be worth splitting; otherwise NULL. */
+Expr *dependence_escape(Table *table, const Loop *loop, __isl_take isl_set *obstacle);
 
 /* One edge for each pair of accesses to `array` that depend on each other, up to `limit` edges. */
 EdgeList dependence_edges(Table *table, const Loop *loop, const Array *array, bool inputs,

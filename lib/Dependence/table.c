@@ -166,7 +166,7 @@ static Access *refer(Walk *walk, Expr *expr, Expr *place, Expr *bytes, bool is_w
     if (origin->kind == EXPR_INT ||
         (origin->kind == EXPR_VAR && table_is_constant(walk->table, origin->var)))
         return NULL;
-    if (origin->kind == EXPR_SELECT && !table_is_invariant(walk->table, origin)) {
+    if (origin->kind == EXPR_SELECT) {
         refer_to_both(walk, expr, place, bytes, is_write);
         return NULL;
     }

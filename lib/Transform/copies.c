@@ -107,9 +107,8 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
     Var *var = array->var;
     bool is_dead =
         asserted || (var ? !vars_contain(&split->live, var) : is_dead_buffer(split, array));
-    Coverage coverage = asserted ? COVERAGE_READS : coverage_of(split->table, split->loop, array);
-
-    if (coverage < (is_dead ? COVERAGE_READS : COVERAGE_COMPLETE))
+    if (!asserted &&
+        !coverage_allows_copies(split->table, split->loop, array, !is_dead, &copy->conditions))
         return false;
     bool is_small = var && var->type->size > 0 && var->type->size <= STACK_BYTES_LIMIT;
     copy->kind = is_dead && is_small ? COPY_DECLARED : COPY_SCRATCH;
@@ -124,7 +123,7 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
             !has_stray_pointers(&(Split){.table = split->table,
                                          .loop = inner,
                                          .live = table_live_after(split->table, inner)}) &&
-            coverage_of(split->table, inner, array) != COVERAGE_NONE)
+            coverage_allows_copies(split->table, inner, array, false, NULL))
             copy->scope = inner;
     return true;
 }
@@ -240,6 +239,8 @@ void copies_apply(Chunk *chunk)
     FOR_EACH (copy, chunk->split->copies) {
         if (!split_copy_of(chunk->split, copy.array))
             continue;
+        FOR_EACH (condition, copy.conditions)
+            PUSH(chunk->arena, chunk->split->table->conditions, condition);
         if (copy.kind == COPY_DECLARED)
             declare_inside(chunk, copy_at);
         else

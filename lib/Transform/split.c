@@ -236,7 +236,8 @@ static bool plan_groups(Planner *planner, __isl_keep isl_map *remaining)
     if (may_form_groups(planner))
         split->period = dependence_period(split->table, remaining);
     if (!split->period)
-        escape = dependence_escape(split->table, split->loop, remaining);
+        escape =
+            dependence_escape(split->table, split->loop, isl_map_wrap(isl_map_copy(remaining)));
     if (escape)
         PUSH(planner->arena, split->conditions, escape);
     return split->period || escape;

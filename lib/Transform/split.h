@@ -24,7 +24,8 @@ typedef struct Copy {
     Array *array;
     CopyKind kind;
     Op op;
-    const Loop *scope; /* of COPY_DECLARED */
+    ExprList conditions; /* for the guard */
+    const Loop *scope;   /* of COPY_DECLARED */
 } Copy;
 
 typedef VEC(Array *) ArrayList;
