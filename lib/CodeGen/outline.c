@@ -136,7 +136,7 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     print_line(printer, "static struct parcc_step %s = {", code->name);
     print_line(printer, "%s, %u, %s,", print_string_literal(arena, step->location.file),
                step->location.line, outline_flags(arena, flags, G_N_ELEMENTS(flags)));
-    print_line(printer, "%s, %s, %s, %s, %s, 0", code->kernel.name, code->footprint.name,
+    print_line(printer, "%s, %s, %s, %s, %s, 0, 0", code->kernel.name, code->footprint.name,
                code->merge.name, code->inspector.name, code->inspected.name);
     print_line(printer, "};");
 }

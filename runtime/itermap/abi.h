@@ -100,6 +100,8 @@ struct parcc_step {
                       struct parcc_inspection *inspection);
     parcc_footprint_fn *inspected;
     void *state;
+    /* May be null. Does what the kernel and then the merge would, without a log, on rank 0. */
+    void (*fused)(void *context, long first, long end);
 };
 
 /* Regions with less work than this are not worth a call. Work is counted in operations. */

@@ -11,7 +11,7 @@
 
 enum {
     CHOICE_PATIENCE = 32, /* a first trial may lose 1/32 of the time so far; later ones less */
-    CHOICE_MOST_DOUBLINGS = 4,
+    CHOICE_MOST_PATIENCE = 512,
     CHOICE_LONGEST_COAST = 64 /* epochs */
 };
 
@@ -26,15 +26,18 @@ static double choice_cost(const struct parcc_choice *choice, const double *predi
     return PARCC_MAX(history->time / history->work + aftermath, 0);
 }
 
-/* A trial takes two epochs, of at least one call each. A way is tried less often still if even its
- * prediction is worse than the best. */
+/* A trial takes two epochs, of at least one call each, and trials grow rarer as they fail. A way
+ * that lost against its prediction gets its next chance early, since first touches of memory or a
+ * busy moment may be why. One that even its prediction puts behind must wait longer. */
 static bool choice_trial_due(const struct parcc_choice *choice, const double *predicted, int way)
 {
     double best = choice_cost(choice, predicted, choice->best);
     double slowdown = PARCC_MAX(choice_cost(choice, predicted, way) / best, 4.0 / 3);
     double loss = 2 * PARCC_MAX(choice->call * slowdown, CHOICE_EPOCH) * (1 - 1 / slowdown);
     double doubt = way > 0 ? PARCC_MAX(predicted[way] / best, 1) : 1;
-    return choice->ways[way].waited >= loss * doubt * (CHOICE_PATIENCE << choice->ways[way].trials);
+    int patience = predicted[way] < 0.8 * best ? CHOICE_PATIENCE / 8 : CHOICE_PATIENCE;
+    patience = PARCC_MIN(patience << choice->ways[way].trials, CHOICE_MOST_PATIENCE);
+    return choice->ways[way].waited >= loss * doubt * patience;
 }
 
 static void choice_elect(struct parcc_choice *choice, const double *predicted, int count)
@@ -58,7 +61,7 @@ static int choice_next(struct parcc_choice *choice, const double *predicted, int
         struct parcc_way *history = &choice->ways[way];
         if (way != choice->best && predicted[way] >= 0 &&
             choice_trial_due(choice, predicted, way)) {
-            history->trials += history->trials < CHOICE_MOST_DOUBLINGS;
+            history->trials += 1 << history->trials < CHOICE_MOST_PATIENCE;
             history->time = history->work = 0;
             return way;
         }

@@ -132,13 +132,15 @@ PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc
 
 PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct parcc_choice *choice,
                                        const struct parcc_demand *demand, enum parcc_reach reach,
-                                       double work, double setup)
+                                       double work, bool fused, double setup)
 {
     double predicted[PARCC_WAYS];
     int way, count = cost_teams(reach);
     for (way = 0; way < count; way++)
         predicted[way] =
             (cost_on_team(model, demand, work, parcc_cost_team(way)) + (way ? setup : 0)) / work;
+    if (fused)
+        predicted[0] = cost_original_rate(model, 0);
     parcc_choice_open(choice, predicted, count);
 }
 

@@ -135,16 +135,36 @@ static void split_rounds(struct split_call *call)
     split_merge(call);
 }
 
-static void split_inspect(struct split_call *call, struct parcc_run iterations)
+static void split_claim(parcc_footprint_fn *footprint, const void *context,
+                        struct parcc_run iterations)
 {
-    struct parcc_groups *groups = &call->state->groups;
-    struct parcc_assignment *assignment = &call->assignment;
     parcc_access_clear(&split_access);
-    parcc_access_add(&split_access, call->step->inspected, call->context,
+    parcc_access_add(&split_access, footprint, context,
                      PARCC_ONE_RUN(iterations.first, iterations.end), PARCC_ALL_BOXES);
     parcc_access_finish(&split_access);
     if (parcc_remote_holding)
         parcc_remote_claim(&split_access);
+}
+
+static void split_fused(struct split_call *call, struct parcc_run iterations)
+{
+    long began;
+    if (parcc_remote_holding)
+        split_claim(call->step->footprint, call->context, iterations);
+    began = parcc_os_nanoseconds();
+    parcc_fp_set(call->assignment.task.fp);
+    errno = 0;
+    call->step->fused(call->context, iterations.first, iterations.end);
+    call->outcome =
+        (struct parcc_outcome){.error = errno, .raised = parcc_fp_get().flags, .ranks = 1};
+    call->outcome.busy = call->own_busy = parcc_os_nanoseconds() - began;
+}
+
+static void split_inspect(struct split_call *call, struct parcc_run iterations)
+{
+    struct parcc_groups *groups = &call->state->groups;
+    struct parcc_assignment *assignment = &call->assignment;
+    split_claim(call->step->inspected, call->context, iterations);
     parcc_groups_update(groups, call->step, call->context, assignment->task.context_size,
                         iterations, &split_access.needed, call->team.ranks);
     assignment->task.table = groups->table;
@@ -230,6 +250,7 @@ static struct parcc_choice *split_choose(struct split_call *call, long count, do
     choice = parcc_cost_choice(model, work);
     if (!choice->open)
         parcc_cost_plan_step(model, choice, &parcc_visit.demand, parcc_visit.reach, work,
+                             call->step->fused != NULL,
                              call->step->inspector ? SPLIT_INSPECTION * (double)count : 0);
     call->team = parcc_cost_team(choice->way);
     return choice;
@@ -259,9 +280,13 @@ static void split_timed(struct split_call *call, struct parcc_run iterations, lo
     struct parcc_choice *choice;
     work = known ? PARCC_MAX(work, 1) : SPLIT_UNKNOWN_WORK * (double)count;
     choice = split_choose(call, count, work);
-    split_build_table(call, iterations, period);
-    split_prepare(call, work * parcc_cost_rate(model, parcc_visit.demand.flags));
-    split_rounds(call);
+    if (call->team.ranks == 1 && call->step->fused && !(call->step->flags & PARCC_FIXED)) {
+        split_fused(call, iterations);
+    } else {
+        split_build_table(call, iterations, period);
+        split_prepare(call, work * parcc_cost_rate(model, parcc_visit.demand.flags));
+        split_rounds(call);
+    }
     ended = parcc_os_nanoseconds();
     parcc_cost_observe(model, work, call->outcome.busy, call->merging);
     if (call->state->entry)
@@ -292,6 +317,10 @@ static bool split_is_brief(const struct parcc_step *step, double work)
 
 static void split_briefly(const struct parcc_step *step, void *context, long lower, long upper)
 {
+    if (step->fused) {
+        step->fused(context, lower, upper);
+        return;
+    }
     PARCC_BUFFER_CLEAR(split_log);
     step->kernel(context, 0, lower, upper, &split_log.log);
     if (step->merge)

@@ -235,7 +235,16 @@ KERNEL(norm)
         terms[i - first] = x[i] * x[i];
 }
 
-LOOP(norm, 0, .flags = PARCC_ORDERED, .merge = add_terms);
+static void norm_fused(void *context, long first, long end)
+{
+    const double *x = C->x;
+    double sum = C->a;
+    for (long i = first; i < end; i++)
+        sum += x[i] * x[i];
+    ((Context *)context)->a = sum;
+}
+
+LOOP(norm, 0, .flags = PARCC_ORDERED, .merge = add_terms, .fused = norm_fused);
 
 double loops_norm(long n, const double *x)
 {
