@@ -37,9 +37,18 @@ bool file_is_standard(const char *path)
     return g_str_equal(path, "-");
 }
 
+/* A stream that the caller may close, even for "-". */
+static FILE *open_stream(const char *path, const char *mode, int standard)
+{
+    if (!file_is_standard(path))
+        return fopen(path, mode);
+    int copy = dup(standard);
+    return copy < 0 ? NULL : fdopen(copy, mode);
+}
+
 const char *file_read(Arena *arena, const char *path, size_t *size)
 {
-    FILE *file = file_is_standard(path) ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb");
+    FILE *file = open_stream(path, "rb", STDIN_FILENO);
     g_autoptr(GString) text = g_string_new(NULL);
     char block[BUFSIZ];
     while (file && !feof(file) && !ferror(file))
@@ -64,7 +73,7 @@ json_t *file_read_json(Arena *arena, const char *path)
 
 static bool write_in_place(const char *path, const char *text, size_t size)
 {
-    FILE *file = file_is_standard(path) ? fdopen(dup(STDOUT_FILENO), "wb") : fopen(path, "ab");
+    FILE *file = open_stream(path, "wb", STDOUT_FILENO);
     bool ok = file && fwrite(text, 1, size, file) == size;
     if (file)
         ok &= fclose(file) == 0;
