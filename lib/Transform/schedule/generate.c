@@ -93,7 +93,8 @@ static void generate_loop(const Plan *plan, Site site)
 
     site = site_if(site, positions.guard);
     site = site_for(site, plan->counter->var, positions.first, positions.end, 1, &loop);
-    loop->independent = plan->parallel && (plan->vectors > 0 || !has_loops(plan));
+    loop->source = plan->axis->loop ? plan->axis->loop->stmt->source : NULL;
+    loop->independent = plan->parallel;
     loop->vectors = plan->vectors;
     generate_plan(child,
                   knowing(site, isl_set_params(isl_set_intersect(isl_set_copy(positions.points),

@@ -19,7 +19,8 @@ typedef struct Preference {
     const Piece *piece;
     int lanes;    /* the counter to vectorize, or -1 */
     Dims inside;  /* counters to run inside its loop */
-    int nearest;  /* the counter that moves least through memory */
+    bool is_uniform; /* their ranges are the same in every lane */
+ int nearest; /* the counter that moves least through memory */
     bool is_slow; /* it carries a floating-point recurrence */
 } Preference;
 
@@ -71,6 +72,15 @@ static bool has_pivot(const Part *part, int dim)
            part_split_at_pivot(part, axis_of_loop(part->model, atom->loops[dim])).count > 0;
 }
 
+static bool is_parallel(const Part *part, const Piece *piece, int dim)
+{
+    AxisList loops = part_loops(part);
+    FOR_EACH (axis, loops)
+        if (axis->loop == piece->atom->loops[dim])
+            return axis_order(axis, part) == ORDER_PARALLEL;
+    return false;
+}
+
 static Preference prefer(const Part *part)
 {
     const Piece *piece = part_heaviest(part);
@@ -85,7 +95,8 @@ static Preference prefer(const Part *part)
     if (preference.lanes >= 0) {
         Dims deeper = ~(DIM(preference.lanes + 1) - 1);
         Dims inside = recurrent & (deeper | DIM(nearest)) & ~DIM(preference.lanes);
-        preference.inside = inside && piece_is_uniform(piece, preference.lanes) ? inside : 0;
+        preference.is_uniform = !inside || piece_is_uniform(piece, preference.lanes);
+        preference.inside = preference.is_uniform || (preference.is_slow && is_parallel(part, piece, preference.lanes)) ? inside : 0;
     }
     return preference;
 }
@@ -185,7 +196,7 @@ static Choice choose_lanes(const Part *part, Scope scope, Preference preference)
     if (!choice.axis || !choice.parallel || !(is_innermost || preference.inside))
         return (Choice){.part = part};
     choice.inner.in_lanes = true;
-    choice.vectors = is_innermost ? !is_strided : is_strided ? 1 : JAMMED_VECTORS;
+    choice.vectors = is_innermost || !preference.is_uniform ? 0 : is_strided ? 1 : JAMMED_VECTORS;
     choice.technique = is_innermost ? choice.technique : TECHNIQUE_JAMMING;
     return choice;
 }

@@ -1,8 +1,7 @@
 /* What planning does alike around steps and inside them. */
 #include "Transform/schedule/plan.h"
 
-/* A loop with fewer iterations does not fill a vector. */
-enum { SHORT_LOOP = 6 };
+
 
 void plan_add(Plan *parent, Plan *child)
 {

@@ -26,6 +26,8 @@ typedef enum Technique {
 #undef X
 } Technique;
 
+#define USING(name) (1U << TECHNIQUE_##name)
+
 typedef enum PlanKind {
     PLAN_ATOM,     /* at most one instance */
     PLAN_SEQUENCE, /* the children, in order */
@@ -73,6 +75,8 @@ typedef Choice Chooser(const Part *part, Scope scope);
 /* The side of a contraction's tile when its rows or columns are coupled. Smaller tiles leave less
  * to plain loops, and larger ones copy operands less often. */
 enum { COUPLED_TILE = 96 };
+/* A loop with fewer iterations does not fill a vector. */
+enum { SHORT_LOOP = 6 };
 
 Plan *plan_new(PlanKind kind, const Part *part, Plan *child);
 /* A loop without its child yet. Sets `body` to the instances of one iteration. */
@@ -90,7 +94,7 @@ Plan *plan_loops(const Part *part, Scope scope);
 
 /* Whether `atom`, or any atom if it is NULL, runs in a step that is shared out. */
 bool plan_shares_out(const Plan *plan, const Atom *atom);
-/* A bit for each Technique. */
+/* A union of USING bits. */
 unsigned plan_techniques(const Plan *plan);
 
 /* Whether the plan runs each instance of the model once, and keeps every dependence. */

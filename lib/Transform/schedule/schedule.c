@@ -22,25 +22,60 @@ static const char *summarize(Arena *arena, const Plan *plan)
     return summary;
 }
 
-/* Loops that run in parallel as they stand are better left to the plain splitter. */
+/* Whether the innermost loop crosses the rows of an array that another loop runs along. */
+static bool crosses_rows(const Piece *piece)
+{
+    int innermost = g_bit_nth_msf(piece->free, -1);
+    FOR_EACH (use, piece->atom->uses)
+        for (int dim = 0; dim < innermost && use->access; dim++)
+            if (use->strides[innermost] == STRIDE_FAR && use->strides[dim] == STRIDE_UNIT &&
+                !piece_is_short(piece, dim, SHORT_LOOP))
+                return true;
+    return false;
+}
+
+static bool may_gain_locality(const Part *whole)
+{
+    return plan_contraction(whole, (Scope){0}) || crosses_rows(part_heaviest(whole));
+}
+
+static bool has_inexact_write(const Model *model)
+{
+    FOR_EACH (atom, model->atoms)
+        FOR_EACH (use, atom->uses)
+            if (use->is_write && use->access && !use->access->exact)
+                return true;
+    return false;
+}
+
+/* Whether the plan only runs the outermost loop in order, around what could be planned alone. */
+static bool is_mere_wrapper(const Plan *plan)
+{
+    while (plan->kind == PLAN_SEQUENCE && plan->children.count == 1)
+        plan = plan->children.at[0];
+    return plan->kind == PLAN_LOOP && plan->technique == TECHNIQUE_NONE;
+}
+
+/* The plain splitter and the vectorizer do as well, and know more, where loops keep their order. */
 static bool gains(const Plan *plan, bool splits_as_written)
 {
-    const unsigned parallelizing = 1U << TECHNIQUE_PIVOT | 1U << TECHNIQUE_DISTRIBUTION;
-    bool shares_out = plan_shares_out(plan, part_heaviest(plan->part)->atom);
+    const unsigned deep = USING(WAVEFRONT) | USING(TILING) | USING(BLOCKING) | USING(SKEWING);
     unsigned techniques = plan_techniques(plan);
 
-    if (splits_as_written)
-        return shares_out && techniques & ~parallelizing;
-    return shares_out ? techniques != 0 : (techniques & ~parallelizing) != 0;
+    if (!plan_shares_out(plan, part_heaviest(plan->part)->atom))
+        return !splits_as_written && techniques & (deep | USING(INTERCHANGE));
+    if (is_mere_wrapper(plan))
+        return techniques & (deep | USING(PIVOT));
+    return splits_as_written ? techniques & (deep | USING(INTERCHANGE)) : techniques != 0;
 }
 
 static Stmt *schedule_model(Model *model, bool splits_as_written, const char **summary)
 {
-    if (!model_slice(model) || !model_extract(model) || !model_expand(model))
+    if (!model_slice(model) || !model_extract(model) || has_inexact_write(model) || !model_expand(model))
         return NULL;
     model_find_dependences(model);
     const Part *whole = part_whole(model);
-    if (model_failed(model))
+    if (model_failed(model) || (splits_as_written && !may_gain_locality(whole)))
         return NULL;
     const Plan *plan = plan_steps(whole);
     if (!gains(plan, splits_as_written) || !plan_check(plan))

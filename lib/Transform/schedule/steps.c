@@ -51,7 +51,7 @@ static const Axis *parallel_axis(const Part *part, AxisList axes)
     FOR_EACH (axis, axes) {
         Dims dims = axis_dims(axis, heaviest);
         int merit =
-            is_short(axis, part) ? dims != heaviest->free : 3 - writes_along(heaviest, dims);
+            is_short(axis, part) ? axis == axes.at[0] && dims != heaviest->free : 3 - writes_along(heaviest, dims);
         if (merit > best_merit && axis_order(axis, part) == ORDER_PARALLEL) {
             best = axis;
             best_merit = merit;
