@@ -49,6 +49,23 @@ __isl_give isl_map *dependence_between(const Loop *loop, const Access *source, c
                             by_iteration(loop, isl_set_copy(sink->elements))));
 }
 
+bool dependence_is_carried(const Loop *loop, const Access *source, const Access *sink)
+{
+    isl_map *dependences = dependence_between(loop, source, sink);
+    bool exists = dependence_exists(dependences);
+    isl_map_free(dependences);
+    return exists;
+}
+
+bool dependence_is_within(const Loop *loop, const Access *a, const Access *b)
+{
+    isl_map *shared = isl_map_intersect(by_iteration(loop, isl_set_copy(a->elements)),
+                                        by_iteration(loop, isl_set_copy(b->elements)));
+    bool exists = dependence_exists(shared);
+    isl_map_free(shared);
+    return exists;
+}
+
 __isl_give isl_map *dependence_carried(Table *table, const Loop *loop, const Array *array)
 {
     AccessList accesses = dependence_accesses(table->arena, loop, array);

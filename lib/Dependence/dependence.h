@@ -12,7 +12,10 @@ AccessList dependence_accesses(Arena *arena, const Loop *loop, const Array *arra
 
 /* { t -> t' : t < t', `source` in iteration t and `sink` in t' touch the same element } */
 __isl_give isl_map *dependence_between(const Loop *loop, const Access *source, const Access *sink);
-/* The union of those over all pairs of accesses to `array` of which one writes. */
+bool dependence_is_carried(const Loop *loop, const Access *source, const Access *sink);
+/* Whether the two may touch the same element in one iteration. */
+bool dependence_is_within(const Loop *loop, const Access *a, const Access *b);
+/* The union of dependence_between over all pairs of accesses to `array` of which one writes. */
 __isl_give isl_map *dependence_carried(Table *table, const Loop *loop, const Array *array);
 bool dependence_exists(__isl_keep isl_map *dependences);
 

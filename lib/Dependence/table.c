@@ -781,13 +781,19 @@ static void start(Walk *walk)
         }
 }
 
-Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal)
+static Table *new_table(Arena *arena, isl_ctx *isl, Nest *nest)
 {
-    Table *table = NEW(arena, Table, .arena = arena, .isl = isl, .nest = nest,
-                       .index = g_hash_table_new(NULL, NULL));
+    return NEW(arena, Table, .arena = arena, .isl = isl, .nest = nest,
+               .index = g_hash_table_new(NULL, NULL));
+}
+
+static Table *fill(Table *table, Refusal *refusal)
+{
+    Arena *arena = table->arena;
+    isl_ctx *isl = table->isl;
+    Nest *nest = table->nest;
     Walk walk = {.table = table, .arena = arena, .refusal = refusal};
 
-    hoist_invariants(table);
     start(&walk);
     walk_stmt(&walk, nest->body);
     isl_set_free(walk.state.domain);
@@ -802,4 +808,44 @@ Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal)
     if (isl_ctx_last_error(isl) != isl_error_none)
         refuse(refusal, REASON_LIMIT, nest->loop->location, "analysis effort");
     return refusal->reason == REASON_NONE ? table : table_free(table);
+}
+
+Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal)
+{
+    Table *table = new_table(arena, isl, nest);
+    hoist_invariants(table);
+    return fill(table, refusal);
+}
+
+static void inherit_guard(Table *table, const Table *old)
+{
+    FOR_EACH (symbol, old->symbols)
+        if (symbol->kind == SYMBOL_INVARIANT) {
+            symbol->id = isl_id_copy(symbol->id);
+            PUSH(table->arena, table->symbols, symbol);
+            g_hash_table_insert(table->index, symbol->var, symbol);
+        }
+    FOR_EACH (assumption, old->assumptions) {
+        assumption.subscripts = isl_set_copy(assumption.subscripts);
+        PUSH(table->arena, table->assumptions, assumption);
+    }
+    FOR_EACH (condition, old->conditions)
+        PUSH(table->arena, table->conditions, condition);
+}
+
+Table *table_revise(const Table *old, Nest *nest, Refusal *refusal)
+{
+    Table *table = new_table(old->arena, old->isl, nest);
+    ExprList exprs = ir_exprs_in(table->arena, nest->body);
+
+    FOR_EACH (expr, exprs) {
+        expr->value = NULL;
+        expr->read = expr->write = NULL;
+    }
+    inherit_guard(table, old);
+    table->free = old->free;
+    table->inputs = old->inputs;
+    table->constants = old->constants;
+    table->assigned = ir_assigned_vars(table->arena, nest->body);
+    return fill(table, refusal);
 }

@@ -127,6 +127,16 @@ bool ir_is_logged(const Stmt *stmt)
     return place && ir_calls(place, BUILTIN_RUNTIME);
 }
 
+bool ir_encloses(const Stmt *outer, const Stmt *stmt)
+{
+    if (!outer || outer == stmt)
+        return outer;
+    FOR_EACH (child, outer->list)
+        if (ir_encloses(child, stmt))
+            return true;
+    return ir_encloses(outer->body, stmt) || ir_encloses(outer->other, stmt);
+}
+
 static bool find_own_jump(Stmt *stmt, void *data)
 {
     if (stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE)

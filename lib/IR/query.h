@@ -23,6 +23,7 @@ bool ir_has_call(Arena *arena, Stmt *stmt, Builtin builtin);
 Var *ir_scalar_target(const Stmt *stmt);
 /* Whether `stmt` stores to memory that the runtime hands out on the spot: it appends to the log. */
 bool ir_is_logged(const Stmt *stmt);
+bool ir_encloses(const Stmt *outer, const Stmt *stmt); /* or is */
 /* Whether a break, continue or goto inside `stmt` can leave it. */
 bool ir_jumps_out(Arena *arena, Stmt *stmt);
 /* A break or goto that ends `loop` before its condition does, or NULL. */

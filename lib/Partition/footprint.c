@@ -310,7 +310,7 @@ Stmt *footprint_of_nest(Table *table, Var *sink)
         describe_assumption(&describer, block, assumption_at);
     describe_values(&describer, block);
     FOR_EACH (array, table->arrays)
-        if (!array->is_local && !array->measured)
+        if (!array->is_local && !table_is_scratch(table, array))
             describe_array(&describer, block, array, all_uses(table, array));
     return block;
 }

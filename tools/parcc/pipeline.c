@@ -7,6 +7,7 @@
 #include "Partition/dump.h"
 #include "Partition/work.h"
 #include "Transform/assemble.h"
+#include "Transform/rename.h"
 #include "Transform/schedule.h"
 
 #include <isl/options.h>
@@ -88,6 +89,31 @@ static void record_split(const Pipeline *pipeline, Candidate *candidate, bool sp
     }
 }
 
+static void record_rewriting(Verdict *verdict, const char *summary)
+{
+    *verdict = (Verdict){.loop = verdict->loop,
+                         .summary = summary,
+                         .edges = verdict->edges,
+                         .trips = verdict->trips,
+                         .reordered = true};
+}
+
+static bool try_renaming(const Pipeline *pipeline, Candidate *candidate, bool splits)
+{
+    Renaming renaming = rename_nest(&candidate->split, splits, &pipeline->licence);
+    reset_budget(pipeline);
+    if (!renaming.region)
+        return false;
+    table_free(candidate->table);
+    candidate->table = renaming.region->table;
+    candidate->region = renaming.region;
+    record_rewriting(candidate->verdict, renaming.summary);
+    FOR_EACH (edge, candidate->verdict->edges)
+        if (!edge.broken_by && !g_str_equal(edge.kind, "input"))
+            edge_at->broken_by = renaming.techniques;
+    return true;
+}
+
 /* Frontend, Dependence and Transform, for one loop. */
 static void analyse(const Pipeline *pipeline, Candidate *candidate)
 {
@@ -116,18 +142,15 @@ static void analyse(const Pipeline *pipeline, Candidate *candidate)
     record_split(pipeline, candidate, splits);
     bool is_strong = splits && !candidate->split.weak;
     const char *summary = NULL;
-    Stmt *scheduled = refusal->reason == REASON_SMALL || candidate->split.warning
-                          ? NULL
-                          : schedule_nest(table, &pipeline->licence, is_strong, &summary);
+    bool may_rewrite =
+        refusal->reason != REASON_SMALL && !candidate->split.warning && !table->has_effects;
+    Stmt *scheduled =
+        may_rewrite ? schedule_nest(table, &pipeline->licence, is_strong, &summary) : NULL;
     reset_budget(pipeline);
     if (scheduled) {
         candidate->region = assemble_schedule(table, scheduled);
-        *verdict = (Verdict){.loop = verdict->loop,
-                             .summary = summary,
-                             .edges = verdict->edges,
-                             .trips = verdict->trips,
-                             .reordered = true};
-    } else if (splits) {
+        record_rewriting(verdict, summary);
+    } else if (!(may_rewrite && try_renaming(pipeline, candidate, splits)) && splits) {
         candidate->region = assemble_splits(table, (SplitList){&candidate->split, 1, 1});
         candidate->is_plain = is_strong;
     }
