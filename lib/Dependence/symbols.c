@@ -88,13 +88,6 @@ bool table_is_constant(const Table *table, const Var *var)
     return vars_contain(&table->constants, var);
 }
 
-bool table_is_scratch(const Table *table, const Array *array)
-{
-    const Expr *base = array->base;
-    const Symbol *symbol = base && base->kind == EXPR_VAR ? table_symbol(table, base->var) : NULL;
-    return symbol && symbol->is_scratch;
-}
-
 Symbol *symbol_for(Table *table, Expr *value)
 {
     if (value->kind == EXPR_VAR && type_is_integer(value->type))

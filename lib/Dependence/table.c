@@ -833,7 +833,21 @@ static void inherit_guard(Table *table, const Table *old)
         PUSH(table->arena, table->conditions, condition);
 }
 
-Table *table_revise(const Table *old, Nest *nest, Refusal *refusal)
+/* The guard vouches for the rows of an array only in the shape that the original gave it. */
+static bool is_guarded(const Table *original, const Array *array)
+{
+    FOR_EACH (known, original->arrays) {
+        bool same = ir_equal(known->base, array->base) && known->row_dims == array->row_dims &&
+                    known->strides.count == array->strides.count;
+        for (size_t d = 0; same && d < array->strides.count; d++)
+            same = ir_equal(known->strides.at[d], array->strides.at[d]);
+        if (same)
+            return true;
+    }
+    return array->strides.count == 1 && !array->table;
+}
+
+Table *table_revise(const Table *old, Nest *nest)
 {
     Table *table = new_table(old->arena, old->isl, nest);
     ExprList exprs = ir_exprs_in(table->arena, nest->body);
@@ -843,9 +857,15 @@ Table *table_revise(const Table *old, Nest *nest, Refusal *refusal)
         expr->read = expr->write = NULL;
     }
     inherit_guard(table, old);
+    table->original = old->original ? old->original : old;
     table->free = old->free;
     table->inputs = old->inputs;
     table->constants = old->constants;
     table->assigned = ir_assigned_vars(table->arena, nest->body);
-    return fill(table, refusal);
+    if (!fill(table, &(Refusal){0}))
+        return NULL;
+    FOR_EACH (array, table->arrays)
+        if (!is_guarded(table->original, array))
+            return table_free(table);
+    return table;
 }

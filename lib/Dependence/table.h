@@ -44,7 +44,6 @@ typedef struct Symbol {
     bool is_parameter; /* isl has reasoned about it */
     isl_set *range;    /* what is known of an opaque symbol's value, or NULL */
     bool allocated;    /* an opaque pointer to fresh memory */
-    bool is_scratch;   /* an invariant pointer to memory that the region makes after the guard */
 } Symbol;
 
 /* The values of an integer that a loop changes in no known way. */
@@ -124,6 +123,7 @@ typedef struct Table {
     Arena *arena;
     isl_ctx *isl;
     Nest *nest;
+    const struct Table *original; /* of the nest as it was written, if this one is rewritten */
     VEC(Symbol *) symbols;
     VEC(Loop *) loops;           /* in source order */
     VEC(Statement *) statements; /* likewise */
@@ -144,9 +144,10 @@ typedef struct Table {
 /* Prepares the nest (hoist.h) and annotates it: each EXPR_VAR that is read gets its `value` in
  * terms of symbols. Returns NULL on refusal. */
 Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal);
-/* The table of a rewritten copy of the nest of `old`. It has the same invariants, and its guard
- * includes the assumptions of `old`, on which the rewriting may rest. */
-Table *table_revise(const Table *old, Nest *nest, Refusal *refusal);
+/* The table of a rewritten copy of the nest of `old`, which touches the same elements, and besides
+ * them only scratch memory. It has the same invariants. Its guard includes the original table's, on
+ * which the rewriting may rest, so that table must outlive it. NULL on failure. */
+Table *table_revise(const Table *old, Nest *nest);
 __isl_null Table *table_free(Table *table);
 /* Makes `set` last as long as the table. */
 isl_set *table_keep(Table *table, __isl_take isl_set *set);
@@ -160,7 +161,6 @@ int64_t table_constant_trips(const Table *table, const Loop *loop);
 VarList table_live_after(const Table *table, const Loop *loop);
 /* What `call` does through its argument number `i`. */
 Effect table_effect(const Expr *call, size_t i);
-bool table_is_scratch(const Table *table, const Array *array);
 Location access_location(const Access *access);
 bool loop_contains(const Loop *outer, const Loop *inner); /* or is; NULL contains everything */
 

@@ -309,8 +309,8 @@ Stmt *footprint_of_nest(Table *table, Var *sink)
     FOR_EACH (assumption, table->assumptions)
         describe_assumption(&describer, block, assumption_at);
     describe_values(&describer, block);
-    FOR_EACH (array, table->arrays)
-        if (!array->is_local && !table_is_scratch(table, array))
+    FOR_EACH (array, (table->original ? table->original : table)->arrays)
+        if (!array->is_local)
             describe_array(&describer, block, array, all_uses(table, array));
     return block;
 }

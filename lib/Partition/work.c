@@ -57,6 +57,12 @@ static Expr *trips_of(Table *table, const Loop *loop)
     return trips && !table_is_opaque(table, trips) ? trips : ir_long(arena, UNKNOWN_TRIPS);
 }
 
+static Expr *refold(Expr *expr, void *arena)
+{
+    return expr->kind == EXPR_BINARY ? ir_binary(arena, expr->op, expr->arg[0], expr->arg[1])
+                                     : expr;
+}
+
 static Expr *at_middle(Table *table, const Loop *loop, Expr *work)
 {
     Arena *arena = table->arena;
@@ -65,7 +71,7 @@ static Expr *at_middle(Table *table, const Loop *loop, Expr *work)
     ir_substitute(arena, holder, loop->counter->var,
                   !table_is_opaque(table, loop->first) ? ir_binary(arena, OP_ADD, loop->first, half)
                                                        : half);
-    return holder->expr;
+    return ir_rewrite_expr(holder->expr, refold, arena);
 }
 
 Expr *work_average(Table *table, const Loop *loop, Expr *work)

@@ -9,6 +9,7 @@
 typedef struct Renaming {
     Region *region; /* NULL if nothing was gained; otherwise it has a new table, to be freed */
     const char *techniques, *summary;
+    const char *hint; /* an option that would gain more, or NULL */
 } Renaming;
 
 /* `split` is the plan for the nest's own loop, which was refused unless it `splits`. Leaves that

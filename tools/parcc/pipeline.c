@@ -24,7 +24,7 @@ struct Candidate {
     Stmt *loop;
     Verdict *verdict;
     CandidateList inner;
-    Table *table;
+    Table *table, *revised;
     Split split;
     Region *region;
     bool is_plain; /* its region only splits loops as they are written, and is sure to pay */
@@ -102,12 +102,14 @@ static bool try_renaming(const Pipeline *pipeline, Candidate *candidate, bool sp
 {
     Renaming renaming = rename_nest(&candidate->split, splits, &pipeline->licence);
     reset_budget(pipeline);
+    if (renaming.hint)
+        candidate->verdict->hint = renaming.hint;
     if (!renaming.region)
         return false;
-    table_free(candidate->table);
-    candidate->table = renaming.region->table;
+    candidate->revised = renaming.region->table;
     candidate->region = renaming.region;
     record_rewriting(candidate->verdict, renaming.summary);
+    candidate->verdict->hint = renaming.hint;
     FOR_EACH (edge, candidate->verdict->edges)
         if (!edge.broken_by && !g_str_equal(edge.kind, "input"))
             edge_at->broken_by = renaming.techniques;
@@ -258,6 +260,7 @@ static void emit(const Pipeline *pipeline, Candidate *candidate)
         candidate->verdict->outcome = OUTCOME_SEQUENTIAL;
     }
     dump(pipeline->options, candidate);
+    table_free(candidate->revised);
     table_free(candidate->table);
     FOR_EACH (inner, candidate->inner)
         emit(pipeline, inner);

@@ -33,7 +33,7 @@ static bool reads_previous(const Rewrite *r, const Access *write, const Access *
     bool is_next = isl_map_is_equal(flow, next) == isl_bool_true;
     isl_map_free(flow);
     isl_map_free(next);
-    return is_next && dependence_is_carried(r->loop, write, read);
+    return is_next;
 }
 
 /* The only write to `array`, if it is a whole statement of the loop's body. */
@@ -57,24 +57,22 @@ static Expr *use_scalar(Expr *expr, void *data)
     return expr->read == carry->read ? ir_var(carry->r->arena, carry->var) : expr;
 }
 
-/* NULL unless the subscripts follow from the iteration's number. */
-static Stmt *load_first(const Carry *carry)
+/* What the first iteration reads; NULL unless the subscripts follow from the iteration's number. */
+static Expr *first_read(const Rewrite *r, const Access *read)
 {
-    const Rewrite *r = carry->r;
-    Arena *arena = r->arena;
-    Stmt *load = ir_set(arena, carry->var, table_closed_form(r->table, carry->read->expr));
-    if (ir_mentions_any(load->expr, &r->table->assigned))
-        return NULL;
-    ir_substitute(arena, load, r->loop->counter->var, r->loop->first);
-    return ir_if(arena, rewrite_combine(r, OP_LT, r->loop->first, r->loop->end), load, NULL);
+    Stmt *holder = ir_eval(r->arena, table_closed_form(r->table, read->expr));
+    ir_substitute(r->arena, holder, r->loop->counter->var, r->loop->first);
+    return ir_mentions_any(holder->expr, &r->table->assigned) ? NULL : holder->expr;
 }
 
-static bool carry_in_scalar(Rewrite *r, const Access *write, const Access *read)
+/* Returns whether the recurrence is linear. */
+
+static bool carry_in_scalar(Rewrite *r, const Access *write, const Access *read, Expr *first)
 {
     Arena *arena = r->arena;
     const char *name = arena_printf(arena, "%s_previous", read->array->name);
-    Carry carry = {r, read, ir_temporary(arena, name, read->expr->type)};
-    Stmt *copy = rewrite_copy(r), *load = load_first(&carry);
+    Carry carry = {r, read, rewrite_preload(r, name, first)};
+    Stmt *copy = rewrite_copy(r);
     StmtList stmts = copy->body->list;
     bool is_linear = false;
 
@@ -88,25 +86,37 @@ static bool carry_in_scalar(Rewrite *r, const Access *write, const Access *read)
         }
         ir_append(arena, copy->body, stmt);
     }
-    if (!load || !is_linear)
-        return false;
-    ir_append(arena, r->out, ir_decl(arena, carry.var, NULL));
-    ir_append(arena, r->out, ir_set(arena, carry.var, ir_int(arena, carry.var->type, 0)));
-    ir_append(arena, r->out, load);
     rewrite_range(r, r->out, copy, r->loop->first, r->loop->end);
-    return true;
+    return is_linear;
+}
+
+/* The read of the previous element, if it is the only one that depends on `write`. */
+static const Access *recurrence_of(const Rewrite *r, const Access *write)
+{
+    AccessList accesses = dependence_accesses(r->arena, r->loop, write->array);
+    const Access *found = NULL;
+    FOR_EACH (access, accesses) {
+        if (!dependence_is_carried(r->loop, write, access))
+            continue;
+        if (found || access->statement != write->statement || access->expr->read != access ||
+            !reads_previous(r, write, access))
+            return NULL;
+        found = access;
+    }
+    return found;
 }
 
 const char *rewrite_carry(Rewrite *r)
 {
     FOR_EACH (array, r->table->arrays) {
         const Access *write = sole_write(r, array);
-        if (!write || !type_is_scalar(write->expr->type))
-            continue;
-        FOR_EACH (read, write->statement->accesses)
-            if (read != write && read->array == array && read->expr->read == read &&
-                reads_previous(r, write, read) && carry_in_scalar(r, write, read))
-                return arena_printf(r->arena, "scalar replacement of %s", array->name);
+        const Access *read =
+            write && type_is_scalar(write->expr->type) ? recurrence_of(r, write) : NULL;
+        Expr *first = read ? first_read(r, read) : NULL;
+        if (first)
+            return carry_in_scalar(r, write, read, first)
+                       ? arena_printf(r->arena, "scalar replacement of %s", array->name)
+                       : NULL;
     }
     return NULL;
 }

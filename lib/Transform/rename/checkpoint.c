@@ -67,12 +67,14 @@ static int64_t memory_of(const Slice *slice)
 static double share_of_work(const Slice *slice)
 {
     const Rewrite *r = slice->rewrite;
-    StmtList assignments = {0};
-    FOR_EACH (stmt, slice->stmts)
-        if (stmt->kind == STMT_ASSIGN)
-            PUSH(r->arena, assignments, stmt);
-    return work_guess(work_of(r->table, r->loop->stmt->body, &assignments, 0)) /
-           work_guess(work_of(r->table, r->loop->stmt->body, NULL, 0));
+    Stmt *body = r->loop->stmt->body;
+    StmtList stmts = ir_stmts_in(r->arena, body), rest = {0};
+
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind != STMT_BLOCK && !slice_has(slice, stmt))
+            PUSH(r->arena, rest, stmt);
+    return 1 - work_guess(work_of(r->table, body, &rest, 0)) /
+                   work_guess(work_of(r->table, body, NULL, 0));
 }
 
 static bool leaves_something(const Slice *slice)

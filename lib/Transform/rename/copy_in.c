@@ -89,7 +89,7 @@ static bool plan(CopyIn *c, Rewrite *r)
 static void allocate(CopyIn *c, const Expr *count)
 {
     Arena *arena = c->r->arena;
-    c->position = ir_temporary(arena, "position", &type_long);
+    c->position = rewrite_declare(c->r, "position", &type_long);
     FOR_EACH (read, c->reads)
         PUSH(arena, c->saved,
              rewrite_scratch(c->r, arena_printf(arena, "old_%s", read->array->name),

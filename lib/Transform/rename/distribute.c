@@ -247,12 +247,12 @@ static bool has_result(const Graph *g, Nodes nodes)
 }
 
 /* Returns whether the loop passes a scalar on. */
-static bool emit_loop(Graph *g, Nodes own)
+static bool emit_loop(Graph *g, Nodes own, Var *position)
 {
     Rewrite *r = g->r;
     Arena *arena = r->arena;
     Stmt *copy = rewrite_copy(r);
-    Var *position = ir_temporary(arena, "position", &type_long);
+
     size_t body_count = copy->body->list.count;
     bool expands = false;
 
@@ -295,8 +295,9 @@ const char *rewrite_distribute(Rewrite *r)
     if (useful < 2)
         return NULL;
 
+    Var *position = rewrite_declare(r, "position", &type_long);
     bool expands = false;
     FOR_EACH (nodes, loops)
-        expands |= emit_loop(&g, nodes);
+        expands |= emit_loop(&g, nodes, position);
     return expands ? "distribution; scalar expansion" : "distribution";
 }

@@ -16,6 +16,7 @@ typedef struct Renamer {
     Table *original, *table;
     Stmt *scratch;
     VEC(const char *) techniques;
+    const char *hint;
     bool regroups;
 } Renamer;
 
@@ -48,7 +49,7 @@ static Table *replace(const Table *table, size_t at, const Stmt *replacement)
         FOR_EACH (stmt, part)
             ir_append(arena, nest->body, ir_clone(arena, stmt));
     }
-    return table_revise(table, nest, &(Refusal){0});
+    return table_revise(table, nest);
 }
 
 static void set_table(Renamer *renamer, Table *table)
@@ -62,11 +63,11 @@ static void set_table(Renamer *renamer, Table *table)
 static bool rewrite(Renamer *renamer, const Split *split, size_t at)
 {
     static const char *(*const rewrites[])(Rewrite *) = {
-        rewrite_cut,        rewrite_halo,  rewrite_checkpoint,
+        rewrite_extremum,   rewrite_cut,   rewrite_halo,    rewrite_checkpoint,
         rewrite_distribute, rewrite_carry, rewrite_copy_in,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rewrites); i++) {
-        Rewrite r = rewrite_begin(split, renamer->licence);
+        Rewrite r = rewrite_begin(split, renamer->licence, &renamer->hint);
         const char *technique = rewrites[i](&r);
         if (!technique)
             continue;
@@ -132,24 +133,31 @@ static SplitList plan_splits(const Renamer *renamer, bool must_be_free)
     return splits;
 }
 
-/* Work that was added counts as serial: on two ranks, doing it costs as much as not sharing it. */
-static Expr *overhead(const Renamer *renamer, SplitList splits, Expr *before)
+/* What stays on rank 0, and the work that was added. That counts as serial too: on two ranks,
+ * doing it costs as much as not sharing it. */
+static Expr *overhead(Table *table, SplitList splits, const Expr *before)
 {
-    Arena *arena = renamer->arena;
-    Table *table = renamer->table;
-    Expr *after = work_of(table, table->nest->body, NULL, 0), *alone = ir_clone_expr(arena, after);
+    Arena *arena = table->arena;
+    Stmt *body = table->nest->body;
+    Expr *added =
+        ir_binary(arena, OP_SUB, work_of(table, body, NULL, 0), ir_clone_expr(arena, before));
+    Expr *total = ir_binary(arena, OP_MAX, added, ir_long(arena, 0));
 
-    FOR_EACH (split, splits)
-        alone = ir_binary(arena, OP_SUB, alone, work_of(table, split.loop->stmt, NULL, 0));
-    Expr *added = ir_binary(arena, OP_SUB, after, ir_clone_expr(arena, before));
-    return ir_binary(arena, OP_ADD, alone, ir_binary(arena, OP_MAX, added, ir_long(arena, 0)));
+    FOR_EACH (stmt, body->list) {
+        bool is_split = false;
+        FOR_EACH (split, splits)
+            is_split |= split.loop->stmt == stmt;
+        if (!is_split)
+            total = ir_binary(arena, OP_ADD, total, work_of(table, stmt, NULL, 0));
+    }
+    return total;
 }
 
 static Region *assemble(const Renamer *renamer, SplitList splits)
 {
     Arena *arena = renamer->arena;
     Expr *work = work_of(renamer->original, renamer->original->nest->body, NULL, 0);
-    Expr *extra = overhead(renamer, splits, work);
+    Expr *extra = overhead(renamer->table, splits, work);
     Region *region = assemble_splits(renamer->table, splits);
     Expr *gain = ir_binary(arena, OP_SUB, ir_clone_expr(arena, work), ir_clone_expr(arena, extra));
 
@@ -173,12 +181,13 @@ Renaming rename_nest(const Split *split, bool splits, const Licence *licence)
 {
     Table *table = split->table;
     Arena *arena = table->arena;
-    Renamer renamer = {arena, licence, table, table, ir_block(arena), {0}, false};
+    Renamer renamer = {arena, licence, table, table, .scratch = ir_block(arena)};
     Renaming renaming = {0};
 
     if (split->loop->stmt->source->pragma.kind != PRAGMA_NONE || !needs_rewriting(split, splits))
         return renaming;
     rewrite_all(&renamer);
+    renaming.hint = renamer.hint;
     SplitList planned = renamer.table == table ? (SplitList){0} : plan_splits(&renamer, splits);
     if (!assemble_is_possible(renamer.table, planned) ||
         isl_ctx_last_error(table->isl) != isl_error_none) {
@@ -188,8 +197,10 @@ Renaming rename_nest(const Split *split, bool splits, const Licence *licence)
     FOR_EACH (technique, renamer.techniques)
         renaming.techniques = join(arena, renaming.techniques, technique);
     renaming.summary = renaming.techniques;
-    FOR_EACH (part, planned)
+    FOR_EACH (part, planned) {
         renaming.summary = join(arena, renaming.summary, part.summary);
+        renaming.hint = part.hint ? part.hint : renaming.hint;
+    }
     renaming.region = assemble(&renamer, planned);
     return renaming;
 }

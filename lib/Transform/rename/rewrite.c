@@ -8,14 +8,14 @@
 
 enum { BLOCK_WORK = 4096, MAX_BLOCK_SIZE = 256, MIN_BLOCKS = 32, MIN_CAPPED_SIZE = 8 };
 
-static Var *declare(Rewrite *r, const char *name, const Type *type)
+Var *rewrite_declare(Rewrite *r, const char *name, const Type *type)
 {
     Var *var = ir_temporary(r->arena, name, type);
     ir_append(r->arena, r->out, ir_decl(r->arena, var, NULL));
     return var;
 }
 
-Rewrite rewrite_begin(const Split *split, const Licence *licence)
+Rewrite rewrite_begin(const Split *split, const Licence *licence, const char **hint)
 {
     Arena *arena = split->table->arena;
     Rewrite r = {.arena = arena,
@@ -23,15 +23,16 @@ Rewrite rewrite_begin(const Split *split, const Licence *licence)
                  .loop = split->loop,
                  .split = split,
                  .licence = licence,
+                 .hint = hint,
                  .out = ir_block(arena),
                  .scratch = ir_block(arena)};
 
-    r.counter = r.loop->primary ? r.loop->primary : declare(&r, "trip", &type_long);
+    r.counter = r.loop->primary ? r.loop->primary : rewrite_declare(&r, "trip", &type_long);
     FOR_EACH (scalar, r.loop->scalars) {
         Var *start = NULL;
         if (scalar.role == SCALAR_INDUCTION && scalar.var != r.counter) {
-            start =
-                declare(&r, arena_printf(arena, "%s_start", scalar.var->name), scalar.var->type);
+            start = rewrite_declare(&r, arena_printf(arena, "%s_start", scalar.var->name),
+                                    scalar.var->type);
             ir_append(arena, r.out, ir_set(arena, start, ir_var(arena, scalar.var)));
         }
         PUSH(arena, r.starts, start);
@@ -104,11 +105,22 @@ void rewrite_number(const Rewrite *r, Stmt *copy, Var *position, const Expr *bia
     Expr *counter = ir_cast(arena, &type_long, ir_var(arena, r->counter));
 
     copy->body->list = (StmtList){0};
-    ir_append(arena, copy->body, ir_decl(arena, position, NULL));
+
     ir_append(arena, copy->body,
               ir_set(arena, position, rewrite_combine(r, OP_SUB, counter, bias)));
     FOR_EACH (stmt, rest)
         ir_append(arena, copy->body, stmt);
+}
+
+Var *rewrite_preload(Rewrite *r, const char *name, Expr *value)
+{
+    Arena *arena = r->arena;
+    Var *var = rewrite_declare(r, name, value->type);
+    Expr *runs = rewrite_combine(r, OP_LT, r->loop->first, r->loop->end);
+
+    ir_append(arena, r->out,
+              ir_set(arena, var, ir_select(arena, runs, value, ir_int(arena, var->type, 0))));
+    return var;
 }
 
 Var *rewrite_scratch(Rewrite *r, const char *name, const Type *element, const Expr *count)
@@ -117,7 +129,7 @@ Var *rewrite_scratch(Rewrite *r, const char *name, const Type *element, const Ex
     Var *pointer = ir_temporary(arena, name, type_pointer(arena, element));
     Expr *bytes = rewrite_combine(r, OP_MUL, count, ir_long(arena, element->size));
 
-    table_parameter(r->table, pointer)->is_scratch = true;
+    table_parameter(r->table, pointer);
     ir_append(
         arena, r->scratch,
         ir_decl(arena, pointer, RUNTIME_CALL(arena, "parcc_scratch", &type_void_pointer, bytes)));

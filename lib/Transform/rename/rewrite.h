@@ -13,6 +13,7 @@ typedef struct Rewrite {
     const Loop *loop;
     const Split *split; /* what private copies and reductions would solve */
     const Licence *licence;
+    const char **hint; /* where to name a licence that is missing */
 
     Stmt *out;      /* the block that replaces the loop */
     Stmt *scratch;  /* allocations, for the start of the region */
@@ -22,6 +23,7 @@ typedef struct Rewrite {
 } Rewrite;
 
 /* Each returns the name of its technique, or NULL if it does not apply. */
+const char *rewrite_extremum(Rewrite *r);
 const char *rewrite_cut(Rewrite *r);
 const char *rewrite_halo(Rewrite *r);
 const char *rewrite_checkpoint(Rewrite *r);
@@ -31,7 +33,7 @@ const char *rewrite_copy_in(Rewrite *r);
 
 /* rewrite.c. Functions clone the bounds that they are given. */
 
-Rewrite rewrite_begin(const Split *split, const Licence *licence);
+Rewrite rewrite_begin(const Split *split, const Licence *licence, const char **hint);
 /* Leaves the induction variables as the original does. */
 void rewrite_finish(Rewrite *r);
 /* a op b, on clones. */
@@ -43,6 +45,9 @@ Stmt *rewrite_copy(const Rewrite *r);
 void rewrite_range(const Rewrite *r, Stmt *block, Stmt *copy, const Expr *lower, const Expr *upper);
 /* Makes the body of `copy` start by setting `position` to the iteration's number less `bias`. */
 void rewrite_number(const Rewrite *r, Stmt *copy, Var *position, const Expr *bias);
+Var *rewrite_declare(Rewrite *r, const char *name, const Type *type);
+/* A new variable that starts as `value`, which is evaluated only if there are iterations. */
+Var *rewrite_preload(Rewrite *r, const char *name, Expr *value);
 /* A pointer to `count` elements that all steps can reach. */
 Var *rewrite_scratch(Rewrite *r, const char *name, const Type *element, const Expr *count);
 Expr *rewrite_element(const Rewrite *r, Var *array, Var *index);

@@ -75,8 +75,11 @@ bool scan_is_linear(const Rewrite *r, const Expr *value, Var *var)
     Linear l = {r->arena, var, var, false};
     strip_mask(&value);
     homogeneous(&l, value);
-    return !l.failed && (var->type->kind == TYPE_INT ||
-                         (var->type->kind == TYPE_FLOAT && r->licence->reassociate));
+    if (l.failed || var->type->kind != TYPE_FLOAT)
+        return !l.failed && var->type->kind == TYPE_INT;
+    if (!r->licence->reassociate && ir_mentions(value, var))
+        *r->hint = "-fassociative-math";
+    return r->licence->reassociate;
 }
 
 /* The mask that every update of `var` applies, or 0 if they differ. */
@@ -224,14 +227,6 @@ static bool is_uniform(const Slice *slice)
     return true;
 }
 
-static Var *declare_like(Rewrite *r, const Var *var, const char *suffix)
-{
-    Var *own =
-        ir_temporary(r->arena, arena_printf(r->arena, "%s_%s", var->name, suffix), var->type);
-    ir_append(r->arena, r->out, ir_decl(r->arena, own, NULL));
-    return own;
-}
-
 void scan_blocks(Rewrite *r, const Slice *slice, int64_t size, VarList saved)
 {
     Scan scan = {.r = r, .slice = slice};
@@ -239,8 +234,8 @@ void scan_blocks(Rewrite *r, const Slice *slice, int64_t size, VarList saved)
 
     for (size_t i = 0; i < state.count; i++) {
         Lane lane = {.var = state.at[i], .saved = saved.at[i]};
-        lane.gain = declare_like(r, lane.var, "gain");
-        lane.offset = declare_like(r, lane.var, "offset");
+        lane.gain = rewrite_declare(r, "gain", lane.var->type);
+        lane.offset = rewrite_declare(r, "offset", lane.var->type);
         PUSH(r->arena, scan.lanes, lane);
         r->regroups |= lane.var->type->kind == TYPE_FLOAT;
     }
