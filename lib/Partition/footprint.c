@@ -310,7 +310,7 @@ Stmt *footprint_of_nest(Table *table, Var *sink)
         describe_assumption(&describer, block, assumption_at);
     describe_values(&describer, block);
     FOR_EACH (array, (table->original ? table->original : table)->arrays)
-        if (!array->is_local)
+        if (!array->is_local && !array->measured)
             describe_array(&describer, block, array, all_uses(table, array));
     return block;
 }

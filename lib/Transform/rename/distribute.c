@@ -240,9 +240,12 @@ static Partition partition(Graph *g)
 /* Whether `nodes` do more than compute operands for another loop, which is what replay is for. */
 static bool has_result(const Graph *g, Nodes nodes)
 {
-    for (size_t i = 0; i < g->nodes.count; i++)
-        if (nodes & bit(i) && !g->nodes.at[i].users)
+    for (size_t i = 0; i < g->nodes.count; i++) {
+        const Var *var = ir_scalar_target(g->nodes.at[i].stmt);
+        const Scalar *scalar = scalars_find(&g->r->loop->scalars, var);
+        if (nodes & bit(i) && (!var || (scalar && scalar->role != SCALAR_PRIVATE)))
             return true;
+    }
     return false;
 }
 

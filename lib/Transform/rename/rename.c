@@ -113,7 +113,8 @@ static bool has_inner_loop(const Table *table, const Loop *loop)
     return false;
 }
 
-/* None if a nest or a loop over blocks would stay on rank 0: it may do better as it was written. */
+/* None if a nest or a loop over blocks would stay on rank 0: it may do better as it was written.
+ * Ranges cannot be measured, as the guard runs before there is scratch memory. */
 static SplitList plan_splits(const Renamer *renamer, bool must_be_free)
 {
     Table *table = renamer->table;
@@ -125,7 +126,7 @@ static SplitList plan_splits(const Renamer *renamer, bool must_be_free)
         if (!loop)
             continue;
         if (split_plan(table, loop, renamer->licence, &split, &(Refusal){0}) &&
-            !(must_be_free && is_hampered(&split)))
+            split.measured.count == 0 && !(must_be_free && is_hampered(&split)))
             PUSH(renamer->arena, splits, split);
         else if (has_inner_loop(table, loop))
             return (SplitList){0};
