@@ -64,6 +64,10 @@ static StepCode outline_step(Outline *outline, Stmt *stmt)
     code.footprint = footprint_piece(outline, name, step, false);
     code.merge = new_piece(outline, name, "merge", step->merge,
                            (Var *[]){step->cursor, step->log_end, NULL});
+    code.fused =
+        new_piece(outline, name, "fused", step->fused, (Var *[]){step->first, step->end, NULL});
+    if (step->fused)
+        code.fused.params.at[0]->type = &type_void_pointer;
     code.inspector = new_piece(outline, name, "inspector", step->inspector,
                                (Var *[]){step->first, step->end, step->inspection, NULL});
     if (step->inspector)
@@ -123,10 +127,15 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     kernel_print(arena, printer, kernel, outline->licence);
     if (step->merge) {
         VarList changed = changed_members(outline, code->merge.body);
-        FOR_EACH (var, changed)
+        VarList inner = ir_declared_vars(arena, code->fused.body);
+        FOR_EACH (var, changed) {
             ir_append(arena, code->merge.body, context_store(&outline->context, var));
+            if (step->fused && !vars_contain(&inner, var))
+                ir_append(arena, code->fused.body, context_store(&outline->context, var));
+        }
     }
     print_piece(outline, &code->merge);
+    print_piece(outline, &code->fused);
     print_piece(outline, &code->inspector);
     print_piece(outline, &code->inspected);
 
@@ -136,8 +145,8 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     print_line(printer, "static struct parcc_step %s = {", code->name);
     print_line(printer, "%s, %u, %s,", print_string_literal(arena, step->location.file),
                step->location.line, outline_flags(arena, flags, G_N_ELEMENTS(flags)));
-    print_line(printer, "%s, %s, %s, %s, %s, 0, 0", code->kernel.name, code->footprint.name,
-               code->merge.name, code->inspector.name, code->inspected.name);
+    print_line(printer, "%s, %s, %s, %s, %s, 0, %s", code->kernel.name, code->footprint.name,
+               code->merge.name, code->inspector.name, code->inspected.name, code->fused.name);
     print_line(printer, "};");
 }
 
@@ -159,7 +168,8 @@ static void call_step(Outline *outline, const StepCode *code, VarList changing)
     Arena *arena = outline->arena;
     const Context *context = &outline->context;
     const Step *step = code->stmt->step;
-    const Piece *pieces[] = {&code->kernel, &code->footprint, &code->merge, &code->inspector};
+    const Piece *pieces[] = {&code->kernel, &code->footprint, &code->merge, &code->fused,
+                             &code->inspector};
     Stmt *block = ir_block(arena);
     VarList needed = {0},
             results = step->merge ? changed_members(outline, code->merge.body) : (VarList){0};

@@ -16,7 +16,7 @@ typedef struct Piece {
 typedef struct StepCode {
     Stmt *stmt;
     const char *name;
-    Piece kernel, footprint, merge, inspector, inspected;
+    Piece kernel, footprint, merge, fused, inspector, inspected;
 } StepCode;
 
 typedef struct Outline {

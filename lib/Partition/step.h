@@ -46,6 +46,7 @@ struct Step {
     Var *log;
     Var *cursor, *log_end; /* the bytes that `merge` reads */
     Stmt *merge;
+    Stmt *fused;       /* may be NULL: kernel and merge in one, for when rank 0 runs a step alone */
     bool ordered;      /* the log grows with every iteration */
     bool fixed_chunks; /* the result depends on where chunks end */
 

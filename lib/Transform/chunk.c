@@ -201,15 +201,13 @@ static Stmt *chunk_loop(Chunk *chunk, Var *lower)
     return stmt;
 }
 
-static Stmt *assemble_kernel(Chunk *chunk)
+/* Appends `loop` to `block`, its initialization first as normal form has it. */
+static Stmt *with_loop(Arena *arena, Stmt *block, Stmt *loop)
 {
-    Stmt *kernel = chunk->prologue;
-    ir_append(chunk->arena, kernel, chunk->loop->init);
-    chunk->loop->init = NULL;
-    ir_append(chunk->arena, kernel, chunk->loop);
-    FOR_EACH (stmt, chunk->epilogue->list)
-        ir_append(chunk->arena, kernel, stmt);
-    return kernel;
+    ir_append(arena, block, loop->init);
+    loop->init = NULL;
+    ir_append(arena, block, loop);
+    return block;
 }
 
 static Step *new_step(const Split *split)
@@ -300,10 +298,15 @@ void split_apply(const Split *split, Region *region)
     chunk.loop = chunk_loop(&chunk, lower);
     if (split->inspected.count > 0)
         inspector_apply(&chunk);
+    if (step->ordered && !step->fixed_chunks)
+        step->fused =
+            with_loop(arena, ir_clone(arena, chunk.prologue), ir_clone(arena, chunk.loop));
     Stmt *records = replay_apply(&chunk);
     results_apply(&chunk);
     copies_apply(&chunk);
-    step->kernel = assemble_kernel(&chunk);
+    step->kernel = with_loop(arena, chunk.prologue, chunk.loop);
+    FOR_EACH (stmt, chunk.epilogue->list)
+        ir_append(arena, step->kernel, stmt);
     build_merge(&chunk, records);
     *loop->stmt = *host;
 }
