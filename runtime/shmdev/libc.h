@@ -22,4 +22,8 @@ int parcc_libc_pthread_create(unsigned long *thread, const void *attributes,
                               void *(*function)(void *), void *argument) __asm__("pthread_create")
     __attribute__((__weak__));
 
+/* Null unless the program is linked with AddressSanitizer. */
+extern char parcc_asan_marker __asm__("__asan_option_detect_stack_use_after_return")
+    __attribute__((__weak__));
+
 #endif

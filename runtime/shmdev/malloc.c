@@ -217,7 +217,7 @@ MALLOC_DEFINE(madvise, malloc_advise, "hidden");
 MALLOC_DEFINE(mmap, malloc_map, "hidden");
 MALLOC_DEFINE(mmap64, malloc_map, "hidden");
 
-/* Whether the last call reached a wrapper. Addresses would not tell: valgrind redirects calls. */
+/* Whether the last call reached a wrapper, and not a definition that has overridden it. */
 static bool malloc_was_reached(void)
 {
     bool reached = malloc_declined;
@@ -230,6 +230,9 @@ PARCC_SHARED bool parcc_malloc_is_ours(void)
     void *(*volatile allocate)(size_t) = parcc_wrap_malloc;
     void *(*volatile reallocate)(void *, size_t) = parcc_wrap_realloc;
     void (*volatile deallocate)(void *) = parcc_wrap_free;
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (preloaded && strstr(preloaded, "/vgpreload_"))
+        return false; /* valgrind, which replaces libc's allocator where it stands */
     malloc_declined = false;
     void *block = allocate(1);
     bool ours = malloc_was_reached();

@@ -165,20 +165,24 @@ PARCC_SHARED bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *
     return found;
 }
 
-/* Null pointers are common enough to spare the kernel the question. */
-static bool memory_is_near_null(uintptr_t address)
+/* Footprints are over-approximated, so they meet null and wild pointers by the thousand. This test
+ * is far cheaper than a question about mappings. */
+static bool memory_is_unmapped(uintptr_t address)
 {
-    return address < 4096;
+    unsigned char resident;
+    uintptr_t page = address & -parcc_os_page_size();
+    return !page || PARCC_SYSCALL(SYS_mincore, page, 1, &resident) == -ENOMEM;
 }
 
 PARCC_SHARED bool parcc_memory_readable(uintptr_t begin, uintptr_t end)
 {
     struct parcc_mapping mapping;
     for (; begin < end; begin = mapping.range.end)
-        if (memory_is_near_null(begin) || !parcc_memory_mapping(begin, &mapping) ||
-            mapping.range.begin > begin || !(mapping.access & PARCC_READABLE))
+        if (!memory_is_usual(begin, &mapping) &&
+            (memory_is_unmapped(begin) || !parcc_memory_mapping(begin, &mapping) ||
+             mapping.range.begin > begin || !(mapping.access & PARCC_READABLE)))
             return false;
-    return begin >= end;
+    return true;
 }
 
 /* An object can span mappings, as a library's data and bss do, but not a gap or a guard page. */
@@ -218,8 +222,6 @@ static struct parcc_range memory_heap_object(uintptr_t address)
 PARCC_SHARED struct parcc_range parcc_memory_object(uintptr_t address)
 {
     struct parcc_range stack = memory_live_stack(), image = parcc_layout.image;
-    if (memory_is_near_null(address))
-        return (struct parcc_range){address, address};
     /* The first block, too, may be pointed at from before it. */
     if (address < parcc_layout.heap.begin && address + MEMORY_ELEMENT >= parcc_layout.heap.begin)
         address = parcc_layout.heap.begin;
@@ -229,5 +231,7 @@ PARCC_SHARED struct parcc_range parcc_memory_object(uintptr_t address)
         return stack;
     if (image.begin < address && address < image.end)
         return image;
+    if (!address || (memory_is_unmapped(address) && memory_is_unmapped(address - 1)))
+        return (struct parcc_range){address, address};
     return memory_readable_run(address);
 }

@@ -146,7 +146,8 @@ PARCC_SHARED bool parcc_os_on_stack(size_t size, void (*function)(void))
 {
     ucontext_t caller, callee;
     uintptr_t guard = parcc_os_page_size();
-    char *stack = getcontext(&callee) == 0 ? parcc_os_map(0, guard + size, -1, 0) : NULL;
+    bool possible = !&parcc_asan_marker && getcontext(&callee) == 0;
+    char *stack = possible ? parcc_os_map(0, guard + size, -1, 0) : NULL;
     if (!stack)
         return false;
     PARCC_SYSCALL(SYS_mprotect, stack, guard, PROT_NONE);

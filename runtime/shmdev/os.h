@@ -58,7 +58,8 @@ void *parcc_os_map(uintptr_t address, uintptr_t size, int fd, uintptr_t file_off
 bool parcc_os_remap(struct parcc_range range, int flags, int fd, uintptr_t file_offset);
 void parcc_os_unmap(uintptr_t address, uintptr_t size);
 
-/* Calls `function` on a new stack of `size` bytes. False if there is no memory for one. */
+/* Calls `function` on a new stack of `size` bytes. False if there is no memory for one, or under
+ * AddressSanitizer, which would print a warning. */
 bool parcc_os_on_stack(size_t size, void (*function)(void));
 /* Registers handlers, any of them null, as pthread_atfork does. */
 void parcc_os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));

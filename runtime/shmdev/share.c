@@ -126,6 +126,36 @@ static void share_move_idle_stack(void)
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN | MAP_FIXED_NOREPLACE, -1, 0);
 }
 
+/* The kernel shows a command line and environment only from private memory, and the top shared page
+ * may hold their start. So it is pointed at a copy, by a call that takes the other bounds too. */
+static void share_keep_command_line(void)
+{
+    enum { SHARE_FIELDS = 52, SHARE_PR_SET_MM = 35, SHARE_PR_SET_MM_MAP = 14 };
+    uintptr_t field[SHARE_FIELDS] = {0}; /* numbered as in proc(5) */
+    char text[1024], *at = strrchr(parcc_os_read("/proc/self/stat", text, sizeof text), ')');
+    int i;
+    for (i = 3; at && i < SHARE_FIELDS && (at = strchr(at, ' ')); i++)
+        field[i] = strtoul(++at, NULL, 10);
+    uintptr_t begin = field[48], size = field[51] - begin;
+    char *copy = begin && begin < parcc_layout.stack.end ? parcc_os_map(0, size, -1, 0) : NULL;
+    if (!copy)
+        return;
+    uintptr_t shift = (uintptr_t)memcpy(copy, (void *)begin, size) - begin;
+    struct {
+        uint64_t code[2], data[2], heap[2], stack, arguments[2], environment[2], auxiliary;
+        int32_t auxiliary_size, executable;
+    } bounds = {{field[26], field[27]},
+                {field[45], field[46]},
+                {field[47], PARCC_SYSCALL(SYS_brk, 0)},
+                field[28],
+                {field[48] + shift, field[49] + shift},
+                {field[50] + shift, field[51] + shift},
+                0,
+                0,
+                -1};
+    PARCC_SYSCALL(SYS_prctl, SHARE_PR_SET_MM, SHARE_PR_SET_MM_MAP, &bounds, sizeof bounds);
+}
+
 static void share_move_stack(void)
 {
     enum { SHARE_TEMPORARY_STACK = 64 << 10 };
@@ -139,6 +169,7 @@ static void share_move_stack(void)
     if (share.frame < lowest.range.begin)
         share.frame = lowest.range.begin;
     parcc_os_on_stack(SHARE_TEMPORARY_STACK, share_move_idle_stack);
+    share_keep_command_line();
 }
 
 /* With strict accounting, running out of shared pages is a signal and not a null from malloc. */

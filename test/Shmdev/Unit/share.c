@@ -41,7 +41,7 @@ static void test_data(void)
     CHECK(job_add(early, sizeof early, 1) == 7 && early[MIB] == 8);
     char *block = strdup("allocated inside libc");
     check_shared(block, strlen(block));
-    block = realloc(block, 5 * MIB);
+    block = reallocarray(block, 5, MIB);
     check_shared(block, 5 * MIB);
     free(block);
 }
@@ -50,6 +50,12 @@ static void test_stack(void)
 {
     char local[MIB];
     check_shared(local, sizeof local);
+}
+
+static void test_command_line(void)
+{
+    char text[4096];
+    CHECK(strstr(parcc_os_read("/proc/self/cmdline", text, sizeof text), "shmdev-share"));
 }
 
 static void test_sparse(void)
@@ -146,6 +152,7 @@ int main(int count, char **arguments)
 {
     static const struct test_case cases[] = {{"data", test_data},
                                              {"stack", test_stack},
+                                             {"command-line", test_command_line},
                                              {"sparse", test_sparse},
                                              {"returned", test_returned},
                                              {"unlimited-stack", test_unlimited_stack},
