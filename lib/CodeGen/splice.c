@@ -163,12 +163,12 @@ static void check_assumptions(GString *out, const Unit *unit)
 {
     FOR_EACH (condition, unit->assumptions)
         emit(out,
-             "#if !(%s) && !defined PARCC_AS_WRITTEN\n"
-             "#define PARCC_AS_WRITTEN\n"
+             "#if !(%s) && !defined PARCC_SITES_OFF\n"
+             "#define PARCC_SITES_OFF\n"
              "#pragma message \"parcc assumed %s, so here every loop stays sequential\"\n"
              "#endif\n",
              condition, condition);
-    emit(out, "#ifdef PARCC_AS_WRITTEN\n#define PARCC_SITE(...)\n"
+    emit(out, "#ifdef PARCC_SITES_OFF\n#define PARCC_SITE(...)\n"
               "#else\n#define PARCC_SITE(...) __VA_ARGS__\n#endif\n");
 }
 
@@ -180,7 +180,7 @@ static bool is_conditional(const Unit *unit, const Generated *generated)
 static void emit_generated(GString *out, const char *text, bool conditional)
 {
     if (text)
-        emit(out, conditional ? "#ifndef PARCC_AS_WRITTEN\n%s\n#endif\n" : "%s\n", text);
+        emit(out, conditional ? "#ifndef PARCC_SITES_OFF\n%s\n#endif\n" : "%s\n", text);
 }
 
 static void suspend_macros(GString *out, const SpliceOptions *options)
