@@ -49,7 +49,7 @@ def layouts(options: argparse.Namespace) -> list[Layout]:
 
 def build_translated(options: argparse.Namespace, folder: Path) -> Path:
     parcc, translated = Parcc(options.build, options.embed_runtime), folder / "out.c"
-    parcc.translate(options.source, [*options.flags, *options.parcc_flags], translated)
+    parcc.translate(options.source, ["--report", *options.flags, *options.parcc_flags], translated)
     return parcc.compile(translated, [*options.cflags, *options.flags])
 
 

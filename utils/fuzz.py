@@ -61,7 +61,7 @@ class Trial:
     def __init__(self, parcc: Parcc, seed: int, folder: Path) -> None:
         rng = Random(seed)
         self.parcc, self.folder = parcc, folder
-        self.cflags = rng.choice(CFLAGS)
+        self.cflags = f"{rng.choice(CFLAGS)} -DPARCC_VECTOR_LIMIT={rng.choice([0, 1, 2, 2])}"
         self.layouts = [Layout(2), Layout(2, "mpi"), Layout(2, rng.choice(["auto", "mpi"]), False)]
         self.layouts += [Layout(rng.choice([1, 3, 3, 4, 5, 7]), way) for way in ("auto", "mpi")]
 

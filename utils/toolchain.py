@@ -106,7 +106,11 @@ class Parcc:
 
     def translate(self, source: Path, flags: Command, output: Path) -> Run:
         runtime = [] if self.embed_runtime else ["--link-runtime"]
-        return check([self.build / "bin" / "parcc", source, "-o", output, *runtime, *flags])
+        result = check([self.build / "bin" / "parcc", source, "-o", output, *runtime, *flags])
+        # parcc survives its own faults by leaving loops alone, which no comparison would notice.
+        if fault := re.search(rb".*internal error.*", result.stderr + result.stdout):
+            raise Failure(fault[0].decode(errors="replace").strip())
+        return result
 
     def report(self, source: Path, flags: Command, output: Path) -> list[Verdict]:
         """Translates, and says how."""
