@@ -166,7 +166,9 @@ static Region *assemble(const Renamer *renamer, SplitList splits)
     region->body = renamer->scratch;
     region->work = work;
     region->serial = ir_binary(arena, OP_ADD, region->serial, extra);
-    region->grain = ir_binary(arena, OP_MIN, region->grain, gain);
+    /* Never negative, so that it passes the threshold under PARCC_FORCE. */
+    region->grain =
+        ir_binary(arena, OP_MIN, region->grain, ir_binary(arena, OP_MAX, gain, ir_long(arena, 0)));
     region->required |= renamer->regroups;
     return region;
 }
