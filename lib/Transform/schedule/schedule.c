@@ -66,7 +66,9 @@ static bool gains(const Plan *plan, bool splits_as_written)
         return !splits_as_written && techniques & (deep | USING(INTERCHANGE));
     if (is_mere_wrapper(plan))
         return techniques & (deep | USING(PIVOT));
-    return splits_as_written ? techniques & (deep | USING(INTERCHANGE)) : techniques != 0;
+    if (splits_as_written)
+        return techniques & (deep | USING(INTERCHANGE)) && !(techniques & USING(WAVEFRONT));
+    return techniques != 0;
 }
 
 static Stmt *schedule_model(Model *model, bool splits_as_written, const char **summary)
