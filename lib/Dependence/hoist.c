@@ -100,7 +100,7 @@ typedef struct Round {
 static void add_call_stores(Round *round, const Expr *call)
 {
     for (size_t i = 0; i < call->arity; i++)
-        if (table_effect(call, i).writes && !ir_is_memory(call->arg[i]))
+        if (ir_effect(call, i).writes && !ir_is_memory(call->arg[i]))
             add_origins(round->table->arena, call->arg[i], &round->written);
 }
 

@@ -33,13 +33,6 @@ Symbol *table_parameter(Table *table, Var *var)
     return symbol ? symbol : add_symbol(table, SYMBOL_INVARIANT, NULL, var);
 }
 
-Effect table_effect(const Expr *call, size_t i)
-{
-    if (ir_calls(call, BUILTIN_MEMSET) || ir_calls(call, BUILTIN_MEMCPY))
-        return (Effect){.reads = i == 1 && ir_calls(call, BUILTIN_MEMCPY), .writes = i == 0};
-    return i < call->function->effects.count ? call->function->effects.at[i] : (Effect){0};
-}
-
 Location access_location(const Access *access)
 {
     return access->expr->location.file ? access->expr->location : access->statement->stmt->location;

@@ -207,7 +207,7 @@ static void refer_through_arguments(Walk *walk, const Expr *call, Expr *const *a
 
     for (int writes = 0; writes < 2; writes++)
         for (size_t i = 0; i < call->arity; i++) {
-            Effect effect = table_effect(call, i);
+            Effect effect = ir_effect(call, i);
             if (!(writes ? effect.writes : effect.reads))
                 continue;
             const Type *element =

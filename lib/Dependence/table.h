@@ -159,8 +159,6 @@ Symbol *table_symbol(const Table *table, const Var *var); /* NULL if it is not o
 int64_t table_constant_trips(const Table *table, const Loop *loop);
 /* Of the variables that `loop` uses, those that code after it may read. */
 VarList table_live_after(const Table *table, const Loop *loop);
-/* What `call` does through its argument number `i`. */
-Effect table_effect(const Expr *call, size_t i);
 Location access_location(const Access *access);
 bool loop_contains(const Loop *outer, const Loop *inner); /* or is; NULL contains everything */
 

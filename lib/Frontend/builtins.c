@@ -1,16 +1,18 @@
-/* The library functions whose effects are known. Those with hidden state or pointer results, such
- * as lgamma, rand and frexp, are left out. */
+/* The library functions whose effects are known. Those with hidden state, such as lgamma and rand,
+ * are left out. */
 #include "Frontend/parser.h"
 
 #include <string.h>
 
 /* A signature is a letter for the result, then one for each parameter. Families with `r` (real) or
  * `c` (complex) also come with the suffixes f and l. An empty signature is type-generic. */
-static const struct {
+typedef struct Family {
     Builtin builtin;
     const char *signature;
     const char *names;
-} families[] = {
+} Family;
+
+static const Family families[] = {
     {BUILTIN_MATH, "rr",
      "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 j0 j1 log log10 "
      "log1p log2 logb sin sinh sqrt tan tanh tgamma y0 y1"},
@@ -41,6 +43,10 @@ static const struct {
     {BUILTIN_MALLOC, "pz", "malloc"},
     {BUILTIN_CALLOC, "pzz", "calloc"},
     {BUILTIN_FREE, "vp", "free"},
+    {BUILTIN_NONE, "zp", "strlen"},
+    {BUILTIN_NONE, "ipp", "strcmp"},
+    {BUILTIN_NONE, "ippz", "strncmp memcmp"},
+    {BUILTIN_NONE, "rrp", "frexp"},
 };
 
 static char letter_for(CXType type, enum CXTypeKind real)
@@ -82,8 +88,7 @@ static const char *without_prefix(const char *name)
     return g_str_has_prefix(name, "__builtin_") ? name + strlen("__builtin_") : name;
 }
 
-/* What a function is, if the program declares it with this type and does not define it. */
-Builtin parse_builtin(const char *name, CXType signature)
+static const Family *find_family(const char *name, CXType signature)
 {
     const char *bare = without_prefix(name);
     g_autofree char *stem = g_strndup(bare, MAX(strlen(bare), 1) - 1);
@@ -91,16 +96,33 @@ Builtin parse_builtin(const char *name, CXType signature)
                            : g_str_has_suffix(bare, "l") ? CXType_LongDouble
                                                          : CXType_Invalid;
 
-    for (size_t k = 0; k < G_N_ELEMENTS(families); k++) {
-        const char *letters = families[k].signature;
-        if (words_contain(families[k].names, bare) &&
+    for (const Family *family = families; family < families + G_N_ELEMENTS(families); family++) {
+        const char *letters = family->signature;
+        if (words_contain(family->names, bare) &&
             (letters[0] ? has_signature(signature, letters, CXType_Double) : bare != name))
-            return families[k].builtin;
-        if (strpbrk(letters, "rc") && words_contain(families[k].names, stem) &&
+            return family;
+        if (strpbrk(letters, "rc") && words_contain(family->names, stem) &&
             has_signature(signature, letters, real))
-            return families[k].builtin;
+            return family;
     }
-    return BUILTIN_NONE;
+    return NULL;
+}
+
+/* Describes a function that the program declares with this type and does not define, if it is one
+ * of the library's. Those that are no Builtin read strings, or store a second result. */
+bool parse_builtin(Arena *arena, Function *function, CXType signature)
+{
+    const Family *family = find_family(function->name, signature);
+    if (!family)
+        return false;
+    function->builtin = family->builtin;
+    function->name = arena_printf(arena, "__builtin_%s", without_prefix(function->name));
+    for (size_t k = 1; family->builtin == BUILTIN_NONE && family->signature[k]; k++) {
+        bool is_pointer = family->signature[k] == 'p', stores = family->signature[0] == 'r';
+        PUSH(arena, function->effects,
+             (Effect){is_pointer && !stores, is_pointer && stores, .pointee_only = stores});
+    }
+    return true;
 }
 
 static bool is_empty_string(const Expr *expr)

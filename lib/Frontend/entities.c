@@ -9,9 +9,16 @@ static bool is_external(CXCursor declaration)
     return clang_getCursorLinkage(declaration) == CXLinkage_External;
 }
 
-static void hide(Parser *parser, Var *var, const char *kind)
+/* Code that the IR does not show may do anything with `var`. */
+static void expose(Var *var)
 {
     var->escapes = true;
+    var->observers++;
+}
+
+static void hide(Parser *parser, Var *var, const char *kind)
+{
+    expose(var);
     g_hash_table_insert(parser->hidden, var,
                         arena_printf(parser->arena, "%s '%s'", kind, var->name));
 }
@@ -22,7 +29,7 @@ static void read_var_attributes(Parser *parser, CXCursor declaration, Var *var)
         (parser->has_thread_privates && var->storage != STORAGE_AUTO))
         hide(parser, var, "thread-local");
     if (cursor_has_attribute(parser, declaration, "cleanup used section"))
-        var->escapes = true;
+        expose(var);
     if (cursor_has_attribute(parser, declaration, "weak"))
         hide(parser, var, "weak symbol");
     if (cursor_has_attribute(parser, declaration, "alias weakref asm")) {
@@ -49,6 +56,7 @@ Var *parse_var(Parser *parser, CXCursor declaration)
     var->escapes = is_external(declaration);
     var->is_const = clang_isConstQualifiedType(source) && !clang_isVolatileQualifiedType(source) &&
                     !(parse_is_array(source) && var->type->kind == TYPE_POINTER);
+    var->observers = var->escapes; /* by other files, unless settle_externals finds none */
     var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
     if (macros_redefine(parser, var->name))
         hide(parser, var, "the macro and variable");
@@ -83,13 +91,10 @@ static void note_library_use(Arena *arena, Unit *unit, CXCursor declaration, con
 
 static void declare_undefined(Parser *parser, CXCursor declaration, Function *function)
 {
-    function->builtin = parse_builtin(function->name, clang_getCursorType(declaration));
-    if (!cursor_in_system_header(declaration) && cursor_has_attribute(parser, declaration, "asm"))
-        function->builtin = BUILTIN_NONE;
-    if (!function->builtin)
+    bool is_renamed =
+        !cursor_in_system_header(declaration) && cursor_has_attribute(parser, declaration, "asm");
+    if (is_renamed || !parse_builtin(parser->arena, function, clang_getCursorType(declaration)))
         note_library_use(parser->arena, parser->unit, declaration, function->name);
-    else if (!g_str_has_prefix(function->name, "__builtin_"))
-        function->name = arena_printf(parser->arena, "__builtin_%s", function->name);
 }
 
 Function *parse_function(Parser *parser, CXCursor declaration)
@@ -131,7 +136,7 @@ static enum CXChildVisitResult note_mention(CXCursor cursor, CXCursor parent, CX
         if (target.kind == CXCursor_FunctionDecl)
             parse_function(parser, target)->address_taken = true;
         else if (target.kind == CXCursor_VarDecl || target.kind == CXCursor_ParmDecl)
-            parse_var(parser, target)->escapes = true;
+            expose(parse_var(parser, target));
         break;
     }
     case CXCursor_LabelRef:
@@ -166,6 +171,13 @@ static bool note_address(Expr *expr, void *data)
     if (expr->kind == EXPR_FUNCTION)
         expr->function->address_taken = true;
     return true;
+}
+
+static bool note_static_address(Expr *expr, void *data)
+{
+    if (expr->kind == EXPR_VAR)
+        expr->var->observers++;
+    return note_address(expr, data);
 }
 
 static void enter(Parser *parser, CXCursor declaration, Function *function)
@@ -213,7 +225,9 @@ void parse_static_initializer(Parser *parser, CXCursor declaration)
         return;
     Var *var = parse_var(parser, declaration);
     Expr *value = parse_initializer(parser, initializer, clang_getCursorType(declaration));
-    ir_walk_expr(value, note_address, NULL);
+    ir_walk_expr(value, note_static_address, NULL);
+    if (var->type->kind == TYPE_POINTER && !ir_is_int(value, 0))
+        var->observers++;
     if (var->is_const && !parse_has_opaque(value))
         var->init = value;
 }
@@ -234,6 +248,24 @@ static void declare_global(Parser *parser, CXCursor declaration, GHashTable *def
         PUSH(parser->arena, parser->unit->globals, var);
 }
 
+/* Other files can use external names, unless this one has main and calls none of them. */
+static void settle_externals(Parser *parser)
+{
+    const Unit *unit = parser->unit;
+    bool is_alone = unit->has_main && unit->undefined.count == 0;
+    g_autoptr(GHashTable) externals = g_hash_table_new(g_str_hash, g_str_equal);
+
+    FOR_EACH (name, unit->externals)
+        g_hash_table_add(externals, (void *)name);
+    FOR_EACH (global, unit->globals) {
+        global->observers -= is_alone && g_hash_table_contains(externals, global->name);
+        if (parser->has_aliases)
+            expose(global);
+    }
+    FOR_EACH (function, unit->functions)
+        function->callers += !is_alone && g_hash_table_contains(externals, function->name);
+}
+
 void parse_declarations(Parser *parser, const CursorList *top_level)
 {
     g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
@@ -252,6 +284,5 @@ void parse_declarations(Parser *parser, const CursorList *top_level)
     }
     for (size_t k = 0; k < parser->pending_functions.count; k++)
         define_function(parser, parser->pending_functions.at[k]);
-    FOR_EACH (global, parser->unit->globals)
-        global->escapes = global->escapes || parser->has_aliases;
+    settle_externals(parser);
 }

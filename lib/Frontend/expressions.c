@@ -182,13 +182,8 @@ static Expr *direct_call(Parser *parser, CXCursor cursor, Function *callee, Expr
                                           "vfork getcontext swapcontext",
                                           callee->name))
         parser->function->returns_twice = true;
-    if (callee->params.count > 0 && callee->params.count != args->count) {
-        /* The body of a variadic function cannot stand for the call. */
-        callee->address_taken = true;
-        callee = ir_builtin(parser->arena, callee->name, BUILTIN_NONE, callee->result);
-    }
     /* Without a prototype, arguments arrive promoted. */
-    for (size_t k = 0; k < callee->params.count; k++)
+    for (size_t k = 0; k < MIN(callee->params.count, args->count); k++)
         args->at[k] = ir_cast(parser->arena, callee->params.at[k]->type, args->at[k]);
     Expr *call = ir_call(parser->arena, callee, args->count, args->at);
     call->type = parse_type_of(parser, cursor);

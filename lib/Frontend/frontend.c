@@ -1,4 +1,5 @@
 /* Runs clang over the text as gcc would read it, and converts what it finds. */
+#include "Frontend/census.h"
 #include "Frontend/parser.h"
 
 #include <stdio.h>
@@ -124,6 +125,7 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
     parse_preprocessor_facts(&parser, &top_level);
     parse_name_facts(&parser);
     parse_declarations(&parser, &top_level);
+    census_take(unit);
     unit->observes_errno = unit->reads_errno || !unit->has_main || unit->undefined.count > 0;
     unit->observes_fenv = unit->reads_fenv || !unit->has_main;
 }

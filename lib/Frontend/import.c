@@ -43,6 +43,7 @@ static Var *copy_var(Importer *importer, const Var *var)
     Var *copy = arena_copy(importer->arena, var, sizeof *var);
     copy->type = type_map(&importer->types, var->type);
     copy->init = NULL;
+    copy->observers = 0;
     return copy;
 }
 
@@ -118,11 +119,12 @@ static bool fits(const Expr *call, const Function *callee)
 static Expr *bind_call(Importer *importer, const Unit *caller, Expr *call)
 {
     Function *callee = call->function;
-    const char *name = callee->name + (callee->builtin ? strlen("__builtin_") : 0);
+    bool is_builtin = g_str_has_prefix(callee->name, "__builtin_");
+    const char *name = callee->name + (is_builtin ? strlen("__builtin_") : 0);
 
-    if (callee->builtin && link_candidates(importer->program, importer->unit, name).count == 0)
+    if (is_builtin && link_candidates(importer->program, importer->unit, name).count == 0)
         return call;
-    callee = callee->builtin ? NULL : reach(importer, caller, callee);
+    callee = is_builtin ? NULL : reach(importer, caller, callee);
     if (callee == call->function && !g_hash_table_contains(importer->imported, callee))
         return call;
     if (!callee || !fits(call, callee)) {

@@ -2,9 +2,9 @@
  *
  * Guarantees, for the copy that it returns:
  * - Calls are inlined. Expressions have no side effects: they call only BUILTIN_PURE and
- *   BUILTIN_MATH functions and the nest's helpers. No source-form node remains, nor STMT_RETURN.
- * - STMT_EXPR holds a call to memset, memcpy or free. An allocation is the whole right-hand side,
- *   but for a cast, of an assignment to a variable, and never yields NULL.
+ *   BUILTIN_MATH functions. No source-form node remains, nor STMT_RETURN.
+ * - Any other call is a whole STMT_EXPR, or the whole right-hand side, but for a cast, of an
+ *   assignment to a variable. An allocation never yields NULL.
  * - STMT_DECL has no initializer, except for const tables with static storage. Loops have no
  * `init`. `body` and `other` are blocks. A loop's condition names the counter itself where it can.
  * - Jumps go forward, to a label in an enclosing block, and are gone wherever if-else can say the
@@ -23,11 +23,11 @@ typedef struct Nest {
     VarList addressed; /* scalars that are still the operand of an & in `body` */
     /* Free variables of `body`, arrays too, whose contents code after the loop may read. */
     VarList live_out;
-    /* Free pointers to memory of their own that nothing after the loop reads. */
+    /* Free arrays, and free pointers to memory of their own, that nothing but the loop reads. */
     VarList dead_buffers;
     /* Conditions on free variables that must hold on entry: a function pointer's targets. */
     ExprList assumptions;
-    /* Normal-form copies of recursive callees that touch nothing outside their own frames. */
+    /* Normal-form copies of recursive callees. They reach memory only through their parameters. */
     FunctionList helpers;
 } Nest;
 

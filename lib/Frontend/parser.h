@@ -159,7 +159,7 @@ void parse_static_initializer(Parser *parser, CXCursor declaration);
 void parse_declarations(Parser *parser, const CursorList *top_level);
 
 /* builtins.c */
-Builtin parse_builtin(const char *name, CXType signature);
+bool parse_builtin(Arena *arena, Function *function, CXType signature);
 Expr *parse_builtin_value(Parser *parser, const Function *callee, const ExprList *args);
 
 /* expressions.c */

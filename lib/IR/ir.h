@@ -86,6 +86,7 @@ struct Var {
     bool is_const;
     bool is_register; /* so its address cannot be taken */
     bool is_restrict; /* printed on generated variables */
+    size_t observers; /* Frontend/census.h */
     Expr *init;       /* of a const variable with static storage, if understood */
 };
 
@@ -119,6 +120,7 @@ struct Function {
     Builtin builtin;
     Location location;
     VEC(Effect) effects; /* of a helper, one for each parameter */
+    size_t callers;      /* Frontend/census.h */
     bool address_taken;
     bool returns_twice;       /* calls setjmp or vfork, so its loops are left alone */
     const Liveness *liveness; /* computed on first use */
@@ -258,7 +260,7 @@ struct Stmt {
     const SourceLoop *source; /* NULL if generated */
     bool tests_last;          /* do ... while */
     bool independent; /* iterations share no memory that one writes; says nothing of scalars */
-    int vectors;      /* if positive: vectorize with so many vectors at a time; if negative: never */
+    int vectors; /* if positive: vectorize with so many vectors at a time; if negative: never */
 };
 
 #endif

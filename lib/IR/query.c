@@ -105,6 +105,13 @@ bool ir_calls(const Expr *expr, Builtin builtin)
     return expr->kind == EXPR_CALL && expr->function && expr->function->builtin == builtin;
 }
 
+Effect ir_effect(const Expr *call, size_t i)
+{
+    if (ir_calls(call, BUILTIN_MEMSET) || ir_calls(call, BUILTIN_MEMCPY))
+        return (Effect){.reads = i == 1 && ir_calls(call, BUILTIN_MEMCPY), .writes = i == 0};
+    return i < call->function->effects.count ? call->function->effects.at[i] : (Effect){0};
+}
+
 bool ir_has_call(Arena *arena, Stmt *stmt, Builtin builtin)
 {
     ExprList exprs = ir_exprs_in(arena, stmt);

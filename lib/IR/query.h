@@ -17,6 +17,8 @@ bool ir_mentions_any(const Expr *expr, const VarList *vars);
 size_t ir_count_uses(Stmt *stmt, const Var *var);
 bool ir_calls(const Expr *expr, Builtin builtin); /* `expr` itself is such a call */
 
+/* What `call` may do through argument `i`. */
+Effect ir_effect(const Expr *call, size_t i);
 bool ir_has_call(Arena *arena, Stmt *stmt, Builtin builtin);
 
 /* The scalar variable that `stmt` assigns, or NULL. */

@@ -106,7 +106,7 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
     const Array *array = copy->array;
     Var *var = array->var;
     bool is_dead =
-        asserted || (var ? !vars_contain(&split->live, var) : is_dead_buffer(split, array));
+        asserted || (var && !vars_contain(&split->live, var)) || is_dead_buffer(split, array);
     if (!asserted &&
         !coverage_allows_copies(split->table, split->loop, array, !is_dead, &copy->conditions))
         return false;

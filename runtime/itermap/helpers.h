@@ -9,6 +9,16 @@
 
 #define PARCC_HELPER static __inline__ __attribute__((__always_inline__, __unused__))
 
+/* Output that a loop does, under names that clash with no declaration of the program's. */
+int parcc_printf(const char *format, ...) __asm__("printf");
+int parcc_fprintf(void *stream, const char *format, ...) __asm__("fprintf");
+int parcc_puts(const char *text) __asm__("puts");
+int parcc_putchar(int c) __asm__("putchar");
+int parcc_fputs(const char *text, void *stream) __asm__("fputs");
+int parcc_fputc(int c, void *stream) __asm__("fputc");
+int parcc_putc(int c, void *stream) __asm__("putc");
+int parcc_fflush(void *stream) __asm__("fflush");
+
 PARCC_HELPER void parcc_set_dim(struct parcc_dim *dim, long stride, long first, long last)
 {
     dim->stride = stride;

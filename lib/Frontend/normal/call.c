@@ -60,7 +60,7 @@ static Expr *take_result(Arena *arena, Stmt *block, Var *result)
 {
     const Stmt *last = block->list.at[block->list.count - 1];
     if (last->kind == STMT_ASSIGN && last->target->kind == EXPR_VAR &&
-        last->target->var == result && !tree_is_allocation(last->expr)) {
+        last->target->var == result && !tree_is_allocation(last->expr) && !tree_has_effects(last)) {
         block->list.count--;
         if (!ir_stmt_mentions(block, result))
             return last->expr;
@@ -108,16 +108,9 @@ static Expr *lower_builtin(Lower *l, const Call *call)
     return call->used ? ir_clone_expr(l->arena, call->arg[1]) : NULL;
 }
 
-static Expr *refuse_unknown(Lower *l, const Expr *site, const char *name)
+static bool is_unknown(const Function *function)
 {
-    static const char *const exits[] = {
-        "exit",    "_exit",      "_Exit",         "quick_exit",     "abort",
-        "longjmp", "siglongjmp", "__assert_fail", "__builtin_trap", NULL,
-    };
-    if (!g_strv_contains(exits, name))
-        return lower_refuse(l, REASON_CALL, site, name);
-    const char *spelled = g_str_equal(name, "__assert_fail") ? "assert" : name;
-    return lower_refuse(l, REASON_EARLY_EXIT, site, arena_printf(l->arena, "'%s'", spelled));
+    return !function->body && function->builtin == BUILTIN_NONE && function->effects.count == 0;
 }
 
 static Expr *lower_resolved(Lower *l, const Call *call);
@@ -156,7 +149,7 @@ static void assume(Lower *l, Expr *pointer, Expr *condition)
         if (ir_equal(known, condition))
             return;
     PUSH(l->arena, l->job->nest.assumptions, condition);
-    PUSH(l->arena, l->job->dispatched, pointer);
+    PUSH(l->arena, l->job->fixed_pointers, pointer);
 }
 
 /* Branches over the functions that operand `slot` may point to and that can be lowered. That it
@@ -221,7 +214,7 @@ static Expr *lower_recursion(Lower *l, const Call *call, int depth)
         for (size_t slot = 1; slot < call->count; slot++)
             if (is_unknown_function(call->arg[slot]))
                 return dispatch(l, call, slot);
-        Expr *value = lower_helper_call(l, call->site, function, call->arg + 1);
+        Expr *value = lower_helper_call(l, call->site, function, call->arg + 1, call->used);
         if (l->job->refusal.reason != REASON_RECURSION)
             return value;
         roll_back(l->job, checkpoint);
@@ -244,8 +237,10 @@ static Expr *lower_resolved(Lower *l, const Call *call)
     const Function *function = call->arg[0]->function;
     if (function->builtin != BUILTIN_NONE)
         return lower_builtin(l, call);
+    if (is_unknown(function))
+        return lower_refuse(l, REASON_CALL, call->site, function->name);
     if (!function->body)
-        return refuse_unknown(l, call->site, function->name);
+        return lower_effects(l, rebuild(l->arena, call), call->used);
     if (function->params.count != call->count - 1)
         return lower_refuse(l, REASON_UNSUPPORTED, call->site, "a variable number of arguments");
     int depth = activations(l->frame, function);
@@ -255,9 +250,17 @@ static Expr *lower_resolved(Lower *l, const Call *call)
 
 Expr *lower_call(Lower *l, const Expr *site, bool used)
 {
+    if (exits_in(site)) {
+        lower_exit(l, site->location);
+        return used ? ir_var(l->arena, lower_temporary(l, "unreached", site->type)) : NULL;
+    }
+    bool is_output = !used && output_is_call(site);
     /* Blame the call itself ahead of its arguments. */
-    if (site->function && !site->function->body && site->function->builtin == BUILTIN_NONE)
-        return refuse_unknown(l, site, site->function->name);
+    if (site->function && is_unknown(site->function) && !is_output)
+        return lower_refuse(l, REASON_CALL, site, site->function->name);
     Call call = lower_operands(l, site, used);
-    return lower_resolved(l, &call);
+    if (!is_output)
+        return lower_resolved(l, &call);
+    lower_output(l, rebuild(l->arena, &call));
+    return NULL;
 }

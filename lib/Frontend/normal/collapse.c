@@ -16,7 +16,8 @@ static Expr *before(const Collapse *c, const Stmt *stmt, Expr *value);
 static Expr *before_assignment(const Collapse *c, const Stmt *assign, Expr *value)
 {
     const Var *var = ir_scalar_target(assign);
-    if (!var || var->escapes || !vars_contain(&c->own, var) || tree_is_allocation(assign->expr))
+    if (!var || var->escapes || !vars_contain(&c->own, var) || tree_is_allocation(assign->expr) ||
+        tree_has_effects(assign))
         return NULL;
     /* A call must still happen exactly once. */
     if (tree_has_call(assign->expr) && !ir_equal(tree_uncast(value), assign->target))

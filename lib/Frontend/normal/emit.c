@@ -39,6 +39,14 @@ Expr *lower_spill(Lower *l, Expr *value)
     return copy;
 }
 
+Expr *lower_effects(Lower *l, Expr *call, bool used)
+{
+    if (used)
+        return lower_spill(l, call);
+    lower_emit(l, ir_eval(l->arena, call));
+    return NULL;
+}
+
 void lower_discard(Lower *l, Expr *value)
 {
     if (tree_has_call(value))

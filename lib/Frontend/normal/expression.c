@@ -1,8 +1,6 @@
 /* Lowers expressions. Where C leaves the order of side effects open, it is gcc's. */
 #include "Frontend/normal/lower.h"
 
-enum { MAX_SIZE = 40000 };
-
 static Expr *lower_value(Lower *l, const Expr *expr)
 {
     return lower_expr(l, expr, true);
@@ -344,7 +342,7 @@ static Expr *value_of(Lower *l, const Expr *expr, bool used)
 Expr *lower_expr(Lower *l, const Expr *expr, bool used)
 {
     used &= expr->type->kind != TYPE_VOID;
-    Expr *value = ++l->job->size > MAX_SIZE || lower_failed(l)
+    Expr *value = ++l->job->size > LOWER_MAX_SIZE || lower_failed(l)
                       ? lower_refuse(l, REASON_LIMIT, expr, "code size after inlining")
                       : value_of(l, expr, used);
     if (!used) {

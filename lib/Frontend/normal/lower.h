@@ -12,7 +12,19 @@ typedef struct Helper {
     const Function *source;
     ExprList targets;
     Function *copy;
+    ExprList inputs;    /* the values of the copy's last parameters, in terms of earlier ones */
+    uint64_t only_adds; /* the set of pointer parameters p that serve only for p[0] += e */
 } Helper;
+
+typedef VEC(Helper *) HelperList;
+
+/* A variable that a helper is taken to reach in no way but by its name. */
+typedef struct Unaliased {
+    Var *var;
+    const Function *function;
+} Unaliased;
+
+enum { LOWER_MAX_SIZE = 40000, HELPER_MAX_PARAMETERS = 64 };
 
 /* What the lowering of one nest accumulates. A copy is a checkpoint. */
 typedef struct Job {
@@ -21,9 +33,10 @@ typedef struct Job {
     Nest nest;
     Refusal refusal;
     size_t size; /* expressions lowered so far */
-    VEC(Helper) helpers;
-    VarList helper_inputs; /* the global scalars that they read */
-    ExprList dispatched;   /* the function pointers that `nest.assumptions` speak of */
+    HelperList helpers;
+    int open_helpers; /* whose bodies are being lowered */
+    VEC(Unaliased) unaliased;
+    ExprList fixed_pointers; /* streams, and the function pointers of `nest.assumptions` */
 } Job;
 
 /* One copy of a function's body, or the nest itself. */
@@ -55,6 +68,8 @@ void lower_emit(Lower *l, Stmt *stmt);
 void lower_splice(Lower *l, const Stmt *block);
 Var *lower_temporary(Lower *l, const char *name, const Type *type);
 Expr *lower_spill(Lower *l, Expr *value);
+/* Gives a call that may touch memory a statement of its own. Returns its value, if `used`. */
+Expr *lower_effects(Lower *l, Expr *call, bool used);
 /* Drops `value`, but for calls that may set errno. */
 void lower_discard(Lower *l, Expr *value);
 /* An expression that gives, once `later` has run, what `value` gives now. */
@@ -112,9 +127,32 @@ Expr *lower_inline(Lower *l, const Function *function, Expr *const *args, bool u
 /* helper.c */
 
 /* Arguments that point to functions must be EXPR_FUNCTION. */
-Expr *lower_helper_call(Lower *l, const Expr *site, const Function *function, Expr *const *args);
-/* Passes the helpers the globals that they read, and lists them in the nest. */
+Expr *lower_helper_call(Lower *l, const Expr *site, const Function *function, Expr *const *args,
+                        bool used);
+/* The helper that `expr` itself calls, or NULL. */
+Helper *helper_called(const Job *job, const Expr *expr);
+/* Lists the helpers in the nest, once `addressed` is known. */
 void lower_finish_helpers(Arena *arena, Job *job);
+
+/* inputs.c and effects.c. Each completes a group of helpers, or returns false. */
+
+bool inputs_lift(Arena *arena, Job *job, const HelperList *group);
+/* Appends the arguments that `call` lacks. */
+void inputs_pass(Arena *arena, const Helper *helper, Expr *call, bool from_nest);
+bool effects_find(Arena *arena, const Job *job, const HelperList *group);
+
+/* exits.c */
+
+/* The first run of statements that, once entered, surely ends the program; empty if none does. */
+Span exits_among(Stmt *const *stmts, size_t count);
+bool exits_in(const Expr *expr);
+void lower_exit(Lower *l, Location location);
+
+/* output.c */
+
+bool output_is_call(const Expr *call);
+/* `call` is one of those, with lowered arguments. */
+void lower_output(Lower *l, Expr *call);
 
 /* records.c */
 

@@ -1,4 +1,5 @@
 /* The steps to normal form, and the facts that a Nest states about its body. */
+#include "Frontend/census.h"
 #include "Frontend/normal/liveness.h"
 #include "Frontend/normal/lower.h"
 
@@ -39,11 +40,11 @@ void lower_finish(Lower *l)
         var->escapes = vars_contain(&addressed, var);
 }
 
-/* The assumptions are checked on entry, so they must go on holding. */
-static void check_dispatched(Arena *arena, Job *job)
+/* These are read once, on entry. */
+static void check_fixed_pointers(Arena *arena, Job *job)
 {
     VarList written = tree_written(arena, job->nest.body);
-    FOR_EACH (pointer, job->dispatched)
+    FOR_EACH (pointer, job->fixed_pointers)
         if (vars_contain(&written, pointer->var) ||
             vars_contain(&job->nest.addressed, pointer->var))
             refuse(&job->refusal, REASON_CALL, pointer->location, pointer->var->name);
@@ -78,6 +79,21 @@ static VarList live_out(Arena *arena, Stmt *body, const VarList *dead)
     return live;
 }
 
+static VarList dead_buffers(Arena *arena, const Job *job, const VarList *dead)
+{
+    Stmt *body = job->nest.body;
+    VarList free = ir_free_vars(arena, body), written = tree_written(arena, body), buffers = {0};
+
+    if (may_leak_pointer(arena, body, dead))
+        return buffers;
+    FOR_EACH (var, free)
+        if (var->type->kind == TYPE_ARRAY ||
+            (var->type->kind == TYPE_POINTER && !vars_contain(&written, var) &&
+             !vars_contain(&job->nest.addressed, var)))
+            PUSH(arena, buffers, var);
+    return census_confined(arena, job->source, &buffers);
+}
+
 static void finish_nest(Lower *l)
 {
     Arena *arena = l->arena;
@@ -88,14 +104,14 @@ static void finish_nest(Lower *l)
     jumps_structure(arena, nest->body);
     lower_split_records(l, &liveness.confined, &live);
     lower_finish(l);
-    lower_finish_helpers(arena, l->job);
-
     nest->live_out = live_out(arena, nest->body, &liveness.dead);
     VarList addressed = tree_addressed(arena, nest->body);
     FOR_EACH (var, addressed)
         if (type_is_scalar(var->type))
             PUSH(arena, nest->addressed, var);
-    check_dispatched(arena, l->job);
+    nest->dead_buffers = dead_buffers(arena, l->job, &liveness.dead);
+    lower_finish_helpers(arena, l->job);
+    check_fixed_pointers(arena, l->job);
 }
 
 Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal)
@@ -105,7 +121,8 @@ Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *ref
     Lower l = {.arena = arena, .job = &job, .frame = &frame, .out = job.nest.body};
 
     if (loop->source->function->returns_twice)
-        refuse(&job.refusal, REASON_UNSUPPORTED, loop->location, "a function that calls setjmp");
+        refuse(&job.refusal, REASON_UNSUPPORTED, loop->location,
+               "a function with setjmp or a computed goto");
     lower_stmt(&l, loop);
     g_hash_table_unref(frame.bindings);
     if (!lower_failed(&l))

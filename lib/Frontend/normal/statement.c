@@ -13,8 +13,12 @@ static void lower_dead_declaration(Lower *l, Var *var)
 
 void lower_list(Lower *l, Stmt *const *stmts, size_t count)
 {
+    Span exit = exits_among(stmts, count);
     for (size_t i = 0; i < count; i++) {
-        if (stmts[i]->kind == STMT_LABEL || jumps_fall_through(l->out))
+        bool is_reached = stmts[i]->kind == STMT_LABEL || jumps_fall_through(l->out);
+        if (is_reached && i + 1 == exit.end && exit.begin < exit.end)
+            lower_exit(l, stmts[i]->location);
+        else if (is_reached && (i < exit.begin || i >= exit.end))
             lower_stmt(l, stmts[i]);
         else if (stmts[i]->kind == STMT_DECL)
             lower_dead_declaration(l, stmts[i]->var);

@@ -25,6 +25,12 @@ bool tree_has_call(const Expr *expr)
     return found;
 }
 
+bool tree_has_effects(const Stmt *stmt)
+{
+    return stmt->kind == STMT_EXPR ||
+           (stmt->kind == STMT_ASSIGN && ir_calls(tree_uncast(stmt->expr), BUILTIN_NONE));
+}
+
 size_t tree_size(const Expr *expr)
 {
     size_t size = 1;
@@ -96,9 +102,9 @@ static bool note_effect(Stmt *stmt, void *data)
     } else if (root && !vars_contain(&effects->own, root)) {
         vars_add(effects->arena, &effects->written, root);
         effects->shared |= is_shared(root);
-    } else if (stmt->kind == STMT_EXPR || (stmt->kind == STMT_ASSIGN && !root)) {
-        effects->indirect = effects->shared = true;
     }
+    if (tree_has_effects(stmt) || (stmt->kind == STMT_ASSIGN && !root))
+        effects->indirect = effects->shared = true;
     return true;
 }
 
@@ -123,7 +129,7 @@ static bool is_changed(const Effects *effects, const Expr *expr, bool is_read)
         for (size_t i = 0; i < expr->arity; i++)
             if (is_changed(effects, expr->arg[i], true))
                 return true;
-        return expr->kind == EXPR_CALL && !expr->function->builtin && effects->shared;
+        return false;
     }
 }
 

@@ -9,8 +9,10 @@
 Expr *tree_uncast(const Expr *expr);
 /* malloc, calloc or a variable-length array, under any casts. */
 bool tree_is_allocation(const Expr *expr);
-/* Whether it calls libm or a helper, and so can be neither dropped nor repeated for free. */
+/* Whether it calls libm, and so can be neither dropped nor repeated for free. */
 bool tree_has_call(const Expr *expr);
+/* Whether a simple statement is a call that may touch any memory, or assigns the result of one. */
+bool tree_has_effects(const Stmt *stmt);
 size_t tree_size(const Expr *expr);
 bool tree_holds_pointer(const Type *type);
 /* The variables of which `stmt` takes the address, or that of a part. */

@@ -1,0 +1,77 @@
+/* Recognizes the paths that end the program, such as a failed assertion. What they do on the way
+ * does not matter: a nest runs only if its guard shows that they are not taken. */
+#include "Frontend/normal/lower.h"
+
+enum { MAX_CALL_DEPTH = 3 };
+
+static bool call_exits(const Expr *expr, int depth);
+
+static bool find_jump(Stmt *stmt, void *found)
+{
+    *(bool *)found |= stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE ||
+                      stmt->kind == STMT_GOTO || stmt->kind == STMT_RETURN ||
+                      stmt->kind == STMT_LABEL || stmt->kind == STMT_CASE;
+    return true;
+}
+
+static bool stmt_exits(const Stmt *stmt, int depth);
+
+static Span find_exit(Stmt *const *stmts, size_t count, int depth)
+{
+    size_t last = 0;
+    while (last < count && !stmt_exits(stmts[last], depth))
+        last++;
+    if (last == count)
+        return (Span){count, count};
+    size_t first = last;
+    for (bool jumps = false; first > 0 && (ir_walk(stmts[first - 1], find_jump, &jumps), !jumps);)
+        first--;
+    return (Span){first, last + 1};
+}
+
+static bool stmt_exits(const Stmt *stmt, int depth)
+{
+    if (stmt->kind == STMT_EXPR)
+        return call_exits(tree_uncast(stmt->expr), depth);
+    if (stmt->kind == STMT_LOOP && stmt->tests_last) /* do { ... } while (0) */
+        return stmt_exits(stmt->body, depth);
+    if (stmt->kind != STMT_BLOCK)
+        return false;
+    Span exit = find_exit(stmt->list.at, stmt->list.count, depth);
+    return exit.begin == 0 && exit.end > 0;
+}
+
+static bool call_exits(const Expr *expr, int depth)
+{
+    static const char *const exits[] = {
+        "exit", "_exit", "_Exit",   "quick_exit", "abort",          "__assert_fail",
+        "err",  "errx",  "longjmp", "siglongjmp", "__builtin_trap", "__builtin_unreachable",
+        NULL,
+    };
+    if (expr->kind == EXPR_COMMA)
+        return call_exits(tree_uncast(expr->arg[0]), depth) ||
+               call_exits(tree_uncast(expr->arg[1]), depth);
+    if (expr->kind != EXPR_CALL || !expr->function)
+        return false;
+    if (!expr->function->body)
+        return g_strv_contains(exits, expr->function->name);
+    return depth < MAX_CALL_DEPTH && stmt_exits(expr->function->body, depth + 1);
+}
+
+Span exits_among(Stmt *const *stmts, size_t count)
+{
+    return find_exit(stmts, count, 0);
+}
+
+bool exits_in(const Expr *expr)
+{
+    return call_exits(expr, 0);
+}
+
+void lower_exit(Lower *l, Location location)
+{
+    Expr *call = ir_call(l->arena, ir_builtin(l->arena, "__builtin_trap", BUILTIN_TRAP, &type_void),
+                         0, NULL);
+    call->location = location;
+    lower_emit(l, ir_eval(l->arena, call));
+}
