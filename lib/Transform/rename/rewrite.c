@@ -6,7 +6,7 @@
 #include "Partition/calls.h"
 #include "Partition/work.h"
 
-enum { BLOCK_WORK = 4096, MAX_BLOCK_SIZE = 256, MIN_BLOCKS = 32, MIN_CAPPED_SIZE = 8 };
+enum { BLOCK_WORK = 4096, MAX_BLOCK_SIZE = 256, MIN_BLOCKS = 32, LINE_ELEMENTS = 8 };
 
 Var *rewrite_declare(Rewrite *r, const char *name, const Type *type)
 {
@@ -157,9 +157,10 @@ int64_t rewrite_block_size(const Rewrite *r)
     int64_t trips = table_constant_trips(r->table, r->loop), size = MAX_BLOCK_SIZE;
 
     while (size > 1 && ((double)size * work > BLOCK_WORK ||
-                        (trips >= 0 && size > MIN_CAPPED_SIZE && trips < MIN_BLOCKS * size)))
+                        (trips >= 0 && size > LINE_ELEMENTS && trips < MIN_BLOCKS * size)))
         size /= 2;
-    return size;
+    /* Vector lanes take a block each, and at a power-of-two stride would share one cache set. */
+    return size > 2 * LINE_ELEMENTS ? size - LINE_ELEMENTS : size;
 }
 
 Expr *rewrite_block_count(const Rewrite *r, int64_t size)
