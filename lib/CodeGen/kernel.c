@@ -110,11 +110,12 @@ static void print_dispatch(Arena *arena, Printer *printer, const Function *kerne
 
 void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const Licence *licence)
 {
-    Vectorized variants[LEVELS] = {{vectorize_prepare(arena, kernel->body), .leaves_some = true}};
-    bool is_fragile = may_be_fused(arena, variants[0].body), gains = false;
+    Stmt *body = vectorize_prepare(arena, kernel->body);
+    Vectorized variants[LEVELS] = {vectorize(arena, body, NULL, licence)};
+    bool is_fragile = may_be_fused(arena, body), gains = false;
 
     for (int level = 1; level < LEVELS; level++) {
-        variants[level] = vectorize(arena, variants[0].body, &levels[level].isa, licence);
+        variants[level] = vectorize(arena, body, &levels[level].isa, licence);
         gains |= variants[level].loops > 0 || (variants[level].leaves_some && !is_fragile);
     }
     if (!gains) {

@@ -21,7 +21,7 @@ typedef struct Vectorized {
     bool leaves_some; /* a loop remains that the C compiler may well vectorize */
 } Vectorized;
 
-/* Rewrites a copy of a prepared body. The result uses the macros in `vectorize_macros`. */
+/* Rewrites a copy of a prepared body; without an `isa`, only to unroll short loops. The result uses the macros in `vectorize_macros`. */
 Vectorized vectorize(Arena *arena, const Stmt *body, const Isa *isa, const Licence *licence);
 
 extern const char vectorize_macros[];

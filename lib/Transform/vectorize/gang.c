@@ -3,30 +3,26 @@
 
 #include "Dependence/induction.h"
 
-enum { BODY_SIZE_LIMIT = 6000, PRIVATE_BYTES_LIMIT = 256 * 1024 };
+enum { BODY_SIZE_LIMIT = 6000 };
 
-static bool is_local_aggregate(const Stmt *stmt)
+static bool calls_are_understood(Arena *arena, Stmt *body)
 {
-    return stmt->kind == STMT_DECL && stmt->var->storage == STORAGE_AUTO &&
-           !type_is_scalar(stmt->var->type);
+    ExprList nodes = ir_exprs_in(arena, body);
+    FOR_EACH (node, nodes)
+        if (node->kind == EXPR_CALL && !ir_calls(node, BUILTIN_PURE) &&
+            !ir_calls(node, BUILTIN_MATH) && !ir_calls(node, BUILTIN_MEMSET) &&
+            !ir_calls(node, BUILTIN_MEMCPY) && !logs_is_append(node))
+            return false;
+    return true;
 }
 
 static bool is_understood(Arena *arena, Stmt *loop)
 {
     StmtList stmts = ir_stmts_in(arena, loop);
-    ExprList nodes = ir_exprs_in(arena, loop);
-    size_t calls = 0;
-
-    FOR_EACH (node, nodes)
-        calls += node->kind == EXPR_CALL && !ir_calls(node, BUILTIN_PURE) &&
-                 !ir_calls(node, BUILTIN_MATH) && !ir_calls(node, BUILTIN_MEMSET) &&
-                 !ir_calls(node, BUILTIN_MEMCPY);
-    FOR_EACH (stmt, stmts) {
-        calls -= ir_is_logged(stmt);
-        if (is_local_aggregate(stmt) && stmt->expr)
+    FOR_EACH (stmt, stmts)
+        if (arrays_declares(stmt) && stmt->expr)
             return false;
-    }
-    return calls == 0 && nodes.count <= BODY_SIZE_LIMIT && !loop->tests_last &&
+    return ir_exprs_in(arena, loop).count <= BODY_SIZE_LIMIT && !loop->tests_last &&
            !ir_early_exit(arena, loop);
 }
 
@@ -117,122 +113,69 @@ static void note_moving(Gang *gang, Stmt *loop)
     PUSH(gang->arena, gang->moving, gang->lane);
 }
 
-bool gang_form(Gang *gang, const Stmt *original)
+bool gang_is_invariant(const Gang *gang, const Expr *expr)
+{
+    return !ir_mentions_any(expr, &gang->moving) && !structure_may_trap(expr);
+}
+
+/* Loads and stores are what vectors do worst, so as many as possible go. */
+static void reduce_traffic(Gang *gang, const Stmt *loop)
 {
     Arena *arena = gang->arena;
-    Stmt *loop = ir_clone(arena, original);
-    ScalarList scalars = scalars_classify(arena, loop);
     VarList counters = {0};
 
-    gang->shapes = g_hash_table_new(NULL, NULL);
-    if (!is_understood(arena, loop) || !count_trips(gang, loop, &scalars))
-        return false;
-    gang->source = loop->source;
-    gang->lane = ir_temporary(arena, "lane", &type_long);
-    gang->before = ir_block(arena);
-    gang->after = ir_block(arena);
-    gang->body = ir_clone_fresh(arena, loop->body);
-    structure_name_continue(arena, gang->body);
-    ir_append(arena, gang->body, ir_clone_fresh(arena, loop->other));
-    VarList carried = own_scalars(gang, loop, &scalars);
-
-    simplify(gang);
     if (loop->vectors == 0)
         trips_unroll(arena, gang->body);
     simplify(gang);
     FOR_EACH (induction, gang->inductions)
         PUSH(arena, counters, induction.var);
     promote_memory(arena, gang->body, &counters);
+    scope_narrow(arena, gang->body);
     promote_repeats(arena, gang->body);
     scope_narrow(arena, gang->body);
+}
+
+static void begin(Gang *gang, const Stmt *loop)
+{
+    Arena *arena = gang->arena;
+
+    gang->source = loop->source;
+    gang->lane = ir_temporary(arena, "lane", &type_long);
+    gang->setup = ir_block(arena);
+    gang->teardown = ir_block(arena);
+    gang->before = ir_block(arena);
+    gang->after = ir_block(arena);
+    gang->body = ir_clone_fresh(arena, loop->body);
+    structure_name_continue(arena, gang->body);
+    ir_append(arena, gang->body, ir_clone_fresh(arena, loop->other));
+}
+
+bool gang_form(Gang *gang, const Stmt *original)
+{
+    Arena *arena = gang->arena;
+    Stmt *loop = ir_clone(arena, original);
+    ScalarList scalars = scalars_classify(arena, loop);
+
+    gang->shapes = g_hash_table_new(NULL, NULL);
+    if (!is_understood(arena, loop) || !count_trips(gang, loop, &scalars))
+        return false;
+    begin(gang, loop);
+    VarList carried = own_scalars(gang, loop, &scalars);
+    simplify(gang);
+    note_moving(gang, loop);
+    arrays_adopt(gang);
+    if (!calls_are_understood(arena, gang->body))
+        return false;
+    reduce_traffic(gang, loop);
     structure_control(arena, gang->body, &gang->lockstep);
     webs_split(arena, gang->body);
+    note_moving(gang, loop);
+    if (loop->vectors == 0 && shape_analyse(gang))
+        pack_rows(gang);
     note_moving(gang, loop);
     order_defer(gang, carried);
     note_moving(gang, loop);
     return shape_analyse(gang);
-}
-
-typedef struct Privatization {
-    Gang *gang;
-    const Var *var;
-    Var *copies;
-    size_t mentions, elements;
-} Privatization;
-
-static bool is_element(const Expr *expr, const Var *var)
-{
-    if (expr->kind != EXPR_INDEX || !shape_lane_type(expr->type))
-        return false;
-    while (expr->kind == EXPR_INDEX && expr->arg[0]->type->kind == TYPE_ARRAY)
-        expr = expr->arg[0];
-    return expr->kind == EXPR_VAR && expr->var == var;
-}
-
-static bool count_uses(Expr *expr, void *data)
-{
-    Privatization *p = data;
-    p->mentions += expr->kind == EXPR_VAR && expr->var == p->var;
-    p->mentions += expr->kind == EXPR_ADDRESS && is_element(expr->arg[0], p->var);
-    p->elements += is_element(expr, p->var);
-    return true;
-}
-
-static const Type *with_lanes_last(Arena *arena, const Type *type, int64_t lanes)
-{
-    return type->kind == TYPE_ARRAY
-               ? type_array(arena, with_lanes_last(arena, type->base, lanes), type->length)
-               : type_array(arena, type, lanes);
-}
-
-static Expr *rebased(const Privatization *p, Expr *lvalue)
-{
-    Arena *arena = p->gang->arena;
-    return lvalue->kind == EXPR_VAR ? ir_var(arena, p->copies)
-                                    : ir_index(arena, rebased(p, lvalue->arg[0]), lvalue->arg[1]);
-}
-
-static Expr *subscript_by_lane(Expr *expr, void *data)
-{
-    const Privatization *p = data;
-    Arena *arena = p->gang->arena;
-    return is_element(expr, p->var)
-               ? ir_index(arena, rebased(p, expr), ir_var(arena, p->gang->lane))
-               : expr;
-}
-
-/* a[q] becomes a[q][lane], so that it is one vector; or a[lane][q] if pointers may reach it. */
-static Var *privatize(Gang *gang, const Var *var, int64_t lanes)
-{
-    Arena *arena = gang->arena;
-    Privatization p = {.gang = gang, .var = var};
-
-    ir_walk_exprs(gang->body, count_uses, &p);
-    if (p.mentions == p.elements) {
-        p.copies = ir_temporary(arena, var->name, with_lanes_last(arena, var->type, lanes));
-        ir_rewrite(gang->body, subscript_by_lane, &p);
-        PUSH(arena, gang->per_lane, p.copies);
-    } else {
-        p.copies = ir_temporary(arena, var->name, type_array(arena, var->type, lanes));
-        ir_substitute(arena, gang->body, var,
-                      ir_index(arena, ir_var(arena, p.copies), ir_var(arena, gang->lane)));
-    }
-    return p.copies;
-}
-
-bool gang_privatize(Gang *gang, int64_t lanes)
-{
-    StmtList stmts = ir_stmts_in(gang->arena, gang->body);
-    int64_t bytes = 0;
-
-    FOR_EACH (stmt, stmts)
-        if (is_local_aggregate(stmt)) {
-            bytes += stmt->var->type->size * lanes;
-            ir_append(gang->arena, gang->before,
-                      ir_decl(gang->arena, privatize(gang, stmt->var, lanes), NULL));
-            *stmt = (Stmt){.kind = STMT_BLOCK};
-        }
-    return bytes <= PRIVATE_BYTES_LIMIT && (bytes == 0 || shape_analyse(gang));
 }
 
 void gang_clear(Gang *gang)

@@ -19,31 +19,53 @@ typedef struct Shape {
     Poly stride; /* in bytes for an address; the loop does not change its factors */
 } Shape;
 
+typedef struct Extent {
+    const Var *array;
+    Expr *bytes;
+} Extent;
+
 typedef struct Gang {
     Arena *arena;
     const Isa *isa;
     const Licence *licence;
 
-    Stmt *body;           /* never assigns the inductions */
-    Stmt *before, *after; /* all gangs: they start and finish the partial reductions */
+    Stmt *body;             /* never assigns the inductions */
+    Stmt *before, *after;   /* a loop over gangs: they start and finish the partial reductions */
+    Stmt *setup, *teardown; /* scalar code around all such loops... */
+    Expr *guard;            /* ...which may run only if this holds, unless it is NULL */
     const SourceLoop *source;
     Expr *trips;
     ScalarList inductions;
-    Var *lane;        /* its number */
-    VarList moving;   /* what differs between iterations or within one */
-    VarList lockstep; /* see structure_control */
-    VarList per_lane; /* arrays whose last subscript is the lane */
+    Var *lane;           /* its number */
+    VarList moving;      /* what differs between iterations or within one */
+    VarList lockstep;    /* see structure_control */
+    VarList interleaved; /* arrays whose last subscript is the lane */
+    VEC(Extent) extents; /* of the arrays that the body declares without a length */
 
+    ExprList
+        *unwrapped; /* if set, collects the wrapping values that shapes then take to be linear */
     GHashTable *shapes; /* Var -> Shape, for all but the uniform variables from outside */
     int64_t width;      /* the size of the elements that most of the work is on, and of masks */
 } Gang;
 
 /* gang.c. `gang` has its first three fields set. Fails if the loop is not understood. */
 bool gang_form(Gang *gang, const Stmt *loop);
-/* Gives each of `lanes` lanes its own copy of the arrays that the body declares. Fails if they
- * would be too large. */
-bool gang_privatize(Gang *gang, int64_t lanes);
+/* Whether `expr` can be evaluated before the loop. */
+bool gang_is_invariant(const Gang *gang, const Expr *expr);
 void gang_clear(Gang *gang);
+
+/* arrays.c: turns storage that each iteration allocates into arrays that it declares. */
+void arrays_adopt(Gang *gang);
+/* An array for the body to declare, whose size is known before the loop. */
+Var *arrays_new(Gang *gang, const char *name, const Type *element, Expr *bytes);
+bool arrays_declares(const Stmt *stmt);
+/* Gives each lane its own copy of the arrays that the body declares. Fails if they are too large.
+ */
+bool arrays_privatize(Gang *gang, int64_t lanes);
+bool arrays_is_interleaved(const Gang *gang, const Expr *lvalue);
+
+/* pack.c */
+void pack_rows(Gang *gang);
 
 /* order.c: moves what must happen in the order of iterations, starting with all uses of `carried`,
  * to one `ordered` statement at the end of the body. If that is an if, its condition only says

@@ -90,7 +90,7 @@ static Stmt *strip_mine(Gang *gang, const Stmt *loop, int64_t known_trips)
     Arena *arena = gang->arena;
     int64_t lanes = gang->isa->register_bytes / gang->width, vectors = vectors_for(gang, loop);
     Var *left = ir_temporary(arena, "left", &type_long);
-    Stmt *block = ir_block(arena);
+    Stmt *block = gang->setup;
 
     /* Gangs are a power of two, and fit one word of bits. */
     vectors = INT64_C(1) << g_bit_nth_msf((gulong)MIN(vectors, 64 / lanes), -1);
@@ -101,10 +101,15 @@ static Stmt *strip_mine(Gang *gang, const Stmt *loop, int64_t known_trips)
         whole.frequency = floor((double)known_trips / (double)whole.lanes);
     ir_append(arena, block,
               ir_decl(arena, left, known_trips >= 0 ? ir_long(arena, known_trips) : gang->trips));
-    if (!gang_privatize(gang, whole.lanes) || !append_strip(gang, block, whole))
+    if (!arrays_privatize(gang, whole.lanes) || !append_strip(gang, block, whole))
         return NULL;
     ir_append(arena, block, remainder_of(gang, loop, whole, known_trips));
-    return block;
+    ir_append(arena, block, gang->teardown);
+    if (!gang->guard)
+        return block;
+    Stmt *guarded = ir_if(arena, gang->guard, block, ir_clone_fresh(arena, loop));
+    guarded->frequency = 1;
+    return guarded;
 }
 
 static Stmt *vectorized(const Planner *p, const Stmt *loop, int64_t known_trips)
@@ -139,7 +144,7 @@ static void plan_block(const Planner *p, Stmt *block);
 
 static Stmt *plan_loop(const Planner *p, Stmt *loop, int64_t known_trips)
 {
-    Stmt *code = loop->independent ? vectorized(p, loop, known_trips) : NULL;
+    Stmt *code = p->isa && loop->independent ? vectorized(p, loop, known_trips) : NULL;
     Vectorized before = *p->result;
 
     if (!code || loop->vectors == 0) {
@@ -231,6 +236,7 @@ Stmt *vectorize_prepare(Arena *arena, const Stmt *body)
     webs_split(arena, copy);
     ir_walk(copy, propagate_in_loop, arena);
     cost_note_trips(arena, copy);
+    logs_reserve(arena, copy);
     reshape(arena, copy);
     scope_narrow(arena, copy);
     promote_memory(arena, copy, &(VarList){0});

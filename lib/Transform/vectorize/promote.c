@@ -315,6 +315,26 @@ void promote_memory(Arena *arena, Stmt *block, const VarList *worthwhile)
     }
 }
 
+ExprList promote_steady_loads(Arena *arena, Stmt *loop, Stmt *block, const Var *counter)
+{
+    Promotion p = {arena, loop, .assigned = {0}};
+    References certain = certain_references(arena, block);
+    ExprList loads = {0};
+
+    if (!survey(&p))
+        return loads;
+    VarList others = {0};
+    FOR_EACH (var, p.assigned)
+        if (var != counter)
+            PUSH(arena, others, var);
+    FOR_EACH (load, certain)
+        if (fits_scalar(load.lvalue) && ir_mentions(load.lvalue, counter) &&
+            !ir_loads(ir_address(arena, load.lvalue)) && !ir_mentions_any(load.lvalue, &others) &&
+            count_references(&p.all, load.lvalue, true) == 0 && !conflicts(&p, load.lvalue, false))
+            PUSH(arena, loads, load.lvalue);
+    return loads;
+}
+
 /* The loads of `lvalue` from block[first] on, for as long as it surely keeps its value. */
 static References loads_while_unchanged(Arena *arena, const Stmt *block, size_t first, Expr *lvalue)
 {

@@ -31,6 +31,8 @@ Counter trips_counter(Arena *arena, Stmt *loop);
 void trips_keep_scalar(Arena *arena, Stmt *stmt);
 /* The value that `var` has on reaching block[index], if the block says. */
 Expr *trips_start(Arena *arena, const Stmt *block, size_t index, const Var *var);
+/* Puts those values into `expr`, for the variables that the loop block[index] assigns. */
+Expr *trips_on_entry(Arena *arena, const Stmt *block, size_t index, Expr *expr);
 /* How often the condition of the loop block[index] lets it run, or -1 if that is no constant. */
 int64_t trips_constant(Arena *arena, const Stmt *block, size_t index);
 /* Unrolls short constant loops completely. */
@@ -47,8 +49,15 @@ bool structure_may_trap(const Expr *expr);
 /* promote.c: keeps the memory whose address a loop does not change in scalars. Memory that is only
  * touched conditionally is included if its address depends on one of `worthwhile`. */
 void promote_memory(Arena *arena, Stmt *block, const VarList *worthwhile);
+/* The loads that `block` surely makes, of memory that `loop` around it does not write, at addresses
+ * that change within the loop by `counter` alone. */
+ExprList promote_steady_loads(Arena *arena, Stmt *loop, Stmt *block, const Var *counter);
 /* Makes the loads of a block that repeat an earlier load or store use a scalar instead. */
 void promote_repeats(Arena *arena, Stmt *block);
+
+/* logs.c */
+void logs_reserve(Arena *arena, Stmt *block);
+bool logs_is_append(const Expr *expr);
 
 /* interior.c: returns the loop over the interior, or NULL if `loop` has no edges. */
 Stmt *interior_split(Arena *arena, Stmt *loop);

@@ -35,10 +35,19 @@ static Shape sum(const Gang *gang, Shape a, int64_t scale, Shape b)
                    .stride = poly_add(gang->arena, a.stride, scale, b.stride)};
 }
 
-static Shape widened(Shape shape)
+/* The shape that `narrow`, which has `shape`, has as a 64-bit value. */
+static Shape widened(const Gang *gang, Expr *narrow, Shape shape)
 {
-    return shape.wraps && !shape_is_uniform(shape) ? varying
-                                                   : (Shape){shape.varies, false, shape.stride};
+    int64_t stride;
+
+    if (shape.wraps && !shape.varies && !shape_is_uniform(shape)) {
+        if (!gang->unwrapped || !poly_is_constant(shape.stride, &stride) ||
+            ABS(stride) > UINT16_MAX)
+            return varying;
+        PUSH(gang->arena, *gang->unwrapped, narrow);
+    }
+    shape.wraps = false;
+    return shape;
 }
 
 Shape shape_of_address(const Gang *gang, Expr *lvalue)
@@ -52,25 +61,25 @@ Shape shape_of_address(const Gang *gang, Expr *lvalue)
         base->type->kind == TYPE_POINTER ? shape_of(gang, base) : shape_of_address(gang, base);
     if (lvalue->kind != EXPR_INDEX)
         return shape;
-    return sum(gang, shape, lvalue->type->size, widened(shape_of(gang, lvalue->arg[1])));
+    return sum(gang, shape, lvalue->type->size,
+               widened(gang, lvalue->arg[1], shape_of(gang, lvalue->arg[1])));
 }
 
 static Shape product(const Gang *gang, Shape shape, Expr *factor)
 {
-    if (shape.varies || ir_loads(factor) || ir_mentions_any(factor, &gang->moving) ||
-        structure_may_trap(factor))
+    if (shape.varies || !gang_is_invariant(gang, factor))
         return varying;
     Poly scale = poly_from(&(PolyRules){.arena = gang->arena}, factor, 0);
     shape.stride = poly_multiply(gang->arena, shape.stride, scale);
     return shape;
 }
 
-static Shape conversion(const Expr *cast, Shape shape)
+static Shape conversion(const Gang *gang, const Expr *cast, Shape shape)
 {
     const Type *from = cast->arg[0]->type, *to = cast->type;
 
     if (to->size > from->size)
-        return widened(shape);
+        return widened(gang, cast->arg[0], shape);
     shape.wraps |= to->size < type_long.size && !cast->lossless && !ir_widens(from, to);
     return shape;
 }
@@ -85,7 +94,8 @@ static Shape arithmetic(const Gang *gang, Expr *expr, Shape left, Shape right)
     case OP_ADD:
     case OP_SUB:
         if (expr->type->kind == TYPE_POINTER)
-            return sum(gang, left, sign * MAX(expr->type->base->size, 1), widened(right));
+            return sum(gang, left, sign * MAX(expr->type->base->size, 1),
+                       widened(gang, expr->arg[1], right));
         return expr->arg[0]->type->kind == TYPE_POINTER ? varying : sum(gang, left, sign, right);
     case OP_MUL:
         return shape_is_uniform(left) ? product(gang, right, expr->arg[0])
@@ -120,7 +130,7 @@ Shape shape_of(const Gang *gang, Expr *expr)
         expr->type->size < type_int.size)
         return varying;
     if (expr->kind == EXPR_CAST)
-        return conversion(expr, operands[0]);
+        return conversion(gang, expr, operands[0]);
     Shape shape = arithmetic(gang, expr, operands[0], operands[1]);
     shape.wraps |= expr->type->size < type_long.size && !expr->type->is_signed;
     return shape;
@@ -187,7 +197,7 @@ static void visit(Analysis *analysis, Stmt *stmt, Place place)
         return;
     if (stmt->kind == STMT_DECL) {
         g_hash_table_insert(analysis->depths, stmt->var, GINT_TO_POINTER(place.depth + 1));
-        if (!type_is_scalar(stmt->var->type) && stmt->var->storage == STORAGE_AUTO)
+        if (arrays_declares(stmt))
             widen_shape(analysis, stmt->var, varying);
         return;
     }
@@ -214,8 +224,7 @@ static void seed(Analysis *analysis)
 
     widen_shape(analysis, gang->lane, (Shape){.stride = poly_constant(arena, 1)});
     FOR_EACH (partial, partials)
-        if (type_is_scalar(partial->type))
-            widen_shape(analysis, partial, varying);
+        widen_shape(analysis, partial, varying);
     FOR_EACH (induction, gang->inductions) {
         const Type *type = induction.var->type;
         Poly stride = poly_from(&(PolyRules){.arena = arena}, induction.stride, 0);

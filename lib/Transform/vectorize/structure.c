@@ -88,6 +88,40 @@ static void recognize_extremum(Arena *arena, Stmt *stmt)
         }
 }
 
+static Stmt *last_store(const Stmt *block)
+{
+    Stmt *last = block && block->list.count > 0 ? block->list.at[block->list.count - 1] : NULL;
+    return last && last->kind == STMT_ASSIGN && ir_is_memory(last->target) &&
+                   type_is_scalar(last->target->type) && !last->ordered && !ir_is_logged(last)
+               ? last
+               : NULL;
+}
+
+/* Branches that end by storing to the same place share one store, which needs no mask. */
+static void merge_stores(Arena *arena, Stmt *block)
+{
+    StmtList stmts = block ? scope_take(block) : (StmtList){0};
+
+    FOR_EACH (stmt, stmts) {
+        if (!stmt->ordered) {
+            merge_stores(arena, stmt->body);
+            merge_stores(arena, stmt->other);
+        }
+        Stmt *yes = last_store(stmt->body), *no = last_store(stmt->other), *merged = NULL;
+        VarList own = yes && no ? ir_declared_vars(arena, stmt) : (VarList){0};
+        if (stmt->kind == STMT_IF && !stmt->ordered && yes && no &&
+            ir_equal(yes->target, no->target) && !ir_mentions_any(yes->target, &own)) {
+            Var *value = ir_temporary(arena, "value", yes->target->type);
+            merged = ir_assign(arena, yes->target, ir_var(arena, value));
+            yes->target = ir_var(arena, value);
+            no->target = ir_var(arena, value);
+            ir_append(arena, block, ir_decl(arena, value, NULL));
+        }
+        ir_append(arena, block, stmt);
+        ir_append(arena, block, merged);
+    }
+}
+
 static bool lift_in(Stmt *block, void *arena)
 {
     StmtList stmts = scope_take(block);
@@ -322,6 +356,7 @@ void structure_control(Arena *arena, Stmt *loop_body, VarList *lockstep)
     scope_narrow(arena, loop_body);
     guard_block(arena, loop_body);
     scope_narrow(arena, loop_body);
+    merge_stores(arena, loop_body);
     ir_walk(loop_body, lift_in, arena);
     scope_narrow(arena, loop_body);
 }

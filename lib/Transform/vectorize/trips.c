@@ -45,12 +45,27 @@ Expr *trips_start(Arena *arena, const Stmt *block, size_t index, const Var *var)
         FOR_EACH (other, assigned)
             vars_add(arena, &changed, other);
         if (ir_scalar_target(stmt) == var)
-            return ir_loads(stmt->expr) || ir_mentions_any(stmt->expr, &changed) ? NULL
-                                                                                 : stmt->expr;
+            return structure_may_trap(stmt->expr) || ir_mentions_any(stmt->expr, &changed)
+                       ? NULL
+                       : stmt->expr;
         if (stmt->kind == STMT_LABEL || vars_contain(&changed, var))
             break;
     }
     return NULL;
+}
+
+Expr *trips_on_entry(Arena *arena, const Stmt *block, size_t index, Expr *expr)
+{
+    Stmt *holder = ir_eval(arena, expr);
+    VarList vars = ir_free_vars(arena, holder),
+            assigned = ir_assigned_vars(arena, block->list.at[index]);
+
+    FOR_EACH (var, vars) {
+        Expr *start = vars_contain(&assigned, var) ? trips_start(arena, block, index, var) : NULL;
+        if (start)
+            scope_substitute(arena, holder, var, start);
+    }
+    return holder->expr;
 }
 
 int64_t trips_constant(Arena *arena, const Stmt *block, size_t index)
@@ -60,17 +75,14 @@ int64_t trips_constant(Arena *arena, const Stmt *block, size_t index)
     Count count = induction_count(arena, loop, &inductions);
     int64_t trips;
 
-    if (!count.trips || count.may_wrap || count.requirements.count > 0)
+    if (!count.trips || count.may_wrap)
         return -1;
-    Stmt *holder = ir_eval(arena, count.trips);
-    FOR_EACH (induction, inductions) {
-        Expr *start = trips_start(arena, block, index, induction.var);
-        if (start)
-            scope_substitute(arena, holder, induction.var, start);
-    }
-    return poly_is_constant(poly_from(&(PolyRules){.arena = arena}, holder->expr, 0), &trips)
-               ? MAX(trips, 0)
-               : -1;
+    FOR_EACH (requirement, count.requirements)
+        if (!ir_is_int(trips_on_entry(arena, block, index, requirement), 1))
+            return -1;
+    Poly value = poly_from(&(PolyRules){.arena = arena},
+                           trips_on_entry(arena, block, index, count.trips), 0);
+    return poly_is_constant(value, &trips) ? MAX(trips, 0) : -1;
 }
 
 static bool is_small(Arena *arena, Stmt *loop, int64_t trips)

@@ -246,7 +246,7 @@ static VectorAccess plan_access(Widener *w, Expr *lvalue, bool stores)
         !ir_equal(lvalue->arg[1], ir_var(arena, w->gang->lane)))
         pointer = ir_var(arena, wide_bind(w, "at", pointer));
     access.stride = poly_expr(arena, stride);
-    access.is_own = vars_contain(&w->gang->per_lane, ir_root_var(lvalue));
+    access.is_own = arrays_is_interleaved(w->gang, lvalue);
     if (access.stride->kind == EXPR_INT &&
         x86_can_access(w->gang->isa, lvalue->type, access.stride->integer, stores,
                        w->mask && !access.is_own))
@@ -262,8 +262,40 @@ static Expr *active_lanes(Widener *w, const Type *vector_type)
     return w->mask ? resized(w, ir_var(w->arena, w->mask), vector_type->base->size) : NULL;
 }
 
+/* If only wrap-around in 32 bits could keep the address of `lvalue` from being linear, a test that
+ * there is none within this gang. */
+static Expr *wrap_test(Widener *w, Expr *lvalue)
+{
+    Arena *arena = w->arena;
+    Gang *gang = w->gang;
+    ExprList narrow = {0};
+    Expr *test = NULL;
+
+    if (gang->unwrapped)
+        return NULL;
+    gang->unwrapped = &narrow;
+    bool is_linear = !shape_of_address(gang, lvalue).varies;
+    for (size_t i = 0, count = narrow.count; is_linear && i < count; i++) {
+        Expr *span = ir_binary(arena, OP_MUL, poly_expr(arena, shape_of(gang, narrow.at[i]).stride),
+                               ir_long(arena, w->lanes - 1));
+        Expr *last =
+            ir_binary(arena, OP_ADD, ir_cast(arena, &type_long, first_lane(w, narrow.at[i])), span);
+        Expr *fits = ir_binary(
+            arena, OP_EQ, ir_cast(arena, narrow.at[i]->type, ir_clone_expr(arena, last)), last);
+        test = test ? ir_binary(arena, OP_LOGICAL_AND, test, fits) : fits;
+    }
+    gang->unwrapped = NULL;
+    return test;
+}
+
 static Expr *load(Widener *w, Expr *lvalue)
 {
+    Expr *test = wrap_test(w, lvalue);
+    if (test) {
+        Var *result = widen_temporary(w, "element", lvalue->type, NULL);
+        widen_unwrapped(w, test, ir_set(w->arena, result, lvalue));
+        return widen_value(w, ir_var(w->arena, result));
+    }
     VectorAccess access = plan_access(w, lvalue, false);
     const Type *type = wide_type(w, lvalue->type);
 
@@ -295,8 +327,14 @@ static void scatter(Widener *w, Expr *target, Expr *value)
 void widen_store(Widener *w, Expr *target, Expr *value)
 {
     VectorAccess access = {.lvalue = target};
+    bool has_vector_form = shape_lane_type(target->type) && ir_is_memory(target);
+    Expr *test = has_vector_form ? wrap_test(w, target) : NULL;
 
-    if (shape_lane_type(target->type) && ir_is_memory(target))
+    if (test) {
+        widen_unwrapped(w, test, ir_assign(w->arena, target, held(w, value)));
+        return;
+    }
+    if (has_vector_form)
         access = plan_access(w, target, true);
     if (!access.pointer) {
         scatter(w, access.lvalue, value);

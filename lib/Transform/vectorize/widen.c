@@ -171,6 +171,14 @@ void widen_serially_if(Widener *w, Expr *mask, const Stmt *stmt, double frequenc
                   nested(w, emit_serially, (Stmt *)stmt, w->mask), NULL, frequency));
 }
 
+void widen_unwrapped(Widener *w, Expr *test, Stmt *stmt)
+{
+    w->gang->unwrapped = &(ExprList){0};
+    Stmt *fast = nested(w, widen_emit, stmt, w->mask);
+    w->gang->unwrapped = NULL;
+    put(w, branch(w, test, fast, nested(w, emit_serially, stmt, w->mask), 1));
+}
+
 static bool is_uniform(const Widener *w, Expr *expr)
 {
     return !expr || shape_is_uniform(shape_of(w->gang, expr));
@@ -186,7 +194,7 @@ static bool needs_a_lane(const Widener *w, Stmt *stmt)
         if (inner->kind == STMT_LOOP)
             return true;
     FOR_EACH (node, nodes)
-        if ((node->kind == EXPR_VAR && vars_contain(&w->gang->per_lane, node->var)) ||
+        if (arrays_is_interleaved(w->gang, node) ||
             (type_is_scalar(node->type) && is_uniform(w, node) && structure_may_trap(node)))
             return true;
     return false;

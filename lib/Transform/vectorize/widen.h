@@ -32,6 +32,8 @@ Var *widen_vector_of(const Widener *w, const Var *var);
 void widen_serially(Widener *w, const Stmt *stmt);
 /* Likewise, but only if an active lane is set in `mask`. */
 void widen_serially_if(Widener *w, Expr *mask, const Stmt *stmt, double frequency);
+/* Widens `stmt` on the assumption that nothing in it wraps around, for where `test` shows that. */
+void widen_unwrapped(Widener *w, Expr *test, Stmt *stmt);
 
 /* values.c. Operands are scalar code, which is not changed, unless they are called vectors. */
 

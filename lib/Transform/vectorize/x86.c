@@ -242,7 +242,8 @@ bool x86_can_access(const Isa *isa, const Type *element, int64_t stride, bool st
 {
     if (masked)
         return stride == 1 && (element->size >= type_int.size || isa->has_mask_registers);
-    return stride != 0 && ABS(stride) <= (stores ? 1 : SHUFFLED_STRIDE_LIMIT);
+    return stride != 0 &&
+           ABS(stride) <= (stores && !isa->has_mask_registers ? 1 : SHUFFLED_STRIDE_LIMIT);
 }
 
 /* `count` elements from pointer[offset], as one vector lvalue. */
@@ -282,23 +283,34 @@ static Expr *load_contiguous(Lowering *l, const Type *type, Expr *memory, Expr *
     return memory;
 }
 
+/* The elements from a slice's lowest to its highest. */
+typedef struct Span {
+    int64_t lowest, length;
+} Span;
+
+static Span span_of(int64_t stride, Slice slice)
+{
+    return (Span){stride * (stride > 0 ? slice.first : slice.first + slice.count - 1),
+                  (slice.count - 1) * ABS(stride) + 1};
+}
+
 /* Loads everything from the first element to the last, and nothing beyond, and picks from that. */
 static Expr *load_strided(Lowering *l, const Type *type, const Expr *pointer, int64_t stride,
                           Slice slice)
 {
-    int64_t count = slice.count, span = (count - 1) * ABS(stride) + 1, picks[LANES_LIMIT] = {0};
-    int64_t lowest = stride * (stride > 0 ? slice.first : slice.first + count - 1);
+    Span span = span_of(stride, slice);
+    int64_t count = slice.count, picks[LANES_LIMIT] = {0};
     Expr *result = NULL;
 
-    for (int64_t next = 0; next < span; next += count) {
-        int64_t start = MIN(next, span - count);
-        Expr *part = load_contiguous(l, type, view(l, pointer, lowest + start, count), NULL);
+    for (int64_t next = 0; next < span.length; next += count) {
+        int64_t start = span.lowest + MIN(next, span.length - count);
+        Expr *part = load_contiguous(l, type, view(l, pointer, start, count), NULL);
         for (int64_t lane = 0; lane < count; lane++) {
-            int64_t position = (slice.first + lane) * stride - lowest - start;
+            int64_t position = (slice.first + lane) * stride - start;
             if (position >= 0 && position < count)
                 picks[lane] = position + (result ? count : 0);
         }
-        if (!result && span > count) {
+        if (!result && span.length > count) {
             result = part;
             continue;
         }
@@ -318,31 +330,68 @@ static Expr *load(Lowering *l, const Expr *call, const Type *type, Slice slice)
                            call->arity > 2 ? lower_slice(l, call->arg[2], slice) : NULL);
 }
 
-static void store(Lowering *l, const Expr *call, Slice slice)
+static void store_under_bits(Lowering *l, Expr *memory, Expr *value, Expr *bits)
 {
-    bool reverses = call->arg[1]->integer < 0;
-    Expr *value = lower_slice(l, call->arg[2], slice);
-    Expr *memory =
-        view(l, call->arg[0], reverses ? 1 - slice.first - slice.count : slice.first, slice.count);
-    Expr *mask = call->arity > 3 ? lower_slice(l, call->arg[3], slice) : NULL;
     const Type *element = memory->type->base;
-    bool is_narrow = element->size < type_int.size;
+    instruction(l, "PARCC_STORE_IF_K",
+                element->size < type_int.size ? arena_printf(l->arena, "vpmovd%c", letter(element))
+                                              : suffixed(l, "vmovu", element),
+                memory, value, bits);
+}
 
-    if (reverses)
-        value = run_of(l, named(l, value), NULL, slice.count - 1, -1, slice.count);
-    if (!mask)
-        ir_append(l->arena, l->out,
-                  ir_assign(l->arena, memory,
-                            is_narrow
-                                ? converted(l, type_vector(l->arena, element, slice.count), value)
-                                : value));
-    else if (!l->isa->has_mask_registers)
+static void store_contiguous(Lowering *l, Expr *memory, Expr *value, Expr *mask)
+{
+    const Type *element = memory->type->base;
+
+    if (mask && l->isa->has_mask_registers)
+        store_under_bits(l, memory, value, signs(l, mask));
+    else if (mask)
         instruction(l, "PARCC_STORE_IF", suffixed(l, "vmaskmov", element), memory, value, mask);
     else
-        instruction(l, "PARCC_STORE_IF_K",
-                    is_narrow ? arena_printf(l->arena, "vpmovd%c", letter(element))
-                              : suffixed(l, "vmovu", element),
-                    memory, value, signs(l, mask));
+        ir_append(
+            l->arena, l->out,
+            ir_assign(l->arena, memory,
+                      element->size < type_int.size
+                          ? converted(l, type_vector(l->arena, element, value->type->length), value)
+                          : value));
+}
+
+/* Spreads the lanes out, and masks the gaps. */
+static void store_strided(Lowering *l, Expr *value, const Expr *pointer, int64_t stride,
+                          Slice slice)
+{
+    Span span = span_of(stride, slice);
+    int64_t count = slice.count;
+
+    value = named(l, value);
+    for (int64_t next = 0; next < span.length; next += count) {
+        int64_t start = span.lowest + MIN(next, span.length - count), picks[LANES_LIMIT] = {0},
+                bits = 0;
+        for (int64_t lane = 0; lane < count; lane++) {
+            int64_t position = (slice.first + lane) * stride - start;
+            if (position >= 0 && position < count) {
+                picks[position] = lane;
+                bits |= INT64_C(1) << position;
+            }
+        }
+        Expr *spread = shuffle(l, ir_clone_expr(l->arena, value), ir_clone_expr(l->arena, value),
+                               picks, count);
+        if (span.length == count)
+            store_contiguous(l, view(l, pointer, start, count), spread, NULL);
+        else
+            store_under_bits(l, view(l, pointer, start, count), spread,
+                             ir_int(l->arena, type_integer(2, false), bits));
+    }
+}
+
+static void store(Lowering *l, const Expr *call, Slice slice)
+{
+    Expr *value = lower_slice(l, call->arg[2], slice);
+    if (call->arg[1]->integer != 1)
+        store_strided(l, value, call->arg[0], call->arg[1]->integer, slice);
+    else
+        store_contiguous(l, view(l, call->arg[0], slice.first, slice.count), value,
+                         call->arity > 3 ? lower_slice(l, call->arg[3], slice) : NULL);
 }
 
 enum { NOT_ROUNDING = -1, NO_INSTRUCTION = -2 };
