@@ -20,7 +20,7 @@ struct Emitter {
     const Unit *unit;
     const Licence *licence;
     Globals globals;
-    StringList names;
+    unsigned last_line;
     Generated generated;
 };
 
@@ -60,14 +60,13 @@ static void print_descriptor(Globals *globals, Outline *outline)
     print_line(globals->printer, "};");
 }
 
-static const char *unique_name(Emitter *emitter, Location location)
+static const char *unique_name(Emitter *emitter, Arena *arena, Location location)
 {
-    Arena *arena = emitter->globals.arena;
-    const char *name = arena_printf(arena, "parcc_l%u", location.line);
-    if (strings_contain(&emitter->names, name))
-        name = arena_printf(arena, "%sr%zu", name, emitter->names.count);
-    PUSH(arena, emitter->names, name);
-    return name;
+    bool is_first = location.line > emitter->last_line;
+    emitter->last_line = MAX(emitter->last_line, location.line);
+    return is_first ? arena_printf(arena, "parcc_l%u", location.line)
+                    : arena_printf(arena, "parcc_l%ur%zu", location.line,
+                                   emitter->generated.insertions.count);
 }
 
 static void print_helpers(Emitter *emitter, const Nest *nest)
@@ -95,7 +94,7 @@ bool emit_region(Emitter *emitter, const Region *region)
                        .region = region,
                        .table = table,
                        .arena = table->arena,
-                       .name = unique_name(emitter, region->source->location),
+                       .name = unique_name(emitter, table->arena, region->source->location),
                        .context = {.table = table, .arena = table->arena}};
 
     outline_pieces(&outline);
@@ -103,10 +102,11 @@ bool emit_region(Emitter *emitter, const Region *region)
         return false;
     if (emitter->generated.insertions.count == 0)
         kernel_print_support(globals->printer);
+    printer_begin_section(globals->printer, table->arena);
     print_line(globals->printer, "/* The loop on line %u. */", region->source->location.line);
     Run run = run_prepare(globals, &outline);
     context_lay_out(&outline.context,
-                    arena_printf(globals->arena, "%s_context", outline.name + strlen("parcc_")));
+                    arena_printf(table->arena, "%s_context", outline.name + strlen("parcc_")));
     print_helpers(emitter, table->nest);
     outline_print(&outline, run.changing);
     print_descriptor(globals, &outline);
@@ -114,6 +114,7 @@ bool emit_region(Emitter *emitter, const Region *region)
     const char *text = site_print(&(Site){globals, &outline.context, outline.name, run.declines});
     PUSH(globals->arena, emitter->generated.insertions,
          (Insertion){(size_t)region->source->offset, text});
+    printer_begin_section(globals->printer, globals->arena);
     return true;
 }
 

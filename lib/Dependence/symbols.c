@@ -3,6 +3,7 @@
 
 #include <isl/id.h>
 #include <isl/space.h>
+#include <isl/val.h>
 
 static Symbol *add_symbol(Table *table, SymbolKind kind, Loop *scope, Var *var)
 {
@@ -130,6 +131,16 @@ bool table_has_opaque(__isl_keep isl_set *set)
             isl_set_involves_dims(set, isl_dim_param, i, 1) != isl_bool_false)
             return true;
     return !set;
+}
+
+bool table_refuse_error(isl_ctx *isl, Refusal *refusal, Location location)
+{
+    /* Once the budget is gone, later calls fail in other ways. */
+    isl_val *probe = isl_val_zero(isl);
+    bool exhausted = !probe;
+    isl_val_free(probe);
+    return exhausted ? refuse(refusal, REASON_LIMIT, location, "analysis effort")
+                     : refuse(refusal, REASON_INTERNAL, location, "dependence analysis");
 }
 
 Loop *table_loop(const Table *table, const Stmt *loop)

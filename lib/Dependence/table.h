@@ -152,6 +152,9 @@ __isl_null Table *table_free(Table *table);
 /* Makes `set` last as long as the table. */
 isl_set *table_keep(Table *table, __isl_take isl_set *set);
 
+/* Refuses on account of isl's last error: its budget ran out, or parcc misused it. */
+bool table_refuse_error(isl_ctx *isl, Refusal *refusal, Location location);
+
 Loop *table_loop(const Table *table, const Stmt *loop);
 Statement *table_statement(const Table *table, const Stmt *stmt);
 Symbol *table_symbol(const Table *table, const Var *var); /* NULL if it is not one */

@@ -146,7 +146,7 @@ Unit *frontend_parse(Arena *arena, const char *path, const char *text, size_t si
                                     &clang) != CXError_Success) {
         fprintf(stderr, "%s: error: clang cannot parse the file with these options\n", path);
     } else if (!report_errors(scratch, clang)) {
-        unit = NEW(arena, Unit, .path = path, .text = text, .size = size);
+        unit = NEW(arena, Unit, .arena = arena, .path = path, .text = text, .size = size);
         convert(arena, scratch, clang, flags, unit);
     }
     clang_disposeTranslationUnit(clang);

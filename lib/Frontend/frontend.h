@@ -20,6 +20,7 @@ typedef struct Span {
 } Span;
 
 typedef struct Unit {
+    Arena *arena; /* holds it, and what passes remember about it */
     const char *path;
     const char *text; /* exactly as stored; offsets count from its start */
     size_t size;

@@ -7,18 +7,30 @@ enum { LINE_WIDTH = 100, INDENT = 4 };
 
 Printer *printer_new(Arena *arena)
 {
-    return NEW(
-        arena, Printer, .arena = arena, .text = g_string_new(NULL),
-        .definitions = g_string_new(NULL), .defined = g_hash_table_new(g_str_hash, g_str_equal),
-        .names = g_hash_table_new(NULL, NULL), .visible = g_hash_table_new(g_str_hash, g_str_equal),
-        .uses = g_hash_table_new(NULL, NULL));
+    return NEW(arena, Printer, .arena = arena, .finished = g_string_new(NULL),
+               .text = g_string_new(NULL), .definitions = g_string_new(NULL),
+               .defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+               .names = g_hash_table_new(NULL, NULL),
+               .visible = g_hash_table_new(g_str_hash, g_str_equal),
+               .uses = g_hash_table_new(NULL, NULL));
+}
+
+void printer_begin_section(Printer *printer, Arena *arena)
+{
+    const char *records = printer_records(printer);
+    g_string_append_printf(printer->finished, "%s%s%s", printer->definitions->str, records,
+                           printer->text->str);
+    g_string_truncate(printer->definitions, 0);
+    g_string_truncate(printer->text, 0);
+    memset(&printer->records, 0, sizeof printer->records);
+    printer->arena = arena;
 }
 
 const char *printer_finish(Printer *printer)
 {
-    const char *records = printer_records(printer);
-    const char *text = arena_printf(printer->arena, "%s%s%s", printer->definitions->str, records,
-                                    printer->text->str);
+    printer_begin_section(printer, printer->arena);
+    const char *text = arena_printf(printer->arena, "%s", printer->finished->str);
+    g_string_free(printer->finished, TRUE);
     g_string_free(printer->text, TRUE);
     g_string_free(printer->definitions, TRUE);
     g_hash_table_unref(printer->defined);
@@ -30,7 +42,7 @@ const char *printer_finish(Printer *printer)
 
 const char *printer_define(Printer *printer, const char *name, const char *definition)
 {
-    if (g_hash_table_add(printer->defined, (char *)name))
+    if (g_hash_table_add(printer->defined, g_strdup(name)))
         g_string_append_printf(printer->definitions, "%s\n", definition);
     return name;
 }

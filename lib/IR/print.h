@@ -12,6 +12,10 @@ Printer *printer_new(Arena *arena);
  * "struct parcc_" is the runtime's, and is not defined. */
 const char *printer_finish(Printer *printer);
 
+/* Ends a section: writes out the definitions that it needs and forgets its types, which may then be
+ * freed, as may the printer's arena. What follows is allocated in `arena`. */
+void printer_begin_section(Printer *printer, Arena *arena);
+
 /* Writes one line. A line that ends in '{' indents those after it, until one starts with '}'. */
 void print_line(Printer *printer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* The function around it must be marked __extension__. */

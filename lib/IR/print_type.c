@@ -12,7 +12,7 @@ static Record *find_record(Printer *printer, const Type *type)
     const char *tag = printer_identifier(printer, type->name ? type->name : "record");
     const char *name =
         arena_printf(printer->arena, "%s parcc_%s_%zu", type->is_union ? "union" : "struct", tag,
-                     printer->records.count + 1);
+                     ++printer->record_count);
     PUSH(printer->arena, printer->records, NEW(printer->arena, Record, .type = type, .name = name));
     return printer->records.at[printer->records.count - 1];
 }

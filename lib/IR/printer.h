@@ -13,13 +13,15 @@ typedef struct Record {
 
 struct Printer {
     Arena *arena;
-    bool brief; /* for people rather than compilers */
+    bool brief;        /* for people rather than compilers */
+    GString *finished; /* earlier sections */
     GString *text;
     int depth;
 
     GString *definitions;
     GHashTable *defined; /* the names in `definitions` */
     VEC(Record *) records;
+    size_t record_count; /* in all sections */
 
     GHashTable *names;   /* Var -> name */
     GHashTable *visible; /* the names in scope */

@@ -39,4 +39,7 @@ typedef struct Verdict {
 
 typedef VEC(Verdict *) VerdictList;
 
+/* Copies all that `verdict` points to into `arena`. */
+void verdict_move(Verdict *verdict, Arena *arena);
+
 #endif

@@ -32,6 +32,7 @@ struct Candidate {
 
 typedef struct Pipeline {
     Arena *arena;
+    Arena *scratch; /* for one outermost loop */
     const Unit *unit;
     const PipelineOptions *options;
     Licence licence;
@@ -53,8 +54,8 @@ static bool within_budget(const Pipeline *pipeline, Candidate *candidate)
     if (isl_ctx_last_error(pipeline->isl) == isl_error_none)
         return true;
     candidate->verdict->refusal = (Refusal){0};
-    return refuse(&candidate->verdict->refusal, REASON_LIMIT, candidate->loop->location,
-                  "analysis effort");
+    return table_refuse_error(pipeline->isl, &candidate->verdict->refusal,
+                              candidate->loop->location);
 }
 
 static bool has_site(Candidate *candidate)
@@ -116,48 +117,67 @@ static bool try_renaming(const Pipeline *pipeline, Candidate *candidate, bool sp
     return true;
 }
 
-/* Frontend, Dependence and Transform, for one loop. */
-static void analyse(const Pipeline *pipeline, Candidate *candidate)
+static bool try_scheduling(const Pipeline *pipeline, Candidate *candidate, bool splits)
 {
-    Arena *arena = pipeline->arena;
+    const Split *split = &candidate->split;
+    const char *summary = NULL;
+    /* What took a run-time look at the subscripts, a schedule cannot do better. */
+    if (splits && split->inspected.count + split->measured.count > 0)
+        return false;
+    Stmt *body =
+        schedule_nest(candidate->table, &pipeline->licence, splits && !split->weak, &summary);
+    reset_budget(pipeline);
+    if (!body)
+        return false;
+    candidate->region = assemble_schedule(candidate->table, body);
+    record_rewriting(candidate->verdict, summary);
+    return true;
+}
+
+/* Frontend and Dependence. Returns the loop's entry in its table, or NULL on refusal. */
+static Loop *analyse(const Pipeline *pipeline, Candidate *candidate)
+{
     const PipelineOptions *options = pipeline->options;
-    Verdict *verdict = candidate->verdict;
-    Refusal *refusal = &verdict->refusal;
+    Location location = candidate->verdict->loop->location;
+    Refusal *refusal = &candidate->verdict->refusal;
 
     reset_budget(pipeline);
-    Nest *nest =
-        has_site(candidate) ? normal_form(arena, pipeline->unit, candidate->loop, refusal) : NULL;
-    if (nest && options->dumps & DUMP_IR)
-        dump_ir(options->dump_file, arena, verdict->loop->location, nest->body);
-    Table *table = candidate->table =
-        nest ? table_build(arena, pipeline->isl, nest, refusal) : NULL;
-    Loop *loop = table ? table_loop(table, nest->loop) : NULL;
-    if (table && !loop)
-        refuse(refusal, REASON_SMALL, verdict->loop->location, "0");
-    if (!loop)
-        return;
+    Nest *nest = has_site(candidate)
+                     ? normal_form(pipeline->scratch, pipeline->unit, candidate->loop, refusal)
+                     : NULL;
+    if (!nest)
+        return NULL;
+    if (options->dumps & DUMP_IR)
+        dump_ir(options->dump_file, pipeline->scratch, location, nest->body);
+    candidate->table = table_build(pipeline->scratch, pipeline->isl, nest, refusal);
+    if (!candidate->table)
+        return NULL;
     if (options->dumps & DUMP_IST)
-        dump_table(options->dump_file, table);
+        dump_table(options->dump_file, candidate->table);
+    Loop *loop = table_loop(candidate->table, nest->loop);
+    if (!loop)
+        refuse(refusal, REASON_SMALL, location, "0");
+    return loop;
+}
 
-    bool splits = split_plan(table, loop, &pipeline->licence, &candidate->split, refusal);
+/* Transform: a new schedule if that gains most, else a rewritten loop, else the loop as it is. */
+static void transform(const Pipeline *pipeline, Candidate *candidate, Loop *loop)
+{
+    Split *split = &candidate->split;
+    Refusal *refusal = &candidate->verdict->refusal;
+    bool splits = split_plan(candidate->table, loop, &pipeline->licence, split, refusal);
+
     splits = within_budget(pipeline, candidate) && splits;
     record_split(pipeline, candidate, splits);
-    bool is_strong = splits && !candidate->split.weak;
-    const char *summary = NULL;
     bool may_rewrite =
-        refusal->reason != REASON_SMALL && !candidate->split.warning && !table->has_effects;
-    Stmt *scheduled =
-        may_rewrite ? schedule_nest(table, &pipeline->licence, is_strong, &summary) : NULL;
-    reset_budget(pipeline);
-    if (scheduled) {
-        candidate->region = assemble_schedule(table, scheduled);
-        record_rewriting(verdict, summary);
-    } else if (!(may_rewrite && try_renaming(pipeline, candidate, splits)) && splits) {
-        candidate->region = assemble_splits(table, (SplitList){&candidate->split, 1, 1});
-        candidate->is_plain = is_strong;
+        refusal->reason != REASON_SMALL && !split->warning && !candidate->table->has_effects;
+    if (may_rewrite &&
+        (try_scheduling(pipeline, candidate, splits) || try_renaming(pipeline, candidate, splits)))
+        return;
+    if (splits) {
+        candidate->region = assemble_splits(candidate->table, (SplitList){split, 1, 1});
+        candidate->is_plain = !split->weak;
     }
-    if (candidate->region)
-        verdict->outcome = OUTCOME_SPLIT;
 }
 
 static void mark_inside(const Candidate *candidate)
@@ -166,6 +186,14 @@ static void mark_inside(const Candidate *candidate)
         inner->verdict->outcome = OUTCOME_INSIDE;
         mark_inside(inner);
     }
+}
+
+static bool has_region(const Candidate *candidate)
+{
+    FOR_EACH (inner, candidate->inner)
+        if (has_region(inner))
+            return true;
+    return candidate->region != NULL;
 }
 
 /* Plans again, in the table of a loop around them, the splits of the loops inside `loop`. Fails
@@ -181,7 +209,7 @@ static bool replan(const Pipeline *pipeline, Table *table, const Candidate *cand
         Split split;
         if (!inner || inner->loop->source != child->stmt->source)
             return false;
-        if (inner->verdict->refusal.reason == REASON_SMALL)
+        if (inner->verdict->refusal.reason == REASON_SMALL && !has_region(inner))
             continue;
         if (!inner->is_plain)
             return false;
@@ -190,7 +218,7 @@ static bool replan(const Pipeline *pipeline, Table *table, const Candidate *cand
                 return false;
         } else if (split_plan(table, child, &pipeline->licence, &split, &(Refusal){0}) &&
                    !split.regroups && g_str_equal(split.summary, inner->split.summary)) {
-            PUSH(pipeline->arena, *splits, split);
+            PUSH(pipeline->scratch, *splits, split);
         } else {
             return false;
         }
@@ -225,12 +253,15 @@ static void enclose(const Pipeline *pipeline, Candidate *candidate)
 
 static void plan(const Pipeline *pipeline, Candidate *candidate)
 {
-    analyse(pipeline, candidate);
+    Loop *loop = analyse(pipeline, candidate);
+    if (loop)
+        transform(pipeline, candidate, loop);
     if (candidate->region && !within_budget(pipeline, candidate)) {
         candidate->region = NULL;
-        candidate->table = table_free(candidate->table);
-        candidate->verdict->outcome = OUTCOME_SEQUENTIAL;
+        candidate->split.loop = NULL; /* the nest has changed, so nothing else may be made of it */
     }
+    if (candidate->region)
+        candidate->verdict->outcome = OUTCOME_SPLIT;
     if (candidate->region && (candidate->region->improved || candidate->is_plain)) {
         mark_inside(candidate);
         return;
@@ -260,6 +291,7 @@ static void emit(const Pipeline *pipeline, Candidate *candidate)
         candidate->verdict->outcome = OUTCOME_SEQUENTIAL;
     }
     dump(pipeline->options, candidate);
+    verdict_move(candidate->verdict, pipeline->arena);
     table_free(candidate->revised);
     table_free(candidate->table);
     FOR_EACH (inner, candidate->inner)
@@ -290,17 +322,22 @@ Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *
 {
     CandidateList outermost = {0};
     Pipeline pipeline = {
-        arena,           unit,
-        options,         {options->reassociate, !unit->observes_errno, !unit->observes_fenv},
-        isl_ctx_alloc(), .found = &outermost};
+        .arena = arena,
+        .unit = unit,
+        .options = options,
+        .licence = {options->reassociate, !unit->observes_errno, !unit->observes_fenv},
+        .isl = isl_ctx_alloc(),
+        .found = &outermost};
 
     isl_options_set_on_error(pipeline.isl, ISL_ON_ERROR_CONTINUE);
     pipeline.emitter = emit_begin(arena, unit, &pipeline.licence);
     FOR_EACH (function, unit->functions)
         ir_walk(function->body, find_loop, &pipeline);
     FOR_EACH (candidate, outermost) {
+        pipeline.scratch = arena_new();
         plan(&pipeline, candidate);
         emit(&pipeline, candidate);
+        arena_free(pipeline.scratch);
     }
     isl_ctx_free(pipeline.isl);
     return (Translation){pipeline.verdicts, emit_finish(pipeline.emitter)};

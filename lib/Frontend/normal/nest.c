@@ -98,7 +98,7 @@ static void finish_nest(Lower *l)
 {
     Arena *arena = l->arena;
     Nest *nest = &l->job->nest;
-    LoopLiveness liveness = liveness_after(arena, l->job->source);
+    LoopLiveness liveness = liveness_after(l->job->unit->arena, l->job->source);
     VarList live = live_out(arena, nest->body, &liveness.dead);
 
     jumps_structure(arena, nest->body);
