@@ -92,13 +92,14 @@ static void generate_loop(const Plan *plan, Site site)
     Stmt *loop;
 
     site = site_if(site, positions.guard);
-    site = site_for(site, plan->counter->var, positions.first, positions.end, 1, &loop);
+    Site body = site_for(site, plan->counter->var, positions.first, positions.end, 1, &loop);
     loop->source = plan->axis->loop ? plan->axis->loop->stmt->source : NULL;
     loop->independent = plan->parallel;
     loop->vectors = plan->vectors;
-    generate_plan(child,
-                  knowing(site, isl_set_params(isl_set_intersect(isl_set_copy(positions.points),
-                                                                 line_span(plan->counter, NULL)))));
+    isl_set *reached =
+        isl_set_intersect(isl_set_copy(positions.points), line_span(plan->counter, NULL));
+    generate_plan(child, knowing(body, isl_set_params(reached)));
+    generate_jam(plan, site, loop);
 }
 
 /* As if the heaviest piece filled its bounding box, and every other atom ran with it. */

@@ -38,6 +38,8 @@ void site_release(Site site, Var *memory);
 
 void generate_plan(const Plan *plan, Site site);
 void generate_blocked(const Plan *plan, Site site);
+/* Unrolls and jams `loop`, the code for `plan` and the last at the site, if that saves loads. */
+void generate_jam(const Plan *plan, Site site, Stmt *loop);
 
 /* Gives memory to each expansion that `plan` does not divide among its children or iterations, and
  * holds in variables the elements that a loop writes throughout. storage_close ends both. */

@@ -17,11 +17,11 @@ enum {
 
 typedef struct Preference {
     const Piece *piece;
-    int lanes;    /* the counter to vectorize, or -1 */
-    Dims inside;  /* counters to run inside its loop */
+    int lanes;       /* the counter to vectorize, or -1 */
+    Dims inside;     /* counters to run inside its loop */
     bool is_uniform; /* their ranges are the same in every lane */
- int nearest; /* the counter that moves least through memory */
-    bool is_slow; /* it carries a floating-point recurrence */
+    int nearest;     /* the counter that moves least through memory */
+    bool is_slow;    /* it carries a floating-point recurrence */
 } Preference;
 
 /* The distance vectors between the atoms that stand in the same loop as `atom`. */
@@ -96,7 +96,10 @@ static Preference prefer(const Part *part)
         Dims deeper = ~(DIM(preference.lanes + 1) - 1);
         Dims inside = recurrent & (deeper | DIM(nearest)) & ~DIM(preference.lanes);
         preference.is_uniform = !inside || piece_is_uniform(piece, preference.lanes);
-        preference.inside = preference.is_uniform || (preference.is_slow && is_parallel(part, piece, preference.lanes)) ? inside : 0;
+        preference.inside = preference.is_uniform || (preference.is_slow &&
+                                                      is_parallel(part, piece, preference.lanes))
+                                ? inside
+                                : 0;
     }
     return preference;
 }
@@ -140,7 +143,8 @@ static Choice choose_among(const Part *part, Scope scope, const Piece *piece, Di
         PUSH(part->model->arena, axes, axis);
     FOR_EACH (axis, axes) {
         Dims dims = axis_dims(axis, piece);
-        if (!dims || dims & ~allowed)
+        if (!dims || dims & ~allowed ||
+            (!axis->loop && set_proved_single(axis_positions(axis, part))))
             continue;
         Choice choice = choice_of(part, axis, scope,
                                   axis == outermost ? TECHNIQUE_NONE : TECHNIQUE_INTERCHANGE);

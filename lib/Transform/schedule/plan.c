@@ -1,8 +1,6 @@
 /* What planning does alike around steps and inside them. */
 #include "Transform/schedule/plan.h"
 
-
-
 void plan_add(Plan *parent, Plan *child)
 {
     PUSH(parent->part->model->arena, parent->children, child);

@@ -73,7 +73,8 @@ static bool gains(const Plan *plan, bool splits_as_written)
 
 static Stmt *schedule_model(Model *model, bool splits_as_written, const char **summary)
 {
-    if (!model_slice(model) || !model_extract(model) || has_inexact_write(model) || !model_expand(model))
+    if (!model_slice(model) || !model_extract(model) || has_inexact_write(model) ||
+        !model_expand(model))
         return NULL;
     model_find_dependences(model);
     const Part *whole = part_whole(model);

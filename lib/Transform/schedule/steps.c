@@ -11,7 +11,7 @@ enum {
 
 /* Tile sizes by the depth of the band, for a working set of about half a megabyte of doubles. The
  * last axis is the one that runs along memory. */
-static const int tile_sizes[][4] = {[2] = {32, 512}, [3] = {16, 32, 512}, [4] = {8, 12, 16, 512}};
+static const int tile_sizes[][4] = {[2] = {32, 512}, [3] = {16, 32, 512}, [4] = {8, 16, 8, 512}};
 /* For a band whose every point holds more loops. */
 enum { DEEP_TILE = 32, DEEPEST_BAND = 4, FEWEST_TILES = 4 };
 
@@ -50,8 +50,8 @@ static const Axis *parallel_axis(const Part *part, AxisList axes)
 
     FOR_EACH (axis, axes) {
         Dims dims = axis_dims(axis, heaviest);
-        int merit =
-            is_short(axis, part) ? axis == axes.at[0] && dims != heaviest->free : 3 - writes_along(heaviest, dims);
+        int merit = is_short(axis, part) ? axis == axes.at[0] && dims != heaviest->free
+                                         : 3 - writes_along(heaviest, dims);
         if (merit > best_merit && axis_order(axis, part) == ORDER_PARALLEL) {
             best = axis;
             best_merit = merit;
