@@ -120,7 +120,7 @@ static bool fits(Expr *expr, Poly value, void *data)
 {
     Affine *affine = data;
     bool accepted = assume_fits(affine, expr, value);
-    affine->rejected |= !accepted;
+    affine->rejected |= !accepted && (!affine->watched || ir_mentions(expr, affine->watched));
     return accepted;
 }
 

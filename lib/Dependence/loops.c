@@ -155,7 +155,10 @@ static __isl_give isl_set *counter_range(Walk *walk, const Loop *loop, Expr *end
 /* Where the condition holds, as far as that is a matter of symbols that outlive an iteration. */
 static __isl_give isl_set *where_condition_holds(Walk *walk, Loop *loop, bool *rejected)
 {
-    Affine affine = {.table = walk->table, .domain = walk->state.domain};
+    /* A bound that wraps to a huge value matters only if something else can end the loop. */
+    Affine affine = {.table = walk->table,
+                     .domain = walk->state.domain,
+                     .watched = loop->exits_early ? NULL : loop->counter->var};
     isl_set *holds = affine_test(&affine, walk_truth(walk, loop->stmt->expr), true);
     *rejected = affine.rejected;
     return isl_set_intersect(holds, isl_set_copy(walk->state.domain));

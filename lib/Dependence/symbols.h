@@ -21,7 +21,8 @@ typedef struct Affine {
     Table *table;
     isl_set *domain;
     bool cautious; /* the result is only a refinement, and not worth a guard that may well fail */
-    bool rejected; /* result: something that may wrap around became a symbol */
+    const Var *watched; /* may be NULL */
+    bool rejected; /* result: something that may wrap around, and uses `watched`, became a symbol */
 } Affine;
 
 Poly affine_poly(Affine *affine, Expr *value, int bits);

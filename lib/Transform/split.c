@@ -363,7 +363,7 @@ static bool plan(Planner *planner)
     bool settled = planner->conflicting.count == 0 || plan_groups(planner, remaining);
 
     isl_map_free(remaining);
-    split->weak |= planner->conflicting.count > 0;
+    split->weak |= settled && planner->conflicting.count > 0;
     if (settled)
         planner->conflicting.count = 0;
     if (planner->pragma && !settled) {

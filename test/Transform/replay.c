@@ -14,7 +14,7 @@ int main(void)
     // CHECK: :[[@LINE+2]]:5: remark: split: terms in parallel; ordered replay of sum, cells
     // CHECK: -fassociative-math would make it faster
     for (int i = 0; i < 701; i++) { // splits
-        y[i] = sin(x[i]) * exp(x[i] / 1000);
+        y[i] = sin(x[i]) * exp(x[i] / 1000) + cos(x[i]) * atan(x[i]);
         if (i % 3)
             sum += y[i];
         else
