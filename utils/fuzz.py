@@ -63,7 +63,7 @@ class Trial:
         self.parcc, self.folder = parcc, folder
         self.cflags = f"{rng.choice(CFLAGS)} -DPARCC_VECTOR_LIMIT={rng.choice([0, 1, 2, 2])}"
         self.layouts = [Layout(2), Layout(2, "mpi"), Layout(2, rng.choice(["auto", "mpi"]), False)]
-        self.layouts += [Layout(rng.choice([1, 3, 3, 4, 5, 7]), way) for way in ("auto", "mpi")]
+        self.layouts.append(Layout(rng.choice([1, 3, 3, 4, 5, 7]), rng.choice(["auto", "mpi"])))
 
     def compare(self, cases: Sequence[Text]) -> tuple[list[Verdict], set[int]]:
         """Returns parcc's verdicts and the lines that split. Raises Failure on any difference."""
