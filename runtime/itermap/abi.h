@@ -45,6 +45,11 @@ void parcc_clip(const void *base, struct parcc_dim *dim);
 /* Copies `size` bytes, or zeros if they are not mapped: a load that the program may never make. */
 void parcc_peek(void *to, const void *from, long size);
 
+/* A guard that reads memory only through parcc_peek may begin by naming each value that it takes
+ * from the context, and do nothing more if parcc_unchanged then says that it would pass again. */
+void parcc_depends(struct parcc_footprint *footprint, long value);
+int parcc_unchanged(struct parcc_footprint *footprint);
+
 typedef void parcc_footprint_fn(const void *context, long first, long end,
                                 struct parcc_footprint *footprint);
 

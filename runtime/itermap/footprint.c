@@ -62,7 +62,7 @@ PARCC_SHARED void parcc_piece(struct parcc_footprint *footprint, const void *bas
 
 /* No object crosses an edge of another. An edge at `base` itself says nothing, because `base` may
  * belong to the object on either side. */
-static struct parcc_range footprint_object(const void *base)
+PARCC_SHARED struct parcc_range parcc_footprint_object(const void *base)
 {
     uintptr_t address = (uintptr_t)base;
     struct parcc_range object = parcc_memory_object(address);
@@ -78,6 +78,7 @@ static struct parcc_range footprint_object(const void *base)
                 object.end = PARCC_MIN(object.end, edge);
         }
     }
+    parcc_memo_note_object(base, object);
     return object;
 }
 
@@ -92,7 +93,7 @@ PARCC_SHARED void parcc_box(struct parcc_footprint *footprint, int mode, long si
         return;
     footprint->saw_loose |= (mode & PARCC_LOOSE) != 0;
     if (cut)
-        room = footprint_object(footprint->base);
+        room = parcc_footprint_object(footprint->base);
     if (rank > PARCC_MOST_DIMS || !footprint_bounds(rank, dims, &begin, &end)) {
         footprint->failed |= !cut || rank > PARCC_MOST_DIMS;
         begin = -1;
@@ -119,7 +120,7 @@ PARCC_SHARED void parcc_fits(struct parcc_footprint *footprint, long least, long
 
 PARCC_SHARED void parcc_object(struct parcc_footprint *footprint, int mode)
 {
-    struct parcc_range object = footprint_object(footprint->base);
+    struct parcc_range object = parcc_footprint_object(footprint->base);
     if (object.begin < object.end)
         footprint->take_box(footprint, (mode & ~PARCC_FULL) | PARCC_SOLID, object, 0, 0, NULL);
 }
@@ -131,7 +132,7 @@ static long footprint_floor(long dividend, long divisor)
 
 PARCC_SHARED void parcc_clip(const void *base, struct parcc_dim *dim)
 {
-    struct parcc_range object = footprint_object(base);
+    struct parcc_range object = parcc_footprint_object(base);
     long stride = labs(dim->stride), below, above;
     if (object.begin >= object.end) {
         dim->first = 0;
@@ -150,4 +151,5 @@ PARCC_SHARED void parcc_peek(void *to, const void *from, long size)
         memcpy(to, from, size);
     else
         memset(to, 0, size);
+    parcc_memo_note_peek(from, to, size);
 }

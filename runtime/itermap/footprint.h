@@ -3,7 +3,7 @@
 #ifndef PARCC_ITERMAP_FOOTPRINT_H
 #define PARCC_ITERMAP_FOOTPRINT_H
 
-#include "itermap/spans.h"
+#include "itermap/memo.h"
 #include "itermap/table.h"
 
 enum {
@@ -24,6 +24,9 @@ struct parcc_footprint {
 /* For the running region: its file-scope objects, and whether loose boxes are cut. */
 void parcc_footprint_configure(const struct parcc_extent *extents, bool cut_loose);
 
+/* A range around the object that `base` points into or just past. */
+struct parcc_range parcc_footprint_object(const void *base);
+
 /* A box's dimension, without its direction. */
 struct parcc_axis {
     uintptr_t stride, steps;
@@ -32,9 +35,10 @@ struct parcc_axis {
 /* Orders the dimensions that matter by stride, and returns how many they are. */
 int parcc_footprint_axes(int rank, const struct parcc_dim *dims, struct parcc_axis *axes);
 
-/* Whether the region's pieces are as distinct as the compiler assumed. If so, `touched` covers its
- * footprint, and is not normal. */
-bool parcc_guard(const struct parcc_region *region, const void *context, parcc_spans *touched);
+/* Whether the region's pieces are as distinct as the compiler assumed. If so, leaves ranges
+ * in no order that cover its footprint. `memo` may be null. */
+bool parcc_guard(const struct parcc_region *region, const void *context, struct parcc_memo *memo,
+                 parcc_spans *touched);
 
 /* The bytes that some iterations use. */
 struct parcc_access {

@@ -147,7 +147,7 @@ static int *groups_assign(long *parent, long count, int units)
 }
 
 /* A counting sort of the runs by unit. */
-static void groups_list_runs(struct parcc_groups *groups, const int *unit_of,
+static void groups_list_runs(struct parcc_grouping *grouping, const int *unit_of,
                              struct parcc_run iterations, int units)
 {
     long i, listed = units, count = iterations.end - iterations.first;
@@ -155,8 +155,8 @@ static void groups_list_runs(struct parcc_groups *groups, const int *unit_of,
     struct parcc_run *list;
     for (i = 0; i < count; i++)
         runs[unit_of[i]] += i == 0 || unit_of[i] != unit_of[i - 1];
-    PARCC_RESERVE(groups->list, units + count);
-    list = groups->list.items;
+    PARCC_RESERVE(grouping->list, units + count);
+    list = grouping->list.items;
     for (i = 0; i < units; listed += runs[i++])
         list[i] = (struct parcc_run){listed, listed};
     for (i = 0; i < count; i++) {
@@ -165,42 +165,64 @@ static void groups_list_runs(struct parcc_groups *groups, const int *unit_of,
             list[entries->end++].first = iterations.first + i;
         list[entries->end - 1].end = iterations.first + i + 1;
     }
-    groups->table = (struct parcc_table){iterations, units, 1, 0, 0, listed};
+    grouping->table = (struct parcc_table){iterations, units, 1, 0, 0, listed};
     parcc_release(runs);
 }
 
-/* Brings the saved inputs up to date from `*at` on, and returns whether they already were. */
-static bool groups_same_input(struct parcc_buffer *inputs, long *at, const void *bytes, long size)
+static bool groups_built_from(const struct parcc_grouping *grouping, const parcc_spans *inputs)
 {
-    bool same = size == 0 || (*at + size <= PARCC_BUFFER_SIZE(*inputs) &&
-                              memcmp(inputs->start + *at, bytes, size) == 0);
-    if (!same) {
-        inputs->log.next = inputs->start + *at;
-        parcc_buffer_add(inputs, bytes, size);
+    const char *saved = grouping->inputs.start;
+    long i;
+    if (PARCC_BUFFER_SIZE(grouping->inputs) != parcc_spans_bytes(inputs))
+        return false;
+    for (i = 0; i < inputs->count; i++) {
+        size_t size = inputs->items[i].end - inputs->items[i].begin;
+        if (memcmp(saved, (const void *)inputs->items[i].begin, size) != 0)
+            return false;
+        saved += size;
     }
-    *at += size;
-    return same;
+    return true;
 }
 
-PARCC_SHARED void parcc_groups_update(struct parcc_groups *groups, const struct parcc_step *step,
-                                      const void *context, long context_size,
-                                      struct parcc_run iterations, const parcc_spans *inspected,
-                                      int units)
+static void groups_build(struct parcc_grouping *grouping, const struct parcc_step *step,
+                         const void *context, struct parcc_run iterations, int units)
 {
-    long i, at = 0, shape[] = {iterations.first, iterations.end, units, inspected->count};
-    bool same = groups_same_input(&groups->inputs, &at, shape, sizeof shape);
-    same &= groups_same_input(&groups->inputs, &at, context, context_size);
-    for (i = 0; i < inspected->count; i++) {
-        const struct parcc_range *range = &inspected->items[i];
-        same &= groups_same_input(&groups->inputs, &at, range, sizeof *range);
-        same &= groups_same_input(&groups->inputs, &at, (const void *)range->begin,
-                                  (long)(range->end - range->begin));
-    }
-    if (!same) {
-        long *parent = groups_connect(step, context, iterations);
-        int *unit_of = groups_assign(parent, iterations.end - iterations.first, units);
-        groups_list_runs(groups, unit_of, iterations, units);
-        parcc_release(unit_of);
-        parcc_release(parent);
-    }
+    long *parent = groups_connect(step, context, iterations);
+    int *unit_of = groups_assign(parent, iterations.end - iterations.first, units);
+    groups_list_runs(grouping, unit_of, iterations, units);
+    parcc_release(unit_of);
+    parcc_release(parent);
+}
+
+static void groups_add_input(parcc_spans *inputs, const void *bytes, size_t size)
+{
+    if (size > 0)
+        *PARCC_PUSH(*inputs) = (struct parcc_range){(uintptr_t)bytes, (uintptr_t)bytes + size};
+}
+
+PARCC_SHARED const struct parcc_grouping *parcc_groups_find(struct parcc_groups *groups,
+                                                            const struct parcc_step *step,
+                                                            const void *context, long context_size,
+                                                            struct parcc_run iterations,
+                                                            const parcc_spans *inspected, int units)
+{
+    static parcc_spans inputs;
+    long i, shape[] = {iterations.first, iterations.end, units, inspected->count};
+    struct parcc_grouping *grouping;
+    inputs.count = 0;
+    groups_add_input(&inputs, shape, sizeof shape);
+    groups_add_input(&inputs, context, context_size);
+    groups_add_input(&inputs, inspected->items, inspected->count * sizeof *inspected->items);
+    parcc_spans_append(&inputs, inspected);
+    for (i = 0; i < PARCC_LENGTH(groups->kept); i++)
+        if (groups_built_from(&groups->kept[i], &inputs))
+            return &groups->kept[i];
+    grouping = &groups->kept[groups->oldest];
+    groups->oldest = (groups->oldest + 1) % PARCC_LENGTH(groups->kept);
+    PARCC_BUFFER_CLEAR(grouping->inputs);
+    for (i = 0; i < inputs.count; i++)
+        parcc_buffer_add(&grouping->inputs, (const void *)inputs.items[i].begin,
+                         (long)(inputs.items[i].end - inputs.items[i].begin));
+    groups_build(grouping, step, context, iterations, units);
+    return grouping;
 }

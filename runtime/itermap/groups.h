@@ -5,17 +5,23 @@
 #include "itermap/spans.h"
 #include "itermap/table.h"
 
-/* Empty when zeroed. */
-struct parcc_groups {
+struct parcc_grouping {
     struct parcc_table table;
     PARCC_VECTOR(struct parcc_run) list;
     struct parcc_buffer inputs; /* what the table was built from */
 };
 
-/* Leaves a table of `units` units in which iterations that conflict share a unit. The last one is
- * kept if it was built from the same context and the same `inspected` bytes. */
-void parcc_groups_update(struct parcc_groups *groups, const struct parcc_step *step,
-                         const void *context, long context_size, struct parcc_run iterations,
-                         const parcc_spans *inspected, int units);
+/* A step's last few tables, for buffers that swap. Empty when zeroed. */
+struct parcc_groups {
+    struct parcc_grouping kept[3];
+    int oldest;
+};
+
+/* A table of `units` units in which iterations that conflict share a unit. A kept one serves if it
+ * was built from the same context and the same `inspected` bytes. */
+const struct parcc_grouping *parcc_groups_find(struct parcc_groups *groups,
+                                               const struct parcc_step *step, const void *context,
+                                               long context_size, struct parcc_run iterations,
+                                               const parcc_spans *inspected, int units);
 
 #endif

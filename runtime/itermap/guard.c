@@ -8,6 +8,8 @@
 struct guard_state {
     struct parcc_footprint footprint;
     parcc_spans *reads;
+    struct parcc_memo *memo; /* until it has been consulted */
+    const struct parcc_memo_entry *remembered;
     /* The current piece. */
     struct parcc_range touched, written;
     long size;
@@ -15,8 +17,8 @@ struct guard_state {
     struct parcc_dim hull[PARCC_MOST_DIMS];
 };
 
-static const struct parcc_range guard_nothing = {UINTPTR_MAX, 0};
 static parcc_spans guard_writes;
+static struct parcc_buffer guard_inputs;
 
 static void guard_take_box(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                            long size, int rank, const struct parcc_dim *dims)
@@ -62,7 +64,7 @@ static void guard_end_piece(struct parcc_footprint *footprint)
     } else {
         parcc_spans_add(guard->reads, guard->touched.begin, guard->touched.end);
     }
-    guard->touched = guard->written = guard_nothing;
+    guard->touched = guard->written = PARCC_NO_RANGE;
     guard->size = guard->rank = 0;
 }
 
@@ -121,14 +123,30 @@ static bool guard_aliased(const parcc_spans *writes)
     return false;
 }
 
+PARCC_SHARED void parcc_depends(struct parcc_footprint *footprint, long value)
+{
+    (void)footprint;
+    parcc_buffer_add(&guard_inputs, &value, sizeof value);
+}
+
+PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
+{
+    struct guard_state *guard = (struct guard_state *)footprint;
+    if (footprint->take_box != guard_take_box)
+        return 0;
+    if (guard->memo)
+        guard->remembered = parcc_memo_consult(guard->memo, &guard_inputs);
+    guard->memo = NULL;
+    return guard->remembered != NULL;
+}
+
 static bool guard_test(struct guard_state *guard, const struct parcc_region *region,
-                       const void *context, bool cut_loose)
+                       const void *context)
 {
     guard->footprint = (struct parcc_footprint){guard_end_piece, guard_take_box, NULL, 0, 0};
-    guard->touched = guard->written = guard_nothing;
+    guard->touched = guard->written = PARCC_NO_RANGE;
     guard->size = guard->rank = 0;
     guard->reads->count = guard_writes.count = 0;
-    parcc_footprint_configure(region->extents ? region->extents() : NULL, cut_loose);
     if (region->footprint)
         region->footprint(context, 0, 0, &guard->footprint);
     guard_end_piece(&guard->footprint);
@@ -140,13 +158,27 @@ static bool guard_test(struct guard_state *guard, const struct parcc_region *reg
 }
 
 PARCC_SHARED bool parcc_guard(const struct parcc_region *region, const void *context,
-                              parcc_spans *touched)
+                              struct parcc_memo *memo, parcc_spans *touched)
 {
+    const struct parcc_extent *extents = region->extents ? region->extents() : NULL;
     struct guard_state guard;
+    bool passed, cut_loose;
     guard.reads = touched;
-    if (!guard_test(&guard, region, context, false) &&
-        !(guard.footprint.saw_loose && guard_test(&guard, region, context, true)))
-        return false;
+    guard.memo = memo;
+    guard.remembered = NULL;
+    PARCC_BUFFER_CLEAR(guard_inputs);
+    parcc_footprint_configure(extents, false);
+    passed = guard_test(&guard, region, context);
+    if (guard.remembered) {
+        parcc_footprint_configure(extents, guard.remembered->cut_loose);
+        parcc_spans_copy(touched, &guard.remembered->touched);
+        return true;
+    }
+    if ((cut_loose = !passed && guard.footprint.saw_loose)) {
+        parcc_footprint_configure(extents, true);
+        passed = guard_test(&guard, region, context);
+    }
     parcc_spans_append(touched, &guard_writes);
-    return true;
+    parcc_memo_finish(passed ? touched : NULL, cut_loose);
+    return passed;
 }

@@ -11,6 +11,7 @@ enum { REGION_GUARD_BACKOFF = 200 }; /* operations to run unguarded for each nan
 
 struct region_state {
     struct parcc_model model;
+    struct parcc_memo memo;
     struct parcc_demand surveyed[PARCC_SIZES]; /* at the last guard that passed, if any */
     /* The call being timed, in the region or in the original loop. */
     struct parcc_choice *choice;
@@ -73,7 +74,8 @@ static void region_report_original(struct region_state *state, int flags)
 static bool region_survey(const struct parcc_region *region, const void *context,
                           struct parcc_demand *demand)
 {
-    if (!parcc_guard(region, context, &region_touched))
+    struct region_state *state = region->state;
+    if (!parcc_guard(region, context, &state->memo, &region_touched))
         return false;
     demand->portable = demand->portable && region_has_help() &&
                        parcc_stage_survey(&region_touched, &demand->staged_bytes);
@@ -96,7 +98,7 @@ static bool region_survey_timed(const struct parcc_region *region, const void *c
         return false;
     }
     demand->bytes = last->bytes;
-    if (!demand->bytes && parcc_remote_sites() > 1) {
+    if (last->work == 0 && parcc_remote_sites() > 1) {
         parcc_spans_normalize(&region_touched);
         parcc_keep_mapped(&region_touched);
         demand->bytes = parcc_spans_bytes(&region_touched);

@@ -8,6 +8,9 @@
 
 typedef PARCC_VECTOR(struct parcc_range) parcc_spans;
 
+/* Where widening starts. */
+#define PARCC_NO_RANGE ((struct parcc_range){UINTPTR_MAX, 0})
+
 static __inline__ __attribute__((__unused__)) void parcc_range_widen(struct parcc_range *range,
                                                                      struct parcc_range more)
 {

@@ -162,13 +162,14 @@ static void split_fused(struct split_call *call, struct parcc_run iterations)
 
 static void split_inspect(struct split_call *call, struct parcc_run iterations)
 {
-    struct parcc_groups *groups = &call->state->groups;
+    const struct parcc_grouping *grouping;
     struct parcc_assignment *assignment = &call->assignment;
     split_claim(call->step->inspected, call->context, iterations);
-    parcc_groups_update(groups, call->step, call->context, assignment->task.context_size,
-                        iterations, &split_access.needed, call->team.ranks);
-    assignment->task.table = groups->table;
-    assignment->list = groups->list.items;
+    grouping = parcc_groups_find(&call->state->groups, call->step, call->context,
+                                 assignment->task.context_size, iterations, &split_access.needed,
+                                 call->team.ranks);
+    assignment->task.table = grouping->table;
+    assignment->list = grouping->list.items;
 }
 
 /* Sites cannot steal from each other, so uneven iterations are dealt to them in cycles. */

@@ -155,7 +155,7 @@ static bool guard_passes(const Box *boxes, const struct parcc_extent *(*extents)
 {
     static parcc_spans touched;
     struct parcc_region region = {.footprint = boxes_footprint, .extents = extents};
-    return parcc_guard(&region, boxes, &touched);
+    return parcc_guard(&region, boxes, NULL, &touched);
 }
 
 static bool test_guard(void)
@@ -192,6 +192,48 @@ static void test_objects(void)
     CHECK(!guard_passes(boxes, NULL));
 }
 
+static int rows_visited;
+
+/* The context is a table of four rows, of which the first two are written. */
+static void rows_footprint(const void *context, long first, long end,
+                           struct parcc_footprint *footprint)
+{
+    (void)first, (void)end;
+    parcc_depends(footprint, (long)context);
+    if (parcc_unchanged(footprint))
+        return;
+    for (int i = 0; i < 4; i++, rows_visited++) {
+        char *row;
+        parcc_peek(&row, (char *const *)context + i, sizeof row);
+        parcc_piece(footprint, row);
+        parcc_object(footprint, i < 2 ? PARCC_WRITE : PARCC_READ);
+    }
+}
+
+/* 1 if the guard passed, 2 if it did so from the memo, and 0 if it failed. */
+static int rows_verdict(char *const *rows)
+{
+    static struct parcc_memo memo;
+    static parcc_spans touched;
+    struct parcc_region region = {.footprint = rows_footprint};
+    rows_visited = 0;
+    return parcc_guard(&region, rows, &memo, &touched) ? 1 + !rows_visited : 0;
+}
+
+static void test_memo(void)
+{
+    char *rows[] = {malloc(64), malloc(1 << 20), malloc(64), malloc(64)};
+    char *swapped[] = {rows[2], rows[3], rows[0], rows[1]};
+    CHECK(rows_verdict(rows) == 1 && rows_verdict(swapped) == 1);
+    CHECK(rows_verdict(rows) == 2 && rows_verdict(swapped) == 2);
+    swapped[3] = swapped[0] + 8;
+    CHECK(rows_verdict(swapped) == 0 && rows_verdict(swapped) == 0 && rows_verdict(rows) == 2);
+    rows[1] = realloc(rows[1], 3 << 18); /* in place */
+    CHECK(rows_verdict(rows) == 1 && rows_verdict(rows) == 2);
+    for (int i = 0; i < 4; i++)
+        free(rows[i]);
+}
+
 enum { ITERATIONS = 60 };
 
 typedef struct Indices {
@@ -219,9 +261,10 @@ static void test_groups(void)
         indices.written[i] = (int)draw(300);
         indices.read[i] = draw(3) ? 300 : (int)draw(300);
     }
-    parcc_groups_update(&groups, &step, &indices, sizeof indices, (struct parcc_run){0, ITERATIONS},
-                        &(parcc_spans){0}, 3);
-    deal(&groups.table, groups.list.items, 3, NULL, rank_of);
+    const struct parcc_grouping *grouping =
+        parcc_groups_find(&groups, &step, &indices, sizeof indices,
+                          (struct parcc_run){0, ITERATIONS}, &(parcc_spans){0}, 3);
+    deal(&grouping->table, grouping->list.items, 3, NULL, rank_of);
     for (int i = 0; i < ITERATIONS; i++) {
         load[rank_of[i]]++;
         for (int j = 0; j < ITERATIONS; j++)
@@ -234,6 +277,7 @@ static void test_groups(void)
 int main(void)
 {
     int passed = 0;
+    CHECK(parcc_threshold >= 0); /* which also links in the start-up code */
     for (int trial = 0; trial < TRIALS; trial++) {
         test_tables();
         test_spans();
@@ -244,5 +288,6 @@ int main(void)
     CHECK(passed > TRIALS / 3 && passed < TRIALS);
     test_huge_table();
     test_objects();
+    test_memo();
     return 0;
 }
