@@ -19,6 +19,8 @@ typedef struct Shape {
     Poly stride; /* in bytes for an address; the loop does not change its factors */
 } Shape;
 
+enum { NEAR_STRIDE = 4 }; /* elements; up to this, whole vectors are loaded and shuffled */
+
 typedef struct Extent {
     const Var *array;
     Expr *bytes;
@@ -77,6 +79,8 @@ bool shape_analyse(Gang *gang);
 Shape shape_of(const Gang *gang, Expr *expr);
 Shape shape_of_address(const Gang *gang, Expr *lvalue);
 Shape shape_of_var(const Gang *gang, const Var *var);
+/* Whether the lanes of `lvalue` lie far apart in the program's memory. */
+bool shape_is_scattered(const Gang *gang, Expr *lvalue);
 bool shape_is_uniform(Shape shape);
 /* The type of the lanes that hold a `type`, 4 or 8 bytes wide; NULL if there is none. */
 const Type *shape_lane_type(const Type *type);

@@ -95,8 +95,20 @@ static void reserve_in(Arena *arena, Stmt *block, Access *note)
     }
 }
 
+/* Appends show their order by themselves, and lose it once they are reserved. */
+static bool unmark(Stmt *stmt, void *data)
+{
+    bool only_appends = stmt->kind == STMT_BLOCK;
+    FOR_EACH (child, stmt->list)
+        only_appends &= ir_is_logged(child);
+    stmt->ordered &= !only_appends && !ir_is_logged(stmt);
+    (void)data;
+    return true;
+}
+
 void logs_reserve(Arena *arena, Stmt *block)
 {
+    ir_walk(block, unmark, NULL);
     /* To alias analysis, the log is one more array. */
     reserve_in(arena, block, NEW(arena, Access, .array = NEW(arena, Array, .name = "log")));
     scope_narrow(arena, block);

@@ -17,22 +17,6 @@ typedef struct Sweep {
     Stmt *fills; /* before the outer loop */
 } Sweep;
 
-/* Or will be interleaved anyway. */
-static bool is_packed(const Gang *gang, const Expr *lvalue)
-{
-    const Var *root = ir_root_var(lvalue);
-    return root && root->storage == STORAGE_AUTO &&
-           (root->type->size < 0 || vars_contain(&gang->moving, root));
-}
-
-static bool is_contiguous(const Gang *gang, Expr *lvalue)
-{
-    Shape shape = shape_of_address(gang, lvalue);
-    int64_t stride;
-    return !shape.varies && poly_is_constant(shape.stride, &stride) &&
-           ABS(stride) <= lvalue->type->size;
-}
-
 static Expr *packed_element(const Sweep *sweep, Var *row, Var *counter)
 {
     Arena *arena = sweep->gang->arena;
@@ -56,8 +40,11 @@ static void pack(const Sweep *sweep, const Expr *lvalue)
 
     ir_substitute(arena, copy, sweep->counter.var, ir_var(arena, counter));
     ir_append(arena, sweep->fills, ir_decl(arena, row, NULL));
-    ir_append_for(arena, sweep->fills, counter, ir_clone_expr(arena, sweep->first), end, 1, copy)
-        ->frequency = sweep->loop->frequency;
+    Stmt *fill = ir_append_for(arena, sweep->fills, counter, ir_clone_expr(arena, sweep->first),
+                               end, 1, copy);
+    fill->frequency = sweep->loop->frequency;
+    fill->text = "packing";
+    PUSH(arena, sweep->gang->moving, row);
     ExprList nodes = ir_exprs_in(arena, sweep->loop->body);
     FOR_EACH (node, nodes)
         if (ir_equal(node, original))
@@ -77,7 +64,7 @@ static void pack_sweep(Gang *gang, Stmt *outer, size_t index, Stmt *fills)
         return;
     ExprList loads = promote_steady_loads(arena, outer, loop->body, sweep.counter.var);
     FOR_EACH (load, loads)
-        if (shape_lane_type(load->type) && !is_packed(gang, load) && !is_contiguous(gang, load))
+        if (shape_lane_type(load->type) && shape_is_scattered(gang, load))
             pack(&sweep, load);
 }
 

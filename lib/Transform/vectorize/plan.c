@@ -33,6 +33,22 @@ static int64_t carried_vectors(const Gang *gang)
     return most;
 }
 
+/* Whether an inner loop walks a separate stretch of memory for each lane. More such streams than
+ * one vector has would evict each other from the cache. */
+static bool has_stream_per_lane(const Gang *gang)
+{
+    StmtList stmts = ir_stmts_in(gang->arena, gang->body);
+
+    FOR_EACH (loop, stmts) {
+        bool is_hot = loop->kind == STMT_LOOP && !loop->text; /* as packing is not */
+        ExprList nodes = ir_exprs_in(gang->arena, is_hot ? loop : NULL);
+        FOR_EACH (node, nodes)
+            if (ir_is_memory(node) && type_is_scalar(node->type) && shape_is_scattered(gang, node))
+                return true;
+    }
+    return false;
+}
+
 /* Inner loops need several vectors in flight to hide latency. Without any, the processor overlaps
  * successive gangs by itself. */
 static int64_t vectors_for(const Gang *gang, const Stmt *loop)
@@ -42,7 +58,7 @@ static int64_t vectors_for(const Gang *gang, const Stmt *loop)
 
     if (loop->vectors > 0)
         return MAX(1, loop->vectors * registers / FULL_REGISTER_FILE);
-    if (carried < 0)
+    if (carried < 0 || has_stream_per_lane(gang))
         return 1;
     int64_t size = (int64_t)ir_exprs_in(gang->arena, gang->body).count;
     int64_t vectors = VECTORS_LIMIT;

@@ -65,6 +65,18 @@ Shape shape_of_address(const Gang *gang, Expr *lvalue)
                widened(gang, lvalue->arg[1], shape_of(gang, lvalue->arg[1])));
 }
 
+bool shape_is_scattered(const Gang *gang, Expr *lvalue)
+{
+    Shape shape = shape_of_address(gang, lvalue);
+    const Var *root = ir_root_var(lvalue);
+    int64_t stride;
+
+    if (root && vars_contain(&gang->moving, root))
+        return false;
+    return shape.varies || !poly_is_constant(shape.stride, &stride) ||
+           ABS(stride) > NEAR_STRIDE * lvalue->type->size;
+}
+
 static Shape product(const Gang *gang, Shape shape, Expr *factor)
 {
     if (shape.varies || !gang_is_invariant(gang, factor))

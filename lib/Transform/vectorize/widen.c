@@ -266,8 +266,8 @@ static void emit_round(Widener *w, Stmt *loop)
 static void emit_loop(Widener *w, Stmt *loop)
 {
     Arena *arena = w->arena;
-    Stmt *wide =
-        NEW(arena, Stmt, .kind = STMT_LOOP, .source = loop->source, .frequency = loop->frequency);
+    Stmt *wide = NEW(arena, Stmt, .kind = STMT_LOOP, .source = loop->source, .text = loop->text,
+                     .frequency = loop->frequency);
     bool was_cold = w->is_cold;
 
     w->is_cold = false;

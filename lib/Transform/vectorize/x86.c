@@ -28,7 +28,7 @@ Function wide_bits = {.name = "bits", .result = &type_ulong};
 Function wide_load = {.name = "load"};
 Function wide_store = {.name = "store"};
 
-enum { SHUFFLED_STRIDE_LIMIT = 4, LANES_LIMIT = 16 };
+enum { LANES_LIMIT = 16 };
 
 typedef struct Lowering {
     Arena *arena;
@@ -242,8 +242,7 @@ bool x86_can_access(const Isa *isa, const Type *element, int64_t stride, bool st
 {
     if (masked)
         return stride == 1 && (element->size >= type_int.size || isa->has_mask_registers);
-    return stride != 0 &&
-           ABS(stride) <= (stores && !isa->has_mask_registers ? 1 : SHUFFLED_STRIDE_LIMIT);
+    return stride != 0 && ABS(stride) <= (stores && !isa->has_mask_registers ? 1 : NEAR_STRIDE);
 }
 
 /* `count` elements from pointer[offset], as one vector lvalue. */
