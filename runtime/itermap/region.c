@@ -6,6 +6,7 @@
 #include "itermap/settings.h"
 #include "itermap/stage.h"
 #include "shmdev/pin.h"
+#include "shmdev/share.h"
 
 enum { REGION_GUARD_BACKOFF = 200 }; /* operations to run unguarded for each nanosecond wasted */
 
@@ -172,6 +173,7 @@ region_try(struct parcc_region *region, const void *context, double work, double
     entered = region_begin(region, context, work, serial, fp);
     if (entered) {
         parcc_pin_return();
+        parcc_share_prepare(region_touched.items, region_touched.count, work + serial);
     } else {
         parcc_stage_release();
         parcc_region_open();

@@ -6,11 +6,12 @@
  * those huge, and runs ahead by a distance that grows with the run of extents behind.
  *
  * It looks often while it finds work, and then at intervals in proportion to the time since it last
- * did. So its lateness, like its own cost, stays a small part of the program's time. */
+ * did. So its lateness, like its own cost, stays a small part of the program's time.
+ *
+ * In a region no core is idle, but the footprint is known. Rank 0 then makes the pages itself. */
 #include "shmdev/huge.h"
 
 #include <errno.h>
-#include <string.h>
 
 enum {
     HUGE_MADV_POPULATE_READ = 22,
@@ -21,7 +22,6 @@ enum {
     HUGE_DENSE_RUN = 24,    /* adjacent pages that show an extent is being filled */
     HUGE_DENSE_COUNT = 128, /* or as many, anywhere in it */
     HUGE_AHEAD = 32,        /* extents, at most */
-    HUGE_MEMO = 1 << 16,
     HUGE_QUICK_NS = 50000,
     HUGE_DOZE_NS = 400000, /* longer sleeps can be ended by the bell */
     HUGE_SLOW_NS = 20000000
@@ -31,10 +31,7 @@ static struct {
     struct parcc_huge_board *board;
     int file;
     long offset;
-    bool unsupported;
-    unsigned discards;
-    uint32_t *made; /* a hash table of the numbers of the extents that are huge */
-} huge;
+} huge; /* the thread's */
 
 PARCC_SHARED struct parcc_huge_board *parcc_huge_board(int file)
 {
@@ -48,42 +45,87 @@ PARCC_SHARED void parcc_huge_watch(struct parcc_huge_board *board, enum parcc_hu
     __atomic_store_n(&board->areas[area].end, range.end, __ATOMIC_RELEASE);
 }
 
-PARCC_SHARED void parcc_huge_forget(struct parcc_huge_board *board)
-{
-    __atomic_add_fetch(&board->discards, 1, __ATOMIC_RELAXED);
-}
-
 PARCC_SHARED void parcc_huge_stop(struct parcc_huge_board *board)
 {
     __atomic_store_n(&board->stopped, true, __ATOMIC_RELAXED);
 }
 
-static uint32_t *huge_memo(uintptr_t extent)
+static uint32_t huge_number(uintptr_t extent)
 {
-    return &huge.made[extent / PARCC_HUGE_PAGE % HUGE_MEMO];
+    return (uint32_t)(extent / PARCC_HUGE_PAGE);
 }
 
-static bool huge_is_made(uintptr_t extent)
+static bool huge_is_made(const struct parcc_huge_board *board, uintptr_t extent)
 {
-    return *huge_memo(extent) == extent / PARCC_HUGE_PAGE + 1;
+    uint32_t number = huge_number(extent);
+    return __atomic_load_n(&board->made[number % PARCC_HUGE_MEMO], __ATOMIC_RELAXED) == number;
+}
+
+static void huge_note(struct parcc_huge_board *board, uintptr_t extent, bool made)
+{
+    uint32_t number = huge_number(extent);
+    __atomic_store_n(&board->made[number % PARCC_HUGE_MEMO], made ? number : 0, __ATOMIC_RELAXED);
+}
+
+PARCC_SHARED void parcc_huge_forget(struct parcc_huge_board *board, struct parcc_range range)
+{
+    uintptr_t extent;
+    for (extent = range.begin & -PARCC_HUGE_PAGE; extent < range.end; extent += PARCC_HUGE_PAGE)
+        huge_note(board, extent, false);
+}
+
+static bool huge_is_stopped(const struct parcc_huge_board *board)
+{
+    return __atomic_load_n(&board->stopped, __ATOMIC_RELAXED);
 }
 
 /* The kernel refuses an extent with no page at all, and usually one that is being filled. */
-static bool huge_make(uintptr_t extent)
+static bool huge_make(struct parcc_huge_board *board, uintptr_t extent, long offset)
 {
-    uintptr_t mirrored = extent + huge.offset;
-    PARCC_SYSCALL(SYS_madvise, mirrored, HUGE_SMALL_PAGE, HUGE_MADV_POPULATE_READ);
-    long result = PARCC_SYSCALL(SYS_madvise, mirrored, PARCC_HUGE_PAGE, HUGE_MADV_COLLAPSE);
-    if (result != -EAGAIN)
-        *huge_memo(extent) = (uint32_t)(extent / PARCC_HUGE_PAGE + 1);
-    huge.unsupported = result == -EINVAL;
+    if (huge_is_made(board, extent) || huge_is_stopped(board))
+        return false;
+    PARCC_SYSCALL(SYS_madvise, extent + offset, HUGE_SMALL_PAGE, HUGE_MADV_POPULATE_READ);
+    long result = PARCC_SYSCALL(SYS_madvise, extent + offset, PARCC_HUGE_PAGE, HUGE_MADV_COLLAPSE);
+    huge_note(board, extent, result != -EAGAIN);
+    if (result == -EINVAL)
+        parcc_huge_stop(board); /* the kernel is older than 6.1, or forbids it */
     return result == 0;
+}
+
+/* Rank 0 works upwards and the thread downwards, until they meet. */
+PARCC_SHARED void parcc_huge_make_all(struct parcc_huge_board *board, struct parcc_range range)
+{
+    uintptr_t extent = parcc_round_up(range.begin, PARCC_HUGE_PAGE);
+    uintptr_t end = range.end & -PARCC_HUGE_PAGE;
+    while (extent < end && huge_is_made(board, extent))
+        extent += PARCC_HUGE_PAGE;
+    if (extent >= end || huge_is_stopped(board))
+        return;
+    __atomic_store_n(&board->needed_end, end, __ATOMIC_RELAXED);
+    for (; extent < end; extent += PARCC_HUGE_PAGE) {
+        __atomic_store_n(&board->needed_begin, extent + PARCC_HUGE_PAGE, __ATOMIC_RELEASE);
+        parcc_bell_ring(&board->bell);
+        huge_make(board, extent, 0);
+        /* A second attempt at every entry to a region would cost more than it could gain. */
+        huge_note(board, extent, true);
+    }
+    __atomic_store_n(&board->needed_begin, 0, __ATOMIC_RELAXED);
+}
+
+/* Makes the last extent that rank 0 is waiting for, if there is one. */
+static bool huge_help(void)
+{
+    uintptr_t begin = __atomic_load_n(&huge.board->needed_begin, __ATOMIC_ACQUIRE);
+    uintptr_t extent = __atomic_load_n(&huge.board->needed_end, __ATOMIC_RELAXED);
+    while (begin && extent > begin && huge_is_made(huge.board, extent - PARCC_HUGE_PAGE))
+        extent -= PARCC_HUGE_PAGE;
+    return begin && extent > begin && huge_make(huge.board, extent - PARCC_HUGE_PAGE, huge.offset);
 }
 
 /* The first extent from this one on that has a page, or the area's end. */
 static uintptr_t huge_next_used(uintptr_t extent, struct parcc_range area)
 {
-    if (extent >= area.end || huge_is_made(extent))
+    if (extent >= area.end || huge_is_made(huge.board, extent))
         return extent;
     long data = PARCC_SYSCALL(SYS_lseek, huge.file, extent, HUGE_SEEK_DATA);
     return data < 0 ? area.end : (uintptr_t)data & -PARCC_HUGE_PAGE;
@@ -109,7 +151,7 @@ static bool huge_run_ahead(uintptr_t extent, int behind, struct parcc_range area
     int ahead = behind < HUGE_AHEAD / 4 ? 4 * behind : HUGE_AHEAD, made = 0;
     for (extent += PARCC_HUGE_PAGE; ahead-- > 0 && extent < area.end; extent += PARCC_HUGE_PAGE) {
         if (huge_next_used(extent, area) != extent)
-            made += huge_make(extent);
+            made += huge_make(huge.board, extent, huge.offset);
         else if (!made)
             break;
     }
@@ -127,8 +169,9 @@ static bool huge_scan(const struct parcc_range *notice, uintptr_t *late)
     int behind = 0;
     for (; (extent = huge_next_used(expected, area)) < area.end;
          expected = extent + PARCC_HUGE_PAGE) {
-        bool filling = !huge_is_made(extent) && huge_is_dense(extent, area);
-        behind = filling || huge_is_made(extent) ? 1 + (extent == expected ? behind : 0) : 0;
+        bool filling = !huge_is_made(huge.board, extent) && huge_is_dense(extent, area);
+        behind =
+            filling || huge_is_made(huge.board, extent) ? 1 + (extent == expected ? behind : 0) : 0;
         if (filling && !*late)
             *late = extent;
         worked |= filling && huge_run_ahead(extent, behind, area);
@@ -139,16 +182,12 @@ static bool huge_scan(const struct parcc_range *notice, uintptr_t *late)
 /* Replacing small pages is slower than making a fresh huge one, and less urgent. */
 static bool huge_tend(void)
 {
-    unsigned discards = __atomic_load_n(&huge.board->discards, __ATOMIC_RELAXED);
     uintptr_t late = 0;
     bool worked = false;
     int area;
-    if (discards != huge.discards)
-        memset(huge.made, 0, HUGE_MEMO * sizeof *huge.made);
-    huge.discards = discards;
     for (area = 0; area < PARCC_HUGE_AREAS; area++)
         worked |= huge_scan(&huge.board->areas[area], &late);
-    return worked || (late && huge_make(late));
+    return worked || (late && huge_make(huge.board, late, huge.offset));
 }
 
 /* A short time slice lets this thread preempt its worker, from Linux 6.12 on. */
@@ -173,11 +212,11 @@ static void *huge_run(void *unused)
     uint64_t seen = 0;
     long busy = parcc_os_nanoseconds();
     huge_ask_for_promptness();
-    while (!huge.unsupported && !__atomic_load_n(&huge.board->stopped, __ATOMIC_RELAXED)) {
+    while (!huge_is_stopped(huge.board)) {
         long began = parcc_os_nanoseconds();
         /* While as much of the file is resident as before, there is nothing to look for. */
         uint64_t resident = parcc_os_file_usage(huge.file).blocks;
-        bool worked = resident != seen && huge_tend();
+        bool worked = huge_help() || (resident != seen && huge_tend());
         long now = parcc_os_nanoseconds(), rest = HUGE_QUICK_NS + (now - busy) / 16;
         seen = worked ? 0 : resident;
         if (worked) {
@@ -198,7 +237,6 @@ PARCC_SHARED void parcc_huge_serve(int file, long offset)
     huge.offset = offset;
     huge.board = parcc_os_page_size() == HUGE_SMALL_PAGE ? parcc_huge_board(file) : NULL;
     if (huge.board && huge.board->areas[PARCC_HUGE_DATA].end &&
-        !__atomic_exchange_n(&huge.board->served, true, __ATOMIC_RELAXED) &&
-        (huge.made = parcc_os_map(0, HUGE_MEMO * sizeof *huge.made, -1, 0)))
+        !__atomic_exchange_n(&huge.board->served, true, __ATOMIC_RELAXED))
         parcc_os_thread(huge_run);
 }

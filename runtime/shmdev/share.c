@@ -213,6 +213,38 @@ PARCC_SHARED void parcc_share_stop(void)
     __atomic_store_n(&share.on, false, __ATOMIC_RELEASE);
 }
 
+/* Takes in the extents at either end too, if they belong to the same mapping. */
+static void share_make_huge(struct parcc_range range)
+{
+    struct parcc_mapping mapping;
+    uintptr_t begin = range.begin & -PARCC_HUGE_PAGE,
+              end = parcc_round_up(range.end, PARCC_HUGE_PAGE);
+    if (range.end - range.begin < PARCC_HUGE_PAGE / 4 || !parcc_shared(range.begin, range.end) ||
+        !parcc_memory_mapping(range.begin, &mapping) || !(mapping.access & PARCC_WRITABLE))
+        return;
+    range.begin = begin > mapping.range.begin ? begin : mapping.range.begin;
+    range.end = end < mapping.range.end ? end : mapping.range.end;
+    parcc_huge_make_all(share.board, range);
+}
+
+/* Rows that were allocated one by one count as one range. */
+PARCC_SHARED void parcc_share_prepare(const struct parcc_range *ranges, long count, double work)
+{
+    enum { SHARE_BYTES_FOR_OPERATION = 32 };
+    uintptr_t bytes = 0;
+    long i;
+    for (i = 0; share.on && i < count; i++)
+        bytes += ranges[i].end - ranges[i].begin;
+    if (bytes < PARCC_HUGE_PAGE / 4 || (double)(bytes / SHARE_BYTES_FOR_OPERATION) > work)
+        return;
+    for (i = 0; i < count;) {
+        struct parcc_range run = ranges[i++];
+        while (i < count && ranges[i].begin - run.end <= 2 * (ranges[i].end - ranges[i].begin))
+            run.end = ranges[i++].end;
+        share_make_huge(run);
+    }
+}
+
 PARCC_SHARED bool parcc_share_resize_heap(uintptr_t end)
 {
     struct parcc_range *heap = &parcc_layout.heap;
@@ -238,7 +270,7 @@ PARCC_SHARED void parcc_share_discard(struct parcc_range range)
     bool locked = share_lock(&share.remapping), done;
     if (locked && parcc_shared(range.begin, range.end)) {
         done = PARCC_SYSCALL(SYS_madvise, range.begin, size, MADV_REMOVE) == 0;
-        parcc_huge_forget(share.board);
+        parcc_huge_forget(share.board, range);
     } else {
         done = parcc_os_remap(range, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     }

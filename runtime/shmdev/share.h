@@ -17,6 +17,9 @@ void parcc_share_release(void);
 
 /* Whether the mirrors on this node show the very bytes [begin, end). A few comparisons. */
 bool parcc_shared(uintptr_t begin, uintptr_t end);
+/* Says that a region is about to touch these ranges, in `work` operations. If they are few enough
+ * bytes for that to be most of them, they get huge pages. Call while holding. */
+void parcc_share_prepare(const struct parcc_range *ranges, long count, double work);
 
 /* For the allocator. These work whether or not memory is shared. */
 
