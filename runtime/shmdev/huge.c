@@ -12,6 +12,7 @@
 #include "shmdev/huge.h"
 
 #include <errno.h>
+#include <limits.h>
 
 enum {
     HUGE_MADV_POPULATE_READ = 22,
@@ -19,9 +20,12 @@ enum {
     HUGE_SEEK_DATA = 3,
     HUGE_PAGE_COUNT = 512,
     HUGE_SMALL_PAGE = PARCC_HUGE_PAGE / HUGE_PAGE_COUNT,
-    HUGE_DENSE_RUN = 24,    /* adjacent pages that show an extent is being filled */
-    HUGE_DENSE_COUNT = 128, /* or as many, anywhere in it */
-    HUGE_AHEAD = 32,        /* extents, at most */
+    HUGE_DENSE_RUN = 24,     /* adjacent pages that show an extent is being filled */
+    HUGE_DENSE_COUNT = 128,  /* or as many, anywhere in it */
+    HUGE_AHEAD = 32,         /* extents, at most */
+    HUGE_WORTH_NS = 1300000, /* about what the small faults of one extent cost */
+    HUGE_CREDIT_NS = 4000000,
+    HUGE_PAUSE_FACTOR = 64,
     HUGE_QUICK_NS = 50000,
     HUGE_DOZE_NS = 400000, /* longer sleeps can be ended by the bell */
     HUGE_SLOW_NS = 20000000
@@ -74,22 +78,46 @@ PARCC_SHARED void parcc_huge_forget(struct parcc_huge_board *board, struct parcc
         huge_note(board, extent, false);
 }
 
-static bool huge_is_stopped(const struct parcc_huge_board *board)
+static bool huge_pays(const struct parcc_huge_board *board)
 {
-    return __atomic_load_n(&board->stopped, __ATOMIC_RELAXED);
+    return parcc_os_nanoseconds() >= __atomic_load_n(&board->paused_until, __ATOMIC_RELAXED);
+}
+
+/* A huge page can cost more than the faults that it saves: when the kernel must compact memory for
+ * it, or a hypervisor has taken back the free ones. Losses beyond a small credit are made good by a
+ * pause, which keeps them to a fixed part of the time. */
+static void huge_account(struct parcc_huge_board *board, long began)
+{
+    long now = parcc_os_nanoseconds(), earliest = now - (long)HUGE_CREDIT_NS * HUGE_PAUSE_FACTOR;
+    long until = __atomic_load_n(&board->paused_until, __ATOMIC_RELAXED);
+    until =
+        (until > earliest ? until : earliest) + (now - began - HUGE_WORTH_NS) * HUGE_PAUSE_FACTOR;
+    __atomic_store_n(&board->paused_until, until, __ATOMIC_RELAXED);
 }
 
 /* The kernel refuses an extent with no page at all, and usually one that is being filled. */
 static bool huge_make(struct parcc_huge_board *board, uintptr_t extent, long offset)
 {
-    if (huge_is_made(board, extent) || huge_is_stopped(board))
+    if (huge_is_made(board, extent) || !huge_pays(board))
         return false;
+    long began = parcc_os_nanoseconds();
     PARCC_SYSCALL(SYS_madvise, extent + offset, HUGE_SMALL_PAGE, HUGE_MADV_POPULATE_READ);
     long result = PARCC_SYSCALL(SYS_madvise, extent + offset, PARCC_HUGE_PAGE, HUGE_MADV_COLLAPSE);
     huge_note(board, extent, result != -EAGAIN);
-    if (result == -EINVAL)
-        parcc_huge_stop(board); /* the kernel is older than 6.1, or forbids it */
+    if (result == 0)
+        huge_account(board, began);
+    else if (result == -EINVAL) /* the kernel is older than 6.1, or forbids it */
+        __atomic_store_n(&board->paused_until, LONG_MAX / 2, __ATOMIC_RELAXED);
     return result == 0;
+}
+
+/* Small pages that are already there make the program's faults about as cheap as private ones. */
+static bool huge_provide(uintptr_t extent)
+{
+    if (huge_pays(huge.board))
+        return huge_make(huge.board, extent, huge.offset);
+    huge_note(huge.board, extent, true);
+    return PARCC_SYSCALL(SYS_fallocate, huge.file, 0, extent, PARCC_HUGE_PAGE) == 0;
 }
 
 /* Rank 0 works upwards and the thread downwards, until they meet. */
@@ -99,10 +127,10 @@ PARCC_SHARED void parcc_huge_make_all(struct parcc_huge_board *board, struct par
     uintptr_t end = range.end & -PARCC_HUGE_PAGE;
     while (extent < end && huge_is_made(board, extent))
         extent += PARCC_HUGE_PAGE;
-    if (extent >= end || huge_is_stopped(board))
+    if (extent >= end)
         return;
     __atomic_store_n(&board->needed_end, end, __ATOMIC_RELAXED);
-    for (; extent < end; extent += PARCC_HUGE_PAGE) {
+    for (; extent < end && huge_pays(board); extent += PARCC_HUGE_PAGE) {
         __atomic_store_n(&board->needed_begin, extent + PARCC_HUGE_PAGE, __ATOMIC_RELEASE);
         parcc_bell_ring(&board->bell);
         huge_make(board, extent, 0);
@@ -151,7 +179,7 @@ static bool huge_run_ahead(uintptr_t extent, int behind, struct parcc_range area
     int ahead = behind < HUGE_AHEAD / 4 ? 4 * behind : HUGE_AHEAD, made = 0;
     for (extent += PARCC_HUGE_PAGE; ahead-- > 0 && extent < area.end; extent += PARCC_HUGE_PAGE) {
         if (huge_next_used(extent, area) != extent)
-            made += huge_make(huge.board, extent, huge.offset);
+            made += huge_provide(extent);
         else if (!made)
             break;
     }
@@ -212,7 +240,7 @@ static void *huge_run(void *unused)
     uint64_t seen = 0;
     long busy = parcc_os_nanoseconds();
     huge_ask_for_promptness();
-    while (!huge_is_stopped(huge.board)) {
+    while (!__atomic_load_n(&huge.board->stopped, __ATOMIC_RELAXED)) {
         long began = parcc_os_nanoseconds();
         /* While as much of the file is resident as before, there is nothing to look for. */
         uint64_t resident = parcc_os_file_usage(huge.file).blocks;

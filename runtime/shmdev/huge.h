@@ -13,9 +13,10 @@ enum { PARCC_HUGE_MEMO = 1 << 15 };
 struct parcc_huge_board {
     struct parcc_range areas[PARCC_HUGE_AREAS];
     uintptr_t needed_begin, needed_end; /* extents that rank 0 is waiting for */
+    long paused_until;                  /* no huge pages are made before this time */
     bool served, stopped;
     struct parcc_bell bell;         /* rung when faults are to be expected */
-    uint32_t made[PARCC_HUGE_MEMO]; /* a hash table of the numbers of the extents that are huge */
+    uint32_t made[PARCC_HUGE_MEMO]; /* a hash table of the numbers of the extents dealt with */
 };
 
 struct parcc_huge_board *parcc_huge_board(int file);
