@@ -1,17 +1,13 @@
-// Recursion through memory is inlined to the end if its depth is a constant, and refused if not.
+// Recursion along pointers is inlined to the end if its depth is a constant, and refused if not.
 // RUN: %differential %s
 #include <stdio.h>
 
 enum { N = 100 };
 static int next[N], out[N];
 
-static void follow(int node, int depth, int *sum)
+static const int *follow(const int *link, int depth)
 {
-    if (depth == 0)
-        return;
-    *sum += node;
-    follow(next[node], depth - 1, sum);
-    follow(next[node] / 2, depth - 1, sum);
+    return depth == 0 ? link : follow(&next[*link], depth - 1);
 }
 
 int main(void)
@@ -19,9 +15,9 @@ int main(void)
     for (int i = 0; i < N; i++)
         next[i] = (i * 37 + 5) % N;
     for (int i = 0; i < N; i++) // splits
-        follow(i, 3, &out[i]);
+        out[i] = *follow(&next[i], 3);
     for (int i = 0; i < N; i++) // stays
-        follow(i, i % 4, &out[i]);
+        out[i] += *follow(&next[i], i % 4);
     for (int i = 0; i < N; i++)
         printf("%d\n", out[i]);
 }

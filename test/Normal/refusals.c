@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-int a[1000], calls, external(int);
+int a[1000], *latest, external(int);
 
 static int remember(int x)
 {
@@ -13,7 +13,7 @@ static int remember(int x)
 
 static int counted(int n)
 {
-    calls++;
+    latest = &a[n];
     return n < 2 ? n : counted(n - 1) + counted(n - 2);
 }
 
@@ -38,7 +38,7 @@ int refused(int n, int (*f)(int))
         a[i] = traced(i, n);
     for (int i = 0; i < n; i++) // CHECK: independent iterations
         a[i] = traced(i, 0);
-    for (int i = 0; i < n; i++) // CHECK: 'assert' can leave the loop early
+    for (int i = 0; i < n; i++) // CHECK: an error exit can leave the loop early
         assert(a[i] > 0);
     for (int i = 0; i < n; i++) // CHECK: 'return' can leave the loop early
         if (a[i])

@@ -66,5 +66,5 @@ Expr *tree_collapse(Arena *arena, Stmt *block, Expr *value, size_t growth)
     if (!collapsed)
         return value;
     block->list.count = 0;
-    return collapsed;
+    return ir_rewrite_expr(collapsed, tree_refold, arena);
 }

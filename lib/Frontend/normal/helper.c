@@ -127,9 +127,11 @@ Expr *lower_helper_call(Lower *l, const Expr *site, const Function *function, Ex
     }
     Helper *helper = find(l->job, &wanted);
     helper = helper ? helper : add(l, site, &wanted);
+    if (lower_failed(l))
+        return lower_refuse(l, REASON_NONE, site, NULL);
     Expr *call = ir_call(arena, helper->copy, values.count, values.at);
     call->location = site->location;
-    if (l->job->open_helpers == 0 && !lower_failed(l)) {
+    if (l->job->open_helpers == 0) {
         inputs_pass(arena, helper, call, true);
         redirect_totals(l, helper, call, after);
     }

@@ -57,21 +57,6 @@ static Expr *lift_global(Lifter *lifter, Expr *use)
     return input(lifter, use, global->name);
 }
 
-/* Simplifies &p[0], (&x)[0], and (*(T (*)[n])p)[i] for a T *p. */
-static Expr *refold(Expr *expr, void *arena)
-{
-    if (expr->kind == EXPR_ADDRESS)
-        return ir_address(arena, expr->arg[0]);
-    if (expr->kind != EXPR_INDEX)
-        return expr;
-    Expr *base = expr->arg[0];
-    if (base->kind == EXPR_INDEX && base->type->kind == TYPE_ARRAY && ir_is_int(base->arg[1], 0) &&
-        base->arg[0]->kind == EXPR_CAST &&
-        type_equal(base->arg[0]->arg[0]->type, type_pointer(arena, expr->type)))
-        base = base->arg[0]->arg[0];
-    return ir_index(arena, base, expr->arg[1]);
-}
-
 /* The parameter p of a load such as p->a.b, p.a or *p; or NULL. */
 static Expr *load_root(const Expr *load)
 {
@@ -99,7 +84,7 @@ static Expr *lift(Expr *expr, void *data)
     Lifter *lifter = data;
     const Helper *helper = lifter->helper;
 
-    expr = refold(expr, lifter->arena);
+    expr = tree_refold(expr, lifter->arena);
     if (expr->kind == EXPR_VAR && !vars_contain(&lifter->declared, expr->var) &&
         !vars_contain(&helper->copy->params, expr->var))
         return lift_global(lifter, expr);
@@ -147,7 +132,7 @@ void inputs_pass(Arena *arena, const Helper *helper, Expr *call, bool from_nest)
                 ir_substitute(arena, &holder, params->at[i], args.at[i]);
                 break;
             }
-        Expr *value = ir_rewrite_expr(holder.expr, refold, arena);
+        Expr *value = ir_rewrite_expr(holder.expr, tree_refold, arena);
         value->location = call->location;
         PUSH(arena, args, from_nest && root ? unless_null(arena, value) : value);
     }

@@ -140,6 +140,22 @@ bool tree_changes(Arena *arena, Stmt *stmt, const Expr *expr)
     return is_changed(&effects, expr, true);
 }
 
+Expr *tree_refold(Expr *expr, void *arena)
+{
+    if (expr->kind == EXPR_ADDRESS)
+        return ir_cast(arena, expr->type, ir_address(arena, expr->arg[0]));
+    if (expr->kind != EXPR_INDEX)
+        return expr;
+    Expr *base = expr->arg[0];
+    if (base->kind == EXPR_INDEX && base->type->kind == TYPE_ARRAY && ir_is_int(base->arg[1], 0) &&
+        base->arg[0]->kind == EXPR_CAST &&
+        type_equal(base->arg[0]->arg[0]->type, type_pointer(arena, expr->type)))
+        base = base->arg[0]->arg[0];
+    Expr *element = ir_index(arena, base, expr->arg[1]);
+    element->location = expr->location;
+    return element;
+}
+
 Expr *tree_negate(Arena *arena, Expr *condition)
 {
     Op op = condition->op;

@@ -21,6 +21,8 @@ VarList tree_addressed(Arena *arena, const Stmt *stmt);
 VarList tree_written(Arena *arena, const Stmt *stmt);
 /* Whether running `stmt` may change the value of `expr`. */
 bool tree_changes(Arena *arena, Stmt *stmt, const Expr *expr);
+/* An ExprRewriter for use after substitution: simplifies &p[0], (&x)[0] and (*(T (*)[n])p)[i]. */
+Expr *tree_refold(Expr *expr, void *arena);
 Expr *tree_negate(Arena *arena, Expr *condition);
 /* Moves the declarations that stand directly in block `from` to the end of block `to`. */
 void tree_hoist_declarations(Arena *arena, Stmt *from, Stmt *to);
