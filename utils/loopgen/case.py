@@ -9,7 +9,7 @@ from .arrays import FLOATING, SIGNED, UNSIGNED, Array, Global, styles
 from .index import Index, index
 
 # The sizes of an ordinary and of a large problem, by the depth of its nest.
-SIZES = {1: (300, 40000), 2: (70, 300), 3: (24, 90), 4: (10, 24)}
+SIZES = {1: (1500, 20000), 2: (70, 300), 3: (24, 90), 4: (10, 24)}
 UNSIGNED_COUNTERS = ["unsigned", "size_t", "uint8_t", "uint16_t"]
 COUNTER_LIMITS = {"signed char": 120, "uint8_t": 250, "short": 32000, "uint16_t": 65000}
 
@@ -52,17 +52,19 @@ class Case:
     def size(self, depth: int) -> Index:
         """A constant or a parameter; now and then so small that some ranks get nothing."""
         value = self.rng.randint(0, 4 if self.chance(0.08) else SIZES[depth][self.large])
-        if self.chance(0.25):
-            return index(value)
+        return index(value) if self.chance(0.25) else self.unknown(value)
+
+    def unknown(self, value: int) -> Index:
         name = self.name("n")
         self.parameters[f"{self.pick('int', 'int', 'long')} {name}"] = f"opaque({value})"
         return Index(name, value, value)
 
-    def array(self, rank: int, style: type[Array] | None = None) -> Array:
+    def array(self, rank: int, style: type[Array] | None = None, element: str = "") -> Array:
+        """Arrays of the case's own type now and then overlap."""
         style = style or self.rng.choice(styles(rank))
-        array = style(self.name("a"), self.type, [1] * rank, self.rng)
+        array = style(self.name("a"), element or self.type, [1] * rank, self.rng)
         hosts = [a for a in self.arrays if not (a.host or isinstance(a, Global))]
-        if hosts and style is not Global and self.chance(0.08):
+        if hosts and not element and style is not Global and self.chance(0.08):
             array.host = self.rng.choice(hosts)
         self.arrays.append(array)
         return array

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from .arrays import SIGNED, Array
+from .arrays import FLOATING, SIGNED, UNSIGNED, Array
 from .case import Case
 from .index import Index, index
 
@@ -354,10 +354,93 @@ def pipeline(c: Case) -> None:
                 c.emit(c.pick(f"hash_real({spot});", f"if ({c.condition(spot)}) break;"), True)
 
 
+def cycles(c: Case) -> None:
+    """One loop whose statements depend on each other, often at distances known only at run time."""
+    n, arrays = c.size(1), [c.array(1) for _ in range(c.rng.randint(1, 4))]
+    k = c.unknown(c.rng.choice([0, 1, 3, 70, n.high // 2, n.high]))
+    with c.loop(1, n, dense=c.chance(0.7)) as i:
+        odd = [i + 1, i + 1, i + 5, i - 1, i + k, k, index(0), n - 1 - i, i * 2, i // 2]
+        for _ in range(c.rng.randint(1, 4)):
+            target, *operands = (
+                c.rng.choice(arrays)[c.rng.choice(odd) if c.chance(wild) else i]
+                for wild in (0.15, 0.5, 0.2)
+            )
+            with c.perhaps_guarded(operands[0], 0.15):
+                c.assign(target, operands)
+
+
+def carried(c: Case) -> None:
+    """A cheap recurrence beside costlier work: seeds, positions, prefix sums, best indices."""
+    n, a, b, out = c.size(1), c.array(1), c.array(1), c.array(1)
+    s, older, seed = c.scalar(), c.scalar(), c.scalar(c.pick(*UNSIGNED))
+    best = Index(c.scalar(c.pick("int", "long", "size_t")), 0, n.high + 1)
+    with c.loop(1, n, dense=c.chance(0.7)) as i:
+        test, k = f"{a[i]} {c.pick('<', '>', '<=', '>=')} {a[best]}", c.constant()
+        sums = [f"{s} += {k};", f"{s} += {a[i]};", f"{s} = {s} * {k} + {a[i]};"]
+        sums += [f"{b[i]} = {b[i - 1]} + {a[i]};", f"{b[i]} = {b[i - 1]} * {k} + {a[i]};"]
+        steps = [
+            f"{seed} = {seed} * 1103515245u + {c.pick('12345', i.text)};",
+            f"{seed} ^= {seed} << 5, {seed} ^= {seed} >> 3;",
+            f"{older} = {s}, {s} = {a[i]};",
+            f"if ({test}) {best} = {i};",
+            f"{best} = {test} ? {i} : {best};",
+            f'if ({i} % 256 == 0) printf("%d ", (int){i});',
+            f"assert({i} < {n});",
+            *sums * (c.type not in SIGNED),
+        ]
+        reads = [s, older, b[i], f"({c.type})({seed} % 8)", a[best]]
+        for step in c.rng.sample([*c.rng.sample(steps, c.rng.randint(1, 2)), ""], 2):
+            with c.perhaps_guarded(a[i], 0.15):
+                c.emit(step, True) if step else c.assign(out[i], c.rng.sample(reads, 2))
+        c.assign(c.array(1)[i], [c.call(a[i]), *c.rng.sample(reads, c.rng.randint(0, 2))])
+
+
+def packed(c: Case) -> None:
+    """Cursors that run on from row to row, and lists that each row builds for itself."""
+    n, a, out, work = c.size(2), c.array(2), c.array(1), c.array(1)
+    k, restarts = Index(c.scalar("int"), 0, (n.high + 1) ** 2), c.chance(0.5)
+    c.emit(f"{k} = 0;")
+    with c.loop(0, n) as i:
+        if restarts:
+            c.emit(f"{k} = 0;", optional=True)
+        with c.loop(0, c.rng.choice([n, i + 1])) as j, c.perhaps_guarded(a[i, j], 0.5):
+            c.assign(work[Index(f"{k}++", 0, k.high)], [a[i, j]])
+        if restarts:
+            with c.block(f"while ({k} > {c.pick('0', '0', '0', '1')})"):
+                c.emit(f"{k}--;")
+                c.accumulate(out[i], c.term(work[k]))
+
+
+def conversions(c: Case) -> None:
+    """Arithmetic that mixes element types, on inputs that stay small."""
+    rank, types = c.rng.randint(1, 2), [*FLOATING, *SIGNED, *UNSIGNED]
+    inputs = [c.array(rank, element=c.pick(*types)) for _ in range(3)]
+    with nest(c, [(0, c.size(rank)) for _ in range(rank)]) as at:
+
+        def integer(depth: int) -> str:
+            """Within -255..255."""
+            if depth == 0:
+                x = c.rng.choice(inputs)[at]
+                return c.pick(f"(int)({x} * 7)", f"({x} > 0)", f"(short){x}", f"(uint8_t){at[-1]}")
+            x, y = integer(depth - 1), integer(depth - 1)
+            forms = [f"{x} * {y}", f"{x} - {y}", f"{x} / ({y} | 1)", f"{x} % ({y} | 1)", f"~{x}"]
+            forms += [f"{x} >> ({y} & 7)", f"(unsigned){x} << ({y} & 31)", f"{x} && !{y}"]
+            forms += [f"(unsigned){x} < {y}", f"abs({x})", f"{x} < {y} ? {x} : 3u", f"{x} * 0.7f"]
+            return f"({c.pick('signed char', 'uint8_t', '_Bool')})(long)({c.pick(*forms)})"
+
+        for _ in range(c.rng.randint(1, 3)):
+            out, x = c.array(rank, element=c.pick(*types)), c.rng.choice(inputs)[at]
+            value = integer(c.rng.randint(0, 2))
+            if out.type in FLOATING:
+                value = c.pick(f"{x} * {value}", f"floor({x} * 3.5) / ({value} + 0.5f)", f"-{x}")
+            with c.perhaps_guarded(x):
+                c.emit(f"{out[at]} {c.pick('=', '=', '+=')} {value};", optional=True)
+
+
 SHAPES: list[Callable[[Case], None]] = [
     *[affine] * 4,
-    *[stencil, contraction, reduction, recurrence, branches] * 2,
-    *[elimination, scalars, scratch, indirect, last_store, pointers, pipeline],
+    *[stencil, contraction, reduction, recurrence, branches, cycles, carried, conversions] * 2,
+    *[elimination, scalars, scratch, indirect, last_store, pointers, pipeline, packed],
 ]
 
 

@@ -1,4 +1,5 @@
 /* What every generated program starts with: input data, and the hash of the results. */
+#include <assert.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
