@@ -213,6 +213,16 @@ static __isl_give isl_pw_aff *division(Affine *affine, Expr *value)
                         : isl_pw_aff_floor(isl_pw_aff_scale_down_val(dividend, by));
 }
 
+/* x ^ 1 is x + 1 - 2 * (x mod 2). */
+static __isl_give isl_pw_aff *flipped(Affine *affine, Expr *value)
+{
+    isl_pw_aff *x = affine_value(affine, value);
+    isl_pw_aff *bit =
+        isl_pw_aff_mod_val(isl_pw_aff_copy(x), isl_val_int_from_si(affine->table->isl, 2));
+    x = isl_pw_aff_sub(isl_pw_aff_add(x, constant(affine, 1)), isl_pw_aff_copy(bit));
+    return isl_pw_aff_sub(x, bit);
+}
+
 static __isl_give isl_pw_aff *choice(Affine *affine, Expr *test, Expr *yes, Expr *no)
 {
     isl_pw_aff *arms[2];
@@ -242,6 +252,9 @@ static __isl_give isl_pw_aff *atom(Affine *affine, Expr *value)
     if (value->op == OP_DIV || value->op == OP_REM || value->op == OP_FLOOR_DIV ||
         value->op == OP_SHR || value->op == OP_AND)
         return division(affine, value);
+    if (value->op == OP_XOR && ir_is_int(value->arg[1], 1) &&
+        !table_is_opaque(affine->table, value))
+        return flipped(affine, value->arg[0]);
     if (value->op == OP_SUB && value->arg[1]->type->kind == TYPE_POINTER) {
         Expr *bytes = ir_binary(arena, OP_SUB, ir_cast(arena, &type_long, value->arg[0]),
                                 ir_cast(arena, &type_long, value->arg[1]));

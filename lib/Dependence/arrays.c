@@ -23,7 +23,7 @@ struct Path {
     Expr *anchor;
     Offset offset; /* up to the first member... */
     Poly within;   /* ...and in bytes from there */
-    bool in_record;
+    bool in_record, is_placed;
     Poly bytes;
     VEC(Bound) bounds;  /* which C guarantees */
     const Path *row_of; /* loads the anchor */
@@ -347,18 +347,46 @@ static bool check_row(Builder *builder, const Path *path)
     return stable || cannot_trace(builder, path);
 }
 
+static PathList group_of(const Builder *builder, const Path *first)
+{
+    PathList group = {0};
+    FOR_EACH (path, builder->paths)
+        if (same_array(first, path))
+            PUSH(builder->table->arena, group, path);
+    return group;
+}
+
+/* Planes become arrays of their own, which the guard can tell apart better than isl can. */
+static void separate_planes(Builder *builder, PathList paths)
+{
+    Table *table = builder->table;
+    Arena *arena = table->arena;
+    Offset *offsets = arena_alloc(arena, paths.count * sizeof(Offset));
+    Expr *origin = arrays_origin(paths.at[0]->anchor);
+    bool is_movable =
+        !paths.at[0]->row_of && origin->kind == EXPR_VAR && table_is_invariant(table, origin);
+
+    for (size_t i = 0; i < paths.count; i++)
+        offsets[i] = paths.at[i]->offset;
+    Shape shape = subscripts_shape(table, offsets, paths.count, element_size(paths));
+    FOR_EACH (path, paths) {
+        Poly plane = is_movable ? subscripts_take_plane(table, shape, &path->offset) : (Poly){0};
+        path->is_placed = true;
+        if (plane.count > 0)
+            path->anchor = ir_binary(arena, OP_ADD,
+                                     ir_cast(arena, type_pointer(arena, &type_char), path->anchor),
+                                     poly_expr(arena, plane));
+    }
+}
+
 static bool build_arrays(Builder *builder)
 {
-    FOR_EACH (first, builder->paths) {
-        PathList group = {0};
-        if (first->reference.access->array)
-            continue;
-        FOR_EACH (path, builder->paths)
-            if (same_array(first, path))
-                PUSH(builder->table->arena, group, path);
-        if (!build_array(builder, group))
+    FOR_EACH (path, builder->paths)
+        if (!path->is_placed)
+            separate_planes(builder, group_of(builder, path));
+    FOR_EACH (path, builder->paths)
+        if (!path->reference.access->array && !build_array(builder, group_of(builder, path)))
             return false;
-    }
     FOR_EACH (path, builder->paths)
         if (path->row_of && !check_row(builder, path))
             return false;

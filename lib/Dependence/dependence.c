@@ -66,9 +66,23 @@ bool dependence_is_within(const Loop *loop, const Access *a, const Access *b)
     return exists;
 }
 
+bool dependence_may_overlap(const Loop *loop, const Access *a, const Access *b)
+{
+    isl_set *first = table_project(isl_set_copy(a->elements), loop, NULL);
+    isl_set *second = table_project(isl_set_copy(b->elements), loop, NULL);
+    bool overlap = isl_set_is_disjoint(first, second) != isl_bool_true;
+    isl_set_free(first);
+    isl_set_free(second);
+    return overlap;
+}
+
 __isl_give isl_map *dependence_carried(Table *table, const Loop *loop, const Array *array)
 {
-    AccessList accesses = dependence_accesses(table->arena, loop, array);
+    return dependence_among(table, loop, dependence_accesses(table->arena, loop, array));
+}
+
+__isl_give isl_map *dependence_among(Table *table, const Loop *loop, AccessList accesses)
+{
     isl_map *touched[2] = {NULL, NULL}; /* by any access, and by writes */
     bool any[2] = {false, false};
 

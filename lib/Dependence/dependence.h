@@ -17,6 +17,10 @@ bool dependence_is_carried(const Loop *loop, const Access *source, const Access 
 bool dependence_is_within(const Loop *loop, const Access *a, const Access *b);
 /* The union of dependence_between over all pairs of accesses to `array` of which one writes. */
 __isl_give isl_map *dependence_carried(Table *table, const Loop *loop, const Array *array);
+/* The same among just some accesses to one array. */
+__isl_give isl_map *dependence_among(Table *table, const Loop *loop, AccessList accesses);
+/* Whether two accesses ever touch the same element, in any iterations of `loop`. */
+bool dependence_may_overlap(const Loop *loop, const Access *a, const Access *b);
 bool dependence_exists(__isl_keep isl_map *dependences);
 
 /* An invariant long of which every distance is a multiple, unless that is 1; otherwise NULL. */

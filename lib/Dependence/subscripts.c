@@ -87,6 +87,22 @@ static size_t place(Table *table, Shape shape, int64_t part_stride, Term bytes, 
     }
 }
 
+Poly subscripts_take_plane(Table *table, Shape shape, Offset *offset)
+{
+    Poly plane = {0};
+    FOR_EACH (part, *offset)
+        FOR_EACH (term, part.value) {
+            Term subscript, bytes = {part.stride * term.coefficient, term.factors};
+            place(table, shape, part.stride, bytes, &subscript);
+            if (subscript.factors.count < 2 ||
+                invariant_factors(table, term).count < term.factors.count)
+                continue;
+            plane = poly_add(table->arena, plane, 1, (Poly){&bytes, 1, 1});
+            part_at->value = poly_add(table->arena, part_at->value, -1, (Poly){&term, 1, 1});
+        }
+    return plane;
+}
+
 static bool always(const Affine *affine, __isl_take isl_set *set)
 {
     isl_set *defined = isl_set_intersect(isl_set_copy(affine->domain), isl_set_copy(set));

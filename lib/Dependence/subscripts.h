@@ -16,6 +16,9 @@ typedef VEC(Term) Shape; /* strides, largest first; the last is the constant ele
 
 Shape subscripts_shape(Table *table, const Offset *offsets, size_t count, int64_t size);
 ExprList subscripts_strides(Table *table, Shape shape);
+/* Takes out of `offset`, and returns in bytes, the invariant products that are no subscript of
+ * `shape`: they select a plane, as in buffer[side * size + i]. */
+Poly subscripts_take_plane(Table *table, Shape shape, Offset *offset);
 /* The subscripts of the first element at `offset`. */
 __isl_give isl_pw_aff_list *subscripts_of_offset(Affine *affine, Shape shape, Offset offset);
 /* { [s] : s = subscripts, but the last may be up to extent - 1 more } within the domain. */

@@ -132,11 +132,17 @@ static void add_touches(const Split *split, Step *step)
     }
 }
 
-/* The statements that update such an array are marked `ordered` instead. */
-static bool is_updated_in_order(const Split *split, const Array *array)
+/* Leaves out the accesses in statements that are marked `ordered` instead. */
+static AccessList unordered_accesses(const Split *split, const Loop *loop, const Array *array)
 {
     const Copy *copy = split_copy_of(split, array);
-    return copy ? copy->kind == COPY_PARTIAL : arrays_contain(&split->replay.arrays, array);
+    AccessList all = dependence_accesses(split->table->arena, loop, array), unordered = {0};
+    if (copy && (copy->kind == COPY_PARTIAL || loop_contains(loop, copy->scope)))
+        return unordered;
+    FOR_EACH (access, all)
+        if (!accesses_contain(&split->replay.accesses, access))
+            PUSH(split->table->arena, unordered, access);
+    return unordered;
 }
 
 static void mark_independent_loops(const Split *split)
@@ -145,9 +151,9 @@ static void mark_independent_loops(const Split *split)
     FOR_EACH (loop, table->loops) {
         bool independent = loop != split->loop && loop_contains(split->loop, loop) && loop->end;
         FOR_EACH (array, table->arrays)
-            if (independent && !is_updated_in_order(split, array) &&
-                !loop_contains(loop, copies_scope(split, array))) {
-                isl_map *carried = dependence_carried(table, loop, array);
+            if (independent) {
+                isl_map *carried =
+                    dependence_among(table, loop, unordered_accesses(split, loop, array));
                 independent =
                     !dependence_exists(carried) && !(array->measured && array->strides.count > 1);
                 isl_map_free(carried);

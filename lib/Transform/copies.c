@@ -128,12 +128,6 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
     return true;
 }
 
-const Loop *copies_scope(const Split *split, const Array *array)
-{
-    const Copy *copy = split_copy_of(split, array);
-    return copy ? copy->scope : NULL;
-}
-
 static void declare_inside(Chunk *chunk, const Copy *copy)
 {
     Arena *arena = chunk->arena;

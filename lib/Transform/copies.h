@@ -15,9 +15,6 @@ Op copies_update_op(const Split *split, const Array *array, const Type **element
 /* Sets `copy->kind` if the array can be private. The user may have `asserted` that it can. */
 bool copies_plan_private(const Split *split, bool asserted, Copy *copy);
 
-/* The loop in each of whose iterations `array` is declared anew, or NULL. */
-const Loop *copies_scope(const Split *split, const Array *array);
-
 void copies_apply(Chunk *chunk);
 
 #endif

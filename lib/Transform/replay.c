@@ -32,7 +32,7 @@ static bool is_ordered(const Closure *closure, const Expr *expr)
         if (is_ordered(closure, expr->arg[i]))
             return true;
     FOR_EACH (access, closure->accesses)
-        if (access->expr == expr && arrays_contain(&closure->replay->arrays, access->array))
+        if (access->expr == expr && accesses_contain(&closure->replay->accesses, access))
             return true;
     if (ir_calls(expr, BUILTIN_PRINT))
         return true;
@@ -119,12 +119,44 @@ static void extract_operands(Closure *closure, Stmt *unit)
     }
 }
 
-static bool is_written_inside(const Split *split, const Array *array)
+/* If `access` shares an element with a write, makes it ordered, and in turn all that it shares
+ * with. */
+static void order_access(Closure *closure, Access *access)
 {
-    FOR_EACH (access, array->accesses)
-        if (access->is_write && loop_contains(split->loop, access->statement->loop))
-            return true;
-    return false;
+    const Split *split = closure->split;
+    Replay *replay = closure->replay;
+    Array *array = access->array;
+    AccessList others = dependence_accesses(closure->arena, split->loop, array), sharing = {0};
+
+    if (accesses_contain(&replay->accesses, access))
+        return;
+    FOR_EACH (other, others)
+        if (split_copy_of(split, array) || ((access->is_write || other->is_write) &&
+                                            dependence_may_overlap(split->loop, access, other)))
+            PUSH(closure->arena, sharing, other);
+    if (sharing.count == 0 && !array->is_local)
+        return;
+    PUSH(closure->arena, replay->accesses, access);
+    if (!arrays_contain(&replay->arrays, array))
+        PUSH(closure->arena, replay->arrays, array);
+    FOR_EACH (other, sharing)
+        order_access(closure, other);
+}
+
+static void order_conflicts(Closure *closure, const Array *array)
+{
+    const Split *split = closure->split;
+    AccessList accesses = dependence_accesses(closure->arena, split->loop, array);
+    FOR_EACH (write, accesses)
+        FOR_EACH (other, accesses) {
+            if (!write->is_write || accesses_contain(&closure->replay->accesses, write))
+                break;
+            isl_map *carried = dependence_among(split->table, split->loop,
+                                                (AccessList){(Access *[]){write, other}, 2, 2});
+            if (dependence_exists(carried))
+                order_access(closure, write);
+            isl_map_free(carried);
+        }
 }
 
 /* Adds to the ordered state all that `unit` writes, and all that it reads too late. */
@@ -143,9 +175,7 @@ static void absorb(Closure *closure, Stmt *unit)
             vars_add(closure->arena, &replay->scalars, scalar->leader);
     }
     FOR_EACH (access, closure->kept)
-        if ((access->array->is_local || is_written_inside(closure->split, access->array)) &&
-            !arrays_contain(&replay->arrays, access->array))
-            PUSH(closure->arena, replay->arrays, access->array);
+        order_access(closure, access);
 }
 
 bool replay_sets_errno(Arena *arena, Stmt *stmt)
@@ -202,11 +232,12 @@ bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayLis
     Closure closure = begin(split, replay);
     Stmt *loop = split->loop->stmt;
 
-    scalars.capacity = scalars.count; /* so that growing leaves the caller's lists alone */
-    arrays.capacity = arrays.count;
-    *replay = (Replay){.scalars = scalars, .arrays = arrays};
-    for (size_t known = SIZE_MAX; known != replay->scalars.count + replay->arrays.count;) {
-        known = replay->scalars.count + replay->arrays.count;
+    scalars.capacity = scalars.count; /* so that growing leaves the caller's list alone */
+    *replay = (Replay){.scalars = scalars};
+    FOR_EACH (array, arrays)
+        order_conflicts(&closure, array);
+    for (size_t known = SIZE_MAX; known != replay->scalars.count + replay->accesses.count;) {
+        known = replay->scalars.count + replay->accesses.count;
         replay->units.count = 0;
         closure.computes = false;
         ir_walk(loop->body, find_units, &closure);

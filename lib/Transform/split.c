@@ -37,6 +37,14 @@ bool arrays_contain(const ArrayList *arrays, const Array *array)
     return false;
 }
 
+bool accesses_contain(const AccessList *accesses, const Access *access)
+{
+    FOR_EACH (member, *accesses)
+        if (member == access)
+            return true;
+    return false;
+}
+
 const Copy *split_copy_of(const Split *split, const Array *array)
 {
     FOR_EACH (copy, split->copies)
@@ -229,6 +237,16 @@ static bool refuse_conflict(const Planner *planner)
     return false;
 }
 
+/* Whether a condition takes two invariants to be equal, like the two sides of a double buffer. */
+static bool is_coincidence(const Expr *condition)
+{
+    if (condition->op == OP_LOGICAL_OR)
+        return is_coincidence(condition->arg[0]) && is_coincidence(condition->arg[1]);
+    if (condition->op == OP_LOGICAL_AND)
+        return is_coincidence(condition->arg[0]) || is_coincidence(condition->arg[1]);
+    return condition->op == OP_EQ;
+}
+
 static bool plan_groups(Planner *planner, __isl_keep isl_map *remaining)
 {
     Split *split = planner->split;
@@ -240,6 +258,8 @@ static bool plan_groups(Planner *planner, __isl_keep isl_map *remaining)
             dependence_escape(split->table, split->loop, isl_map_wrap(isl_map_copy(remaining)));
     if (escape)
         PUSH(planner->arena, split->conditions, escape);
+    split->weak |=
+        split->period || (escape && !(escape->op == OP_NOT && is_coincidence(escape->arg[0])));
     return split->period || escape;
 }
 
@@ -363,7 +383,7 @@ static bool plan(Planner *planner)
     bool settled = planner->conflicting.count == 0 || plan_groups(planner, remaining);
 
     isl_map_free(remaining);
-    split->weak |= settled && planner->conflicting.count > 0;
+
     if (settled)
         planner->conflicting.count = 0;
     if (planner->pragma && !settled) {

@@ -33,7 +33,8 @@ typedef VEC(Array *) ArrayList;
 /* The state that replayed statements own, and those statements. */
 typedef struct Replay {
     VarList scalars;
-    ArrayList arrays;
+    AccessList accesses;
+    ArrayList arrays; /* that those are to; other members of their elements may be free */
     StmtList units;
 } Replay;
 
@@ -65,6 +66,7 @@ void split_apply(const Split *split, Region *region);
 
 /* For the files that implement the above. */
 bool arrays_contain(const ArrayList *arrays, const Array *array);
+bool accesses_contain(const AccessList *accesses, const Access *access);
 const Copy *split_copy_of(const Split *split, const Array *array);
 
 #endif
