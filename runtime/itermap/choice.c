@@ -5,12 +5,13 @@
 
 /* In nanoseconds. */
 #define CHOICE_EPOCH 2e5
+#define CHOICE_LONG_CALL 1e6
 #define CHOICE_LONGEST_WARMING 2e6
 #define CHOICE_MEMORY 2e7   /* several time slices, so that a stolen core shows in the mean */
 #define CHOICE_SAMPLING 4e4 /* between timed calls, on average, so that timing does not show */
 
 enum {
-    CHOICE_PATIENCE = 32, /* a first trial may lose 1/32 of the time so far; later ones less */
+    CHOICE_PATIENCE = 16, /* a first trial may lose 1/16 of the time so far; later ones less */
     CHOICE_MOST_PATIENCE = 512,
     CHOICE_LONGEST_COAST = 64 /* epochs */
 };
@@ -26,17 +27,24 @@ static double choice_cost(const struct parcc_choice *choice, const double *predi
     return PARCC_MAX(history->time / history->work + aftermath, 0);
 }
 
-/* A trial takes two epochs, of at least one call each, and trials grow rarer as they fail. A way
+/* A long call on one rank has outgrown the caches that warming would fill. */
+static bool choice_needs_warming(const struct parcc_choice *choice, int way)
+{
+    return way > 0 || choice->call < CHOICE_LONG_CALL;
+}
+
+/* An epoch is at least one call, and trials grow rarer as they fail. A way
  * that lost against its prediction gets its next chance early, since first touches of memory or a
  * busy moment may be why. One that even its prediction puts behind must wait longer. */
 static bool choice_trial_due(const struct parcc_choice *choice, const double *predicted, int way)
 {
     double best = choice_cost(choice, predicted, choice->best);
     double slowdown = PARCC_MAX(choice_cost(choice, predicted, way) / best, 4.0 / 3);
-    double loss = 2 * PARCC_MAX(choice->call * slowdown, CHOICE_EPOCH) * (1 - 1 / slowdown);
+    double loss = (1 + choice_needs_warming(choice, way)) *
+                  PARCC_MAX(choice->call * slowdown, CHOICE_EPOCH) * (1 - 1 / slowdown);
     double doubt = way > 0 ? PARCC_MAX(predicted[way] / best, 1) : 1;
-    int patience = predicted[way] < 0.8 * best ? CHOICE_PATIENCE / 8 : CHOICE_PATIENCE;
-    patience = PARCC_MIN(patience << choice->ways[way].trials, CHOICE_MOST_PATIENCE);
+    int patience = predicted[way] < 0.8 * best ? CHOICE_PATIENCE / 4 : CHOICE_PATIENCE;
+    patience = PARCC_MIN(patience << 2 * choice->ways[way].trials, CHOICE_MOST_PATIENCE);
     return choice->ways[way].waited >= loss * doubt * patience;
 }
 
@@ -61,7 +69,7 @@ static int choice_next(struct parcc_choice *choice, const double *predicted, int
         struct parcc_way *history = &choice->ways[way];
         if (way != choice->best && predicted[way] >= 0 &&
             choice_trial_due(choice, predicted, way)) {
-            history->trials += 1 << history->trials < CHOICE_MOST_PATIENCE;
+            history->trials += 1 << 2 * history->trials < CHOICE_MOST_PATIENCE;
             history->time = history->work = 0;
             return way;
         }
@@ -75,7 +83,8 @@ PARCC_SHARED void parcc_choice_open(struct parcc_choice *choice, const double *p
     choice_elect(choice, predicted, count);
     choice->way = choice_next(choice, predicted, count);
     choice->cost = choice_cost(choice, predicted, choice->way);
-    choice->warm = choice->started && choice->way == last;
+    choice->warm =
+        choice->started && (choice->way == last || !choice_needs_warming(choice, choice->way));
     choice->warming = 0;
     choice->started = choice->open = true;
 }

@@ -141,6 +141,11 @@ PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct p
             (cost_on_team(model, demand, work, parcc_cost_team(way)) + (way ? setup : 0)) / work;
     if (fused)
         predicted[0] = cost_original_rate(model, 0);
+    /* If the step is the whole region, then on one rank it is the original, which the region tries.
+     */
+    if (count > 1 && setup == 0 && work == demand->work &&
+        !(demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)))
+        predicted[0] = -1;
     parcc_choice_open(choice, predicted, count);
 }
 

@@ -12,6 +12,7 @@
 #include <linux/mman.h>
 #include <signal.h>
 
+#define CREW_TURN 1000000L /* nanoseconds: less than a time slice */
 #define CREW_LINE __attribute__((__aligned__(128)))
 /* A block is one word, so that it changes atomically: first, end, and whether its owner began. */
 #define CREW_BLOCK(first, end) ((uint64_t)(first) << 32 | (uint64_t)(end))
@@ -149,6 +150,17 @@ static bool crew_answer_offer(struct crew_seat *seat, enum crew_state answer)
                                        __ATOMIC_RELAXED);
 }
 
+/* If another process wants this core, it had better get it between tasks, when the host can do
+ * without this rank, than by preemption in the middle of a chunk. */
+static void crew_give_way(void)
+{
+    static long last;
+    if (parcc_os_nanoseconds() - last > CREW_TURN) {
+        PARCC_SYSCALL(SYS_sched_yield);
+        last = parcc_os_nanoseconds();
+    }
+}
+
 /* These misses can overlap the one that accepting the offer takes. */
 static void crew_prefetch_task(void)
 {
@@ -184,6 +196,7 @@ static void crew_serve(void (*when_summoned)(void))
             continue;
         __atomic_store_n(&seat->state, CREW_DONE, __ATOMIC_RELEASE);
         parcc_bell_ring(&crew_seat_of(0)->bell);
+        crew_give_way();
     }
 }
 

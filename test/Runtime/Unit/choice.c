@@ -44,8 +44,8 @@ int main(void)
     CHECK(simulate(FRESH, 1, ON({2e4, 1e4}, {1e4, 5e4})) < 1.02e4);
     CHECK(simulate(FRESH, 1, ON({1e4, 2e4}, {2e4, 1e4})) < 1.03e4);
 
-    /* A long call is not tried in a way that is predicted to be far slower, or is ruled out. */
-    CHECK(simulate(FRESH, 10, ON({3e8, 1e7}, {3e8, 1e7})) == 1e7);
+    /* A way that is predicted to be far slower waits long for a trial; one ruled out gets none. */
+    CHECK(simulate(FRESH, 4, ON({3e8, 1e7}, {3e8, 1e7})) == 1e7);
     CHECK(simulate(FRESH, 1, ON({-1, 1e4}, {1, 1e4})) == 1e4);
 
     /* A core is stolen, and then given back. */
