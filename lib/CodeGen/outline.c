@@ -198,10 +198,51 @@ static void call_step(Outline *outline, const StepCode *code, VarList changing)
     *code->stmt = *block;
 }
 
+/* Whether a guard walks over rows, and depends on nothing but integers, addresses and its peeks. */
+static bool is_worth_remembering(Outline *outline, Stmt *guard, VarList inputs)
+{
+    StmtList stmts = ir_stmts_in(outline->arena, guard);
+    bool loops = false;
+
+    FOR_EACH (var, inputs)
+        if (!type_is_integer(var->type) && var->type->kind != TYPE_POINTER)
+            return false;
+    FOR_EACH (stmt, stmts)
+        loops |= stmt->kind == STMT_LOOP;
+    stmts = ir_stmts_in(outline->arena, outline->region->measure);
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind != STMT_DECL && ir_loads(stmt->expr))
+            return false;
+    return loops;
+}
+
+/* Lets the runtime skip a guard whose inputs are those with which it passed before. */
+static void remember_guard(Outline *outline, Piece *guard)
+{
+    Arena *arena = outline->arena;
+    Var *sink = outline->region->sink;
+    VarList exposed = scalars_exposed(arena, guard->body), inputs = {0};
+    Stmt *block = ir_block(arena);
+
+    FOR_EACH (var, exposed)
+        if (vars_contain(&outline->context.members, var))
+            PUSH(arena, inputs, var);
+    if (!is_worth_remembering(outline, guard->body, inputs))
+        return;
+    FOR_EACH (var, inputs)
+        ir_append(arena, block,
+                  RUNTIME_STMT(arena, "parcc_depends", ir_var(arena, sink),
+                               ir_cast(arena, &type_long, ir_var(arena, var))));
+    Expr *unchanged = RUNTIME_CALL(arena, "parcc_unchanged", &type_int, ir_var(arena, sink));
+    ir_append(arena, block, ir_if(arena, ir_unary(arena, OP_NOT, unchanged), guard->body, NULL));
+    guard->body = block;
+}
+
 void outline_pieces(Outline *outline)
 {
     outline->offset = ir_temporary(outline->arena, "offset", &type_long);
     outline->guard = footprint_piece(outline, outline->name, NULL, false);
+    remember_guard(outline, &outline->guard);
     outline->body = context_localize(&outline->context, outline->region->body);
     StmtList stmts = ir_stmts_in(outline->arena, outline->body);
     FOR_EACH (stmt, stmts)
