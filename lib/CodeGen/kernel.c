@@ -34,6 +34,7 @@ static const char support[] =
     "#define PARCC_RUNS_LEVEL(n) \\\n"
     "    ((!PARCC_HAS_LEVEL(0) && ((n) == 1 || !PARCC_HAS_LEVEL(1))) || parcc_vector_level() >= "
     "(n))\n"
+    "#define parcc_own(address, start, bytes, keep) ((void)((start) + (bytes) + (keep)), address)\n"
     "#define PARCC_AVX2 __attribute__((__target__(\"avx2\")))\n"
     "#define PARCC_AVX512_SETS \"avx512f,avx512dq,avx512bw,avx512vl\"\n"
     "#ifdef __clang__\n"

@@ -10,7 +10,11 @@ void kernel_print_support(Printer *printer);
 
 /* Defines a static function with the name and parameters of `kernel`, which runs the best variant
  * for the processor it is called on. `kernel` is in normal form, but for initialized declarations
- * and calls to the runtime. */
+ * and calls to the runtime.
+ *
+ * An independent loop may set a pointer to `parcc_own(address, start, bytes, keep)`, which is
+ * `address`. It says that each iteration uses the `bytes` from `address + start` as scratch of its
+ * own, and that what the last one leaves there matters if `keep` is 1. */
 void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const Licence *licence);
 
 #endif

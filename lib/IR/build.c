@@ -68,7 +68,7 @@ Expr *ir_index(Arena *arena, Expr *base, Expr *index)
         return base->arg[0];
     /* Not &a[i][0], from which programs run on into the next row. */
     if (base->kind == EXPR_ADDRESS && is_first_element(base->arg[0]) &&
-        base->arg[0]->arg[0]->kind != EXPR_INDEX)
+        base->arg[0]->arg[0]->kind == EXPR_VAR)
         base = base->arg[0]->arg[0];
     return ir_expr(arena, EXPR_INDEX, base->type->base, 2, (Expr *[]){base, index});
 }

@@ -286,9 +286,17 @@ static bool is_dereference(const Expr *expr)
            ir_is_int(expr->arg[1], 0);
 }
 
+static Text explicit_address_text(Printer *printer, const Expr *lvalue)
+{
+    return TEXT(printer, PREC_PREFIX, "&%s", operand(printer, lvalue, PREC_PREFIX));
+}
+
 static Text index_text(Printer *printer, const Expr *expr)
 {
-    Text base = value_text(printer, expr->arg[0]);
+    const Expr *pointer = expr->arg[0];
+    /* (&a[i][0])[k] may run past the row, which a[i][k] may not. */
+    Text base = pointer->kind == EXPR_ADDRESS ? explicit_address_text(printer, pointer->arg[0])
+                                              : value_text(printer, pointer);
     if (is_dereference(expr) && base.precedence < PREC_POSTFIX)
         return TEXT(printer, PREC_PREFIX, "*%s", bound(printer, base, PREC_PREFIX));
     return TEXT(printer, PREC_POSTFIX, "%s[%s]", bound(printer, base, PREC_POSTFIX),
@@ -308,7 +316,7 @@ static Text address_text(Printer *printer, const Expr *lvalue)
 {
     if (lvalue->kind == EXPR_INDEX && ir_is_int(lvalue->arg[1], 0))
         return value_text(printer, lvalue->arg[0]);
-    return TEXT(printer, PREC_PREFIX, "&%s", operand(printer, lvalue, PREC_PREFIX));
+    return explicit_address_text(printer, lvalue);
 }
 
 static Text conversion_text(Printer *printer, const Expr *expr)

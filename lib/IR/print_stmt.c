@@ -158,13 +158,19 @@ static bool find_branch(Expr *expr, void *found)
     return true;
 }
 
+static bool calls_runtime(const Expr *value)
+{
+    return value && (value->kind == EXPR_CAST ? calls_runtime(value->arg[0])
+                                              : ir_calls(value, BUILTIN_RUNTIME));
+}
+
 /* What `independent` does not vouch for: the loop's own arrays, and appends to the log. */
 static bool find_reused_memory(Stmt *stmt, void *found)
 {
     *(bool *)found |= stmt->kind == STMT_LOOP || stmt->kind == STMT_EXPR || stmt->ordered ||
                       (stmt->kind == STMT_DECL && stmt->var->storage == STORAGE_AUTO &&
                        !type_is_scalar(stmt->var->type)) ||
-                      ir_is_logged(stmt);
+                      ir_is_logged(stmt) || calls_runtime(stmt->expr);
     return true;
 }
 
@@ -242,6 +248,8 @@ static const Stmt *sole(const Stmt *stmt)
 static void print_if(Printer *printer, const Stmt *stmt)
 {
     const char *keyword = "if";
+
+    print_note(printer, stmt);
 
     for (; stmt && stmt->kind == STMT_IF; stmt = sole(stmt->other), keyword = "} else if") {
         print_line(printer, "%s (%s) {", keyword, printer_condition(printer, stmt->expr));

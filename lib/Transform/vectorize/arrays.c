@@ -1,5 +1,6 @@
 /* The arrays that an iteration owns. Each lane gets a copy, and the copies are interleaved, so that
  * an element with a uniform subscript is one vector. */
+#include "Partition/calls.h"
 #include "Transform/vectorize/gang.h"
 
 enum { STACK_BYTES_LIMIT = 256 << 10, HEAP_BYTES_LIMIT = 16 << 20 };
@@ -42,7 +43,7 @@ static int escapes(const Gang *gang, const Var *var)
 Var *arrays_new(Gang *gang, const char *name, const Type *element, Expr *bytes)
 {
     Var *array = ir_temporary(gang->arena, name, type_array(gang->arena, element, -1));
-    PUSH(gang->arena, gang->extents, (Extent){array, bytes});
+    PUSH(gang->arena, gang->extents, (ArrayExtent){array, ir_long(gang->arena, 0), bytes});
     return array;
 }
 
@@ -71,6 +72,22 @@ static bool is_plain_array(const Gang *gang, const StmtList *stmts, const Var *p
     return is_declared && escapes(gang, pointer) == uses;
 }
 
+/* See CodeGen/kernel.h. */
+static bool is_scratch(const Expr *call)
+{
+    return ir_calls(call, BUILTIN_RUNTIME) && g_str_equal(call->function->name, "parcc_own");
+}
+
+static bool provides_storage(const Gang *gang, const Expr *call)
+{
+    if (!is_scratch(call) && !ir_calls(call, BUILTIN_STACK) && !ir_calls(call, BUILTIN_MALLOC))
+        return false;
+    for (size_t i = is_scratch(call); i < call->arity; i++)
+        if (!gang_is_invariant(gang, call->arg[i]))
+            return false;
+    return true;
+}
+
 void arrays_adopt(Gang *gang)
 {
     Arena *arena = gang->arena;
@@ -79,10 +96,15 @@ void arrays_adopt(Gang *gang)
     FOR_EACH (stmt, stmts) {
         const Var *pointer = ir_scalar_target(stmt);
         const Expr *call = pointer ? uncast(stmt->expr) : NULL;
-        if (!call || (!ir_calls(call, BUILTIN_STACK) && !ir_calls(call, BUILTIN_MALLOC)) ||
-            !gang_is_invariant(gang, call->arg[0]) || !is_plain_array(gang, &stmts, pointer))
+        if (!call || !provides_storage(gang, call) || !is_plain_array(gang, &stmts, pointer))
             continue;
-        Var *array = arrays_new(gang, pointer->name, pointer->type->base, call->arg[0]);
+        Var *array = arrays_new(gang, pointer->name, pointer->type->base,
+                                call->arg[is_scratch(call) ? 2 : 0]);
+        if (is_scratch(call)) {
+            gang->extents.at[gang->extents.count - 1].start = call->arg[1];
+            gang->kept =
+                gang->kept ? ir_binary(arena, OP_OR, gang->kept, call->arg[3]) : call->arg[3];
+        }
         *stmt = *ir_decl(arena, array, NULL);
         FOR_EACH (other, stmts)
             if (frees(other, pointer))
@@ -140,21 +162,23 @@ static Var *copy_for_lanes(Gang *gang, const Var *var, int64_t lanes)
     return copies;
 }
 
-static void allocate(Gang *gang, Var *copies, Expr *bytes, int64_t lanes)
+static void allocate(Gang *gang, Var *copies, ArrayExtent extent, int64_t lanes)
 {
     Arena *arena = gang->arena;
-    Function *get = ir_builtin(arena, "parcc_alloc", BUILTIN_RUNTIME, &type_void_pointer);
-    Function *put = ir_builtin(arena, "parcc_release", BUILTIN_RUNTIME, &type_void);
-    Expr *size = ir_cast(arena, &type_ulong, bytes);
+    Var *memory = ir_temporary(arena, "memory", type_pointer(arena, &type_char));
+    Expr *size = ir_cast(arena, &type_ulong, extent.bytes);
     Expr *fits = ir_binary(arena, OP_LE, ir_clone_expr(arena, size),
                            ir_long(arena, HEAP_BYTES_LIMIT / lanes));
+    Expr *unused = ir_binary(arena, OP_MUL, extent.start, ir_long(arena, lanes));
 
     gang->guard = gang->guard ? ir_binary(arena, OP_LOGICAL_AND, gang->guard, fits) : fits;
-    ir_append(
-        arena, gang->setup,
-        ir_decl(arena, copies,
-                IR_CALL(arena, get, ir_long(arena, lanes), size, ir_int(arena, &type_int, 0))));
-    ir_append(arena, gang->teardown, ir_eval(arena, IR_CALL(arena, put, ir_var(arena, copies))));
+    ir_append(arena, gang->setup,
+              ir_decl(arena, memory,
+                      RUNTIME_CALL(arena, "parcc_alloc", &type_void_pointer, ir_long(arena, lanes),
+                                   size, ir_int(arena, &type_int, 0))));
+    ir_append(arena, gang->setup,
+              ir_decl(arena, copies, ir_binary(arena, OP_SUB, ir_var(arena, memory), unused)));
+    ir_append(arena, gang->teardown, RUNTIME_STMT(arena, "parcc_release", ir_var(arena, memory)));
 }
 
 bool arrays_privatize(Gang *gang, int64_t lanes)
@@ -168,7 +192,7 @@ bool arrays_privatize(Gang *gang, int64_t lanes)
         Var *copies = copy_for_lanes(gang, stmt->var, lanes);
         FOR_EACH (extent, gang->extents)
             if (extent.array == stmt->var)
-                allocate(gang, copies, extent.bytes, lanes);
+                allocate(gang, copies, extent, lanes);
         if (stmt->var->type->size >= 0)
             ir_append(gang->arena, gang->setup, ir_decl(gang->arena, copies, NULL));
         stack_bytes += copies->type->size;

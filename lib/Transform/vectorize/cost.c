@@ -121,7 +121,7 @@ double cost_of(const Stmt *stmt)
         return cost_trips(stmt) * MAX(1 + cost + body + other, chain);
     }
     if (stmt->kind == STMT_IF && stmt->frequency > 0)
-        return 1 + cost + stmt->frequency * body + (1 - stmt->frequency) * other;
+        return 1 + cost + stmt->frequency * body + MAX(1 - stmt->frequency, 0) * other;
     if (stmt->kind == STMT_IF)
         return MISPREDICTION + cost + (stmt->other ? 0.5 : 0.75) * (body + other);
     return cost;

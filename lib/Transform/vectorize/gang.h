@@ -21,10 +21,10 @@ typedef struct Shape {
 
 enum { NEAR_STRIDE = 4 }; /* elements; up to this, whole vectors are loaded and shuffled */
 
-typedef struct Extent {
+typedef struct ArrayExtent {
     const Var *array;
-    Expr *bytes;
-} Extent;
+    Expr *start, *bytes; /* what is used of it */
+} ArrayExtent;
 
 typedef struct Gang {
     Arena *arena;
@@ -34,15 +34,16 @@ typedef struct Gang {
     Stmt *body;             /* never assigns the inductions */
     Stmt *before, *after;   /* a loop over gangs: they start and finish the partial reductions */
     Stmt *setup, *teardown; /* scalar code around all such loops... */
+    Expr *kept;             /* how many iterations must be left to the original loop; may be NULL */
     Expr *guard;            /* ...which may run only if this holds, unless it is NULL */
     const SourceLoop *source;
     Expr *trips;
     ScalarList inductions;
-    Var *lane;           /* its number */
-    VarList moving;      /* what differs between iterations or within one */
-    VarList lockstep;    /* see structure_control */
-    VarList interleaved; /* arrays whose last subscript is the lane */
-    VEC(Extent) extents; /* of the arrays that the body declares without a length */
+    Var *lane;                /* its number */
+    VarList moving;           /* what differs between iterations or within one */
+    VarList lockstep;         /* see structure_control */
+    VarList interleaved;      /* arrays whose last subscript is the lane */
+    VEC(ArrayExtent) extents; /* of the arrays that the body declares without a length */
 
     ExprList
         *unwrapped; /* if set, collects the wrapping values that shapes then take to be linear */
@@ -91,7 +92,11 @@ typedef struct Strip {
     Var *left;
     bool is_partial; /* it runs them all, with some lanes idle in the last gang */
     double frequency;
+    Var *skew; /* if set, there is just one partial gang, with this many lanes idle at least */
 } Strip;
+
+/* strips.c: code for all of `loop`, or NULL. `known_trips` is -1 if they are not. */
+Stmt *strips_make(Gang *gang, const Stmt *loop, int64_t known_trips);
 
 /* widen.c. Returns NULL if idle lanes would raise floating-point exceptions without licence. */
 Stmt *gang_widen(Gang *gang, Strip strip);

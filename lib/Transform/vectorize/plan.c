@@ -2,9 +2,7 @@
  * estimated cost beats the best that its inner loops can do. */
 #include "Transform/vectorize/gang.h"
 
-#include <math.h>
-
-enum { SHORT_TRIPS = 16, VECTORS_LIMIT = 4, INTERLEAVED_SIZE_LIMIT = 2400 };
+enum { SHORT_TRIPS = 16 };
 
 static const double MARGIN = 0.8;  /* of the cost of scalar code */
 static const double START_UP = 60; /* the latency of getting data into vectors and out again */
@@ -16,122 +14,10 @@ typedef struct Planner {
     Vectorized *result;
 } Planner;
 
-/* The most vectors that an inner loop carries from one iteration to the next; -1 without one. */
-static int64_t carried_vectors(const Gang *gang)
-{
-    StmtList stmts = ir_stmts_in(gang->arena, gang->body);
-    int64_t most = -1;
-
-    FOR_EACH (loop, stmts)
-        if (loop->kind == STMT_LOOP) {
-            VarList outer = ir_free_vars(gang->arena, loop);
-            int64_t count = 0;
-            FOR_EACH (var, outer)
-                count += shape_of_var(gang, var).varies;
-            most = MAX(most, count);
-        }
-    return most;
-}
-
-/* Whether an inner loop walks a separate stretch of memory for each lane. More such streams than
- * one vector has would evict each other from the cache. */
-static bool has_stream_per_lane(const Gang *gang)
-{
-    StmtList stmts = ir_stmts_in(gang->arena, gang->body);
-
-    FOR_EACH (loop, stmts) {
-        bool is_hot = loop->kind == STMT_LOOP && !loop->text; /* as packing is not */
-        ExprList nodes = ir_exprs_in(gang->arena, is_hot ? loop : NULL);
-        FOR_EACH (node, nodes)
-            if (ir_is_memory(node) && type_is_scalar(node->type) && shape_is_scattered(gang, node))
-                return true;
-    }
-    return false;
-}
-
-/* Inner loops need several vectors in flight to hide latency. Without any, the processor overlaps
- * successive gangs by itself. */
-static int64_t vectors_for(const Gang *gang, const Stmt *loop)
-{
-    enum { FULL_REGISTER_FILE = 32, SCRATCH_REGISTERS = 6 };
-    int64_t registers = gang->isa->registers, carried = carried_vectors(gang);
-
-    if (loop->vectors > 0)
-        return MAX(1, loop->vectors * registers / FULL_REGISTER_FILE);
-    if (carried < 0 || has_stream_per_lane(gang))
-        return 1;
-    int64_t size = (int64_t)ir_exprs_in(gang->arena, gang->body).count;
-    int64_t vectors = VECTORS_LIMIT;
-    while (vectors > 1 && vectors * size > INTERLEAVED_SIZE_LIMIT)
-        vectors /= 2;
-    while (vectors > 2 && vectors * carried > registers - SCRATCH_REGISTERS)
-        vectors /= 2;
-    return vectors;
-}
-
-/* Appends a loop over gangs, unless it would never run. */
-static bool append_strip(Gang *gang, Stmt *block, Strip strip)
-{
-    if (strip.frequency == 0)
-        return true;
-    Stmt *wide = gang_widen(gang, strip);
-    ir_append(gang->arena, block, wide ? x86_lower(gang->arena, gang->isa, wide) : NULL);
-    return wide != NULL;
-}
-
-/* What whole gangs leave over goes to masked vectors, or to single vectors and the original loop.
- */
-static Stmt *remainder_of(Gang *gang, const Stmt *loop, Strip whole, int64_t known_trips)
-{
-    Arena *arena = gang->arena;
-    int64_t lanes = gang->isa->register_bytes / gang->width;
-    int64_t rest = known_trips >= 0 ? known_trips % whole.lanes : (whole.lanes - lanes / 2) / 2 | 1;
-    int64_t vectors = whole.lanes == lanes ? 0
-                      : known_trips >= 0   ? rest / lanes
-                                           : MAX(rest / lanes, 1);
-    int64_t partial_vectors = vectors + (rest % lanes > 0);
-    Stmt *masked = ir_block(arena), *plain = ir_block(arena), *scalar = ir_clone_fresh(arena, loop);
-
-    scalar->frequency = (double)(rest % lanes);
-    scalar->independent = false;
-    append_strip(gang, plain, (Strip){lanes, whole.left, false, (double)vectors});
-    ir_append(arena, plain, scalar->frequency > 0 ? scalar : NULL);
-    bool can_mask =
-        append_strip(gang, masked, (Strip){lanes, whole.left, true, (double)partial_vectors});
-    return can_mask && cost_of(masked) < cost_of(plain) ? masked : plain;
-}
-
-static Stmt *strip_mine(Gang *gang, const Stmt *loop, int64_t known_trips)
-{
-    Arena *arena = gang->arena;
-    int64_t lanes = gang->isa->register_bytes / gang->width, vectors = vectors_for(gang, loop);
-    Var *left = ir_temporary(arena, "left", &type_long);
-    Stmt *block = gang->setup;
-
-    /* Gangs are a power of two, and fit one word of bits. */
-    vectors = INT64_C(1) << g_bit_nth_msf((gulong)MIN(vectors, 64 / lanes), -1);
-    while (vectors > 1 && known_trips >= 0 && vectors * lanes > known_trips)
-        vectors /= 2;
-    Strip whole = {vectors * lanes, left, false, cost_trips(loop) / (double)(vectors * lanes)};
-    if (known_trips >= 0)
-        whole.frequency = floor((double)known_trips / (double)whole.lanes);
-    ir_append(arena, block,
-              ir_decl(arena, left, known_trips >= 0 ? ir_long(arena, known_trips) : gang->trips));
-    if (!arrays_privatize(gang, whole.lanes) || !append_strip(gang, block, whole))
-        return NULL;
-    ir_append(arena, block, remainder_of(gang, loop, whole, known_trips));
-    ir_append(arena, block, gang->teardown);
-    if (!gang->guard)
-        return block;
-    Stmt *guarded = ir_if(arena, gang->guard, block, ir_clone_fresh(arena, loop));
-    guarded->frequency = 1;
-    return guarded;
-}
-
 static Stmt *vectorized(const Planner *p, const Stmt *loop, int64_t known_trips)
 {
     Gang gang = {.arena = p->arena, .isa = p->isa, .licence = p->licence};
-    Stmt *code = gang_form(&gang, loop) ? strip_mine(&gang, loop, known_trips) : NULL;
+    Stmt *code = gang_form(&gang, loop) ? strips_make(&gang, loop, known_trips) : NULL;
     gang_clear(&gang);
     return code;
 }

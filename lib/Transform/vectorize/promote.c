@@ -157,7 +157,7 @@ static bool has_invariant_address(const Promotion *p, Expr *lvalue)
     ExprList nodes = ir_subexprs(p->arena, lvalue);
 
     FOR_EACH (node, nodes)
-        if (node->kind == EXPR_CALL)
+        if (node->kind == EXPR_CALL && !ir_calls(node, BUILTIN_PURE))
             return false;
     if (ir_mentions_any(lvalue, &p->assigned))
         return false;

@@ -227,6 +227,27 @@ typedef struct VectorAccess {
     bool is_own; /* no other code uses the elements of idle lanes */
 } VectorAccess;
 
+/* Hardware does not foresee many short streams. As the lanes move along their rows, the low bits of
+ * the address pick each row of the next gang in turn. */
+static void prefetch(Widener *w, const Expr *pointer, const Expr *stride)
+{
+    Arena *arena = w->arena;
+    Expr *address = ir_cast(arena, &type_ulong, ir_clone_expr(arena, pointer));
+    Expr *position = ir_binary(arena, OP_DIV, address, ir_long(arena, pointer->type->base->size));
+    Expr *row =
+        ir_binary(arena, OP_ADD, ir_binary(arena, OP_REM, position, ir_long(arena, w->lanes)),
+                  ir_long(arena, w->lanes));
+    Expr *ahead = ir_binary(
+        arena, OP_ADD, ir_clone_expr(arena, pointer),
+        ir_binary(arena, OP_MUL, ir_cast(arena, &type_long, row), ir_clone_expr(arena, stride)));
+
+    ir_append(
+        arena, w->out,
+        ir_eval(arena,
+                IR_CALL(arena, ir_builtin(arena, "__builtin_prefetch", BUILTIN_PURE, &type_void),
+                        ahead, ir_int(arena, &type_int, 0), ir_int(arena, &type_int, 2))));
+}
+
 static VectorAccess plan_access(Widener *w, Expr *lvalue, bool stores)
 {
     Arena *arena = w->arena;
@@ -251,6 +272,8 @@ static VectorAccess plan_access(Widener *w, Expr *lvalue, bool stores)
         x86_can_access(w->gang->isa, lvalue->type, access.stride->integer, stores,
                        w->mask && !access.is_own))
         access.pointer = ir_clone_expr(arena, pointer);
+    if (!access.pointer && w->streams)
+        prefetch(w, pointer, access.stride);
     access.lvalue = ir_index(arena, pointer,
                              ir_binary(arena, OP_MUL, ir_var(arena, w->gang->lane),
                                        ir_clone_expr(arena, access.stride)));

@@ -268,9 +268,10 @@ static void emit_loop(Widener *w, Stmt *loop)
     Arena *arena = w->arena;
     Stmt *wide = NEW(arena, Stmt, .kind = STMT_LOOP, .source = loop->source, .text = loop->text,
                      .frequency = loop->frequency);
-    bool was_cold = w->is_cold;
+    Widener outer = *w;
 
     w->is_cold = false;
+    w->streams = cost_trips(loop) >= LONG_TRIPS;
 
     if (is_uniform(w, loop->expr)) {
         wide->expr = ir_clone_expr(arena, loop->expr);
@@ -283,7 +284,8 @@ static void emit_loop(Widener *w, Stmt *loop)
         wide->frequency = DIVERGENT_TRIPS * cost_trips(loop);
         wide->body = nested(w, emit_round, loop, mask);
     }
-    w->is_cold = was_cold;
+    w->is_cold = outer.is_cold;
+    w->streams = outer.streams;
     put(w, wide);
 }
 
@@ -364,6 +366,8 @@ static void emit_gang(Widener *w, Strip strip)
 
     if (strip.is_partial) {
         const Type *type = type_integer(w->gang->width, true);
+        if (strip.skew)
+            count = ir_binary(arena, OP_SUB, count, ir_var(arena, strip.skew));
         count = ir_binary(arena, OP_MIN, ir_var(arena, strip.left), count);
         count = ir_var(arena, wide_bind(w, "count", count));
         Expr *is_active =
@@ -379,6 +383,7 @@ static void emit_gang(Widener *w, Strip strip)
                       induction_after(arena, &induction, ir_var(arena, induction.var),
                                       ir_clone_expr(arena, induction.stride),
                                       ir_clone_expr(arena, count))));
+    put(w, ir_set(arena, strip.left, ir_binary(arena, OP_SUB, ir_var(arena, strip.left), count)));
 }
 
 Stmt *gang_widen(Gang *gang, Strip strip)
@@ -387,9 +392,8 @@ Stmt *gang_widen(Gang *gang, Strip strip)
     g_autoptr(GHashTable) widened = g_hash_table_new(NULL, NULL);
     Stmt *block = ir_block(arena);
     Widener w = {gang, arena, strip.lanes, widened, block, .mask = NULL};
-    Expr *fewer = ir_binary(arena, OP_SUB, ir_var(arena, strip.left), ir_long(arena, strip.lanes));
-    Stmt *loop = NEW(arena, Stmt, .kind = STMT_LOOP, .body = ir_block(arena),
-                     .other = ir_set(arena, strip.left, fewer), .frequency = strip.frequency,
+    Stmt *loop = NEW(arena, Stmt, .kind = strip.skew ? STMT_IF : STMT_LOOP, .body = ir_block(arena),
+                     .frequency = strip.frequency,
                      .expr = ir_binary(arena, OP_GE, ir_var(arena, strip.left),
                                        ir_long(arena, strip.is_partial ? 1 : strip.lanes)));
 

@@ -19,6 +19,7 @@ typedef struct Widener {
     Var *mask;           /* the active lanes, or NULL for all */
     bool speculates;     /* lanes compute what their iterations would not */
     bool is_cold;        /* an inner loop elsewhere does the work, so code here should be short */
+    bool streams;        /* in a long inner loop */
     bool crawls;         /* a masked access had to be made one lane at a time */
 } Widener;
 

@@ -67,16 +67,16 @@ static Var **registers_of(Lowering *l, const Var *wide)
     return registers;
 }
 
-static Expr *declare(Lowering *l, const char *name, const Type *type, Expr *value)
+static Expr *declared(Lowering *l, Var *var, Expr *value)
 {
-    Var *var = ir_temporary(l->arena, name, type);
     ir_append(l->arena, l->out, ir_decl(l->arena, var, value));
     return ir_var(l->arena, var);
 }
 
 static Expr *named(Lowering *l, Expr *value)
 {
-    return value->kind == EXPR_VAR ? value : declare(l, "t", value->type, value);
+    return value->kind == EXPR_VAR ? value
+                                   : declared(l, ir_temporary(l->arena, "t", value->type), value);
 }
 
 /* Emits `macro("op", result, a, b)`, where b may be NULL, and returns the result. */
@@ -96,7 +96,7 @@ static Expr *instruction(Lowering *l, const char *macro, const char *op, Expr *r
 static Expr *compute(Lowering *l, const char *macro, const char *op, const Type *type, Expr *a,
                      Expr *b)
 {
-    return instruction(l, macro, op, declare(l, "t", type, NULL), a, b);
+    return instruction(l, macro, op, declared(l, ir_temporary(l->arena, "t", type), NULL), a, b);
 }
 
 /* The letter by which mnemonics name an integer of this size. */
@@ -502,6 +502,11 @@ static void lower_vector_stmt(Lowering *l, const Stmt *stmt, Slice slice)
     }
     Var *var = variable(l, stmt->kind == STMT_DECL ? stmt->var : stmt->target->var, slice)->var;
     Expr *value = stmt->expr ? lower_slice(l, stmt->expr, slice) : NULL;
+    /* gcc would repeat the load at each use of the variable. */
+    if (stmt->kind == STMT_DECL && value && value->kind == EXPR_INDEX) {
+        instruction(l, "PARCC_LOAD", "vmovups", declared(l, var, NULL), value, NULL);
+        return;
+    }
     ir_append(l->arena, l->out,
               stmt->kind == STMT_DECL ? ir_decl(l->arena, var, value)
                                       : ir_set(l->arena, var, value));
