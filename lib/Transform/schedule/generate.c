@@ -2,6 +2,7 @@
  * tests whatever the loops around it do not imply. */
 #include "Transform/schedule/generate.h"
 
+#include "Dependence/poly.h"
 #include "Partition/calls.h"
 
 #include <isl/id.h>
@@ -52,6 +53,22 @@ void site_release(Site site, Var *memory)
               RUNTIME_STMT(site.arena, "parcc_release", ir_var(site.arena, memory)));
 }
 
+static Expr *tidy_subscript(Expr *expr, void *arena)
+{
+    if (expr->kind == EXPR_INDEX)
+        expr->arg[1] = poly_expr(arena, poly_from(&(PolyRules){.arena = arena}, expr->arg[1], 64));
+    return expr;
+}
+
+Stmt *generate_shifted(Arena *arena, const Stmt *stmt, Var *counter, int offset)
+{
+    Stmt *copy = ir_clone_fresh(arena, stmt);
+    ir_substitute(arena, copy, counter,
+                  ir_binary(arena, OP_ADD, ir_var(arena, counter), ir_long(arena, offset)));
+    ir_rewrite(copy, tidy_subscript, arena);
+    return copy;
+}
+
 static Site knowing(Site site, __isl_take isl_set *fact)
 {
     site.context =
@@ -99,7 +116,10 @@ static void generate_loop(const Plan *plan, Site site)
     isl_set *reached =
         isl_set_intersect(isl_set_copy(positions.points), line_span(plan->counter, NULL));
     generate_plan(child, knowing(body, isl_set_params(reached)));
-    generate_jam(plan, site, loop);
+    if (plan->parallel)
+        generate_jam(plan, site, loop);
+    else if (plan->axis->loop && !has_loops(plan))
+        generate_carry(plan, site, loop);
 }
 
 /* As if the heaviest piece filled its bounding box, and every other atom ran with it. */

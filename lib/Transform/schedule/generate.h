@@ -40,6 +40,10 @@ void generate_plan(const Plan *plan, Site site);
 void generate_blocked(const Plan *plan, Site site);
 /* Unrolls and jams `loop`, the code for `plan` and the last at the site, if that saves loads. */
 void generate_jam(const Plan *plan, Site site, Stmt *loop);
+/* Likewise, passes in variables what each iteration of an innermost loop stores for the next. */
+void generate_carry(const Plan *plan, Site site, Stmt *loop);
+/* A copy for iteration `counter + offset`, with equal subscripts spelled alike. */
+Stmt *generate_shifted(Arena *arena, const Stmt *stmt, Var *counter, int offset);
 
 /* Gives memory to each expansion that `plan` does not divide among its children or iterations, and
  * holds in variables the elements that a loop writes throughout. storage_close ends both. */

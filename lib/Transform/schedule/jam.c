@@ -6,8 +6,6 @@
  * once. That is legal because no dependence joins two iterations of either loop. */
 #include "Transform/schedule/generate.h"
 
-#include "Dependence/poly.h"
-
 enum { JAM_ROWS = 4, JAM_COST_LIMIT = 40 };
 
 static const Plan *only_child(const Plan *plan)
@@ -37,8 +35,7 @@ static bool rows_share_loads(const Plan *plan, Atom *atom)
 static bool pays(const Plan *plan)
 {
     const Plan *inner = only_child(plan), *leaf = inner ? only_child(inner) : NULL;
-    if (!leaf || leaf->kind != PLAN_ATOM || !plan->parallel || !inner->parallel ||
-        !plan->axis->loop)
+    if (!leaf || leaf->kind != PLAN_ATOM || !inner->parallel || !plan->axis->loop)
         return false;
     Atom *atom = leaf->part->pieces.at[0].atom;
     return atom_cost(atom) <= JAM_COST_LIMIT && rows_share_loads(plan, atom);
@@ -66,22 +63,11 @@ static Stmt *final_store(Arena *arena, Stmt *outer, const Var *row)
                : NULL;
 }
 
-/* Equal addresses must also be spelled alike. */
-static Expr *tidy_subscript(Expr *expr, void *arena)
-{
-    if (expr->kind == EXPR_INDEX)
-        expr->arg[1] = poly_expr(arena, poly_from(&(PolyRules){.arena = arena}, expr->arg[1], 64));
-    return expr;
-}
-
 static Stmt *jammed_body(Arena *arena, const Stmt *body, Var *row)
 {
     Stmt *jammed = ir_block(arena), *stores = ir_block(arena);
     for (int offset = 0; offset < JAM_ROWS; offset++) {
-        Stmt *copy = ir_clone_fresh(arena, body);
-        ir_substitute(arena, copy, row,
-                      ir_binary(arena, OP_ADD, ir_var(arena, row), ir_long(arena, offset)));
-        ir_rewrite(copy, tidy_subscript, arena);
+        Stmt *copy = generate_shifted(arena, body, row, offset);
         StmtList stmts = ir_stmts_in(arena, copy);
         Stmt *store = stmts.at[stmts.count - 1];
         Var *value = ir_temporary(arena, "value", store->target->type);

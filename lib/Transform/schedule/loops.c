@@ -10,7 +10,7 @@
 
 enum {
     SKEW_LIMIT = 3,
-    SKEWED_ROWS = 8, /* recurrences that run side by side */
+    SKEWED_ROWS = 16, /* recurrences that run side by side */
     TRANSPOSE_TILE = 32,
     JAMMED_VECTORS = 4, /* enough independent sums to cover an addition's latency */
 };

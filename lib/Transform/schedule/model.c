@@ -81,7 +81,9 @@ static Stride stride_along(__isl_keep isl_multi_aff *subscripts, int dim)
         isl_aff *subscript = isl_multi_aff_get_at(subscripts, i);
         isl_val *step = isl_val_abs(isl_aff_get_coefficient_val(subscript, isl_dim_in, dim));
         if (isl_aff_involves_dims(subscript, isl_dim_in, dim, 1) != isl_bool_false)
-            stride = stride == STRIDE_NONE && i == rank - 1 && isl_val_is_one(step) == isl_bool_true
+            stride = stride == STRIDE_NONE && i == rank - 1 &&
+                             isl_val_is_one(step) == isl_bool_true &&
+                             isl_aff_involves_locals(subscript) == isl_bool_false
                          ? STRIDE_UNIT
                          : STRIDE_FAR;
         isl_val_free(step);
