@@ -25,7 +25,7 @@ static bool observes_pointers(Arena *arena, Stmt *body)
             !ir_scalar_target(stmt))
             return true;
     FOR_EACH (expr, exprs) {
-        bool tests = expr->kind == EXPR_SELECT ||
+        bool tests = expr->kind == EXPR_SELECT || ir_calls(expr, BUILTIN_NONE) ||
                      (expr->kind != EXPR_INDEX && expr->kind != EXPR_CALL && !is_pointer(expr));
         for (size_t i = 0; tests && i < (expr->kind == EXPR_SELECT ? 1 : expr->arity); i++)
             if (is_pointer(expr->arg[i]))
@@ -59,9 +59,10 @@ static Expr *translate(const Mirror *mirror, Expr *expr, Role role)
                                  expr->kind == EXPR_ADDRESS ? ROLE_PLACE
                                  : expr->kind == EXPR_INDEX ? ROLE_FOLLOWED
                                                             : ROLE_VALUE);
-    if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT && is_pointer(expr->arg[0]))
+    if (expr->kind == EXPR_CAST && !is_pointer(expr) && expr->type->kind != TYPE_BOOL &&
+        is_pointer(expr->arg[0]))
         expr->arg[0] = shifted(mirror, expr->arg[0], OP_SUB, true);
-    bool is_rank_zeros = expr->kind == EXPR_CAST ? type_is_integer(expr->arg[0]->type)
+    bool is_rank_zeros = expr->kind == EXPR_CAST ? !is_pointer(expr->arg[0])
                                                  : ir_is_memory(expr) && role != ROLE_PLACE;
     return is_pointer(expr) && is_rank_zeros ? shifted(mirror, expr, OP_ADD, role == ROLE_VALUE)
                                              : expr;

@@ -180,6 +180,10 @@ static void call_step(Outline *outline, const StepCode *code, VarList changing)
             if (vars_contain(&changing, var) && context_member(context, var))
                 vars_add(arena, &needed, var);
     }
+    /* A merge may leave a result as it was. */
+    FOR_EACH (var, results)
+        if (vars_contain(&changing, var))
+            vars_add(arena, &needed, var);
     FOR_EACH (var, needed)
         ir_append(arena, block, context_store(context, var));
     ir_append(

@@ -119,7 +119,7 @@ static bool assume_fits(Affine *affine, const Expr *expr, Poly value)
 static bool fits(Expr *expr, Poly value, void *data)
 {
     Affine *affine = data;
-    bool accepted = assume_fits(affine, expr, value);
+    bool accepted = poly_is_tame(value) && assume_fits(affine, expr, value);
     affine->rejected |= !accepted && (!affine->watched || ir_mentions(expr, affine->watched));
     return accepted;
 }

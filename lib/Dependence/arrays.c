@@ -48,12 +48,25 @@ Expr *arrays_origin(Expr *value)
     return value;
 }
 
+/* An unsigned long such as ~i is taken to be positive, though as an offset it is negative. */
+static bool hides_sign(const Table *table, Poly value)
+{
+    FOR_EACH (term, value)
+        FOR_EACH (factor, term.factors)
+            if (factor->type->kind == TYPE_INT && !ir_widens(factor->type, &type_long) &&
+                (factor->kind == EXPR_SELECT || !table_is_invariant(table, factor)))
+                return true;
+    return false;
+}
+
 static void add_part(Affine *affine, Path *path, int64_t stride, Expr *index)
 {
     Arena *arena = affine->table->arena;
     /* Addresses wrap like unsigned longs, so only a bound on an opaque value needs the true one. */
-    Poly value = affine_poly(affine, index, table_is_opaque(affine->table, index) ? 0 : 64);
-    value = poly_join_divisions(arena, value);
+    int bits = table_is_opaque(affine->table, index) ? 0 : 64;
+    Poly value = poly_join_divisions(arena, affine_poly(affine, index, bits));
+    if (bits > 0 && hides_sign(affine->table, value))
+        value = poly_join_divisions(arena, affine_poly(affine, index, 0));
     if (path->in_record)
         path->within = poly_add(arena, path->within, stride, value);
     else if (value.count > 0)

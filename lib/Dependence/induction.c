@@ -259,6 +259,17 @@ static bool moves(Expr *expr, Poly value, void *data)
     return ir_mentions_any(expr, &((Counting *)data)->assigned);
 }
 
+/* Anything narrower than a long may have wrapped before the loop starts, so it stays whole. */
+static bool moves_as_long(Expr *expr, Poly value, void *data)
+{
+    return expr->type->size == type_long.size && moves(expr, value, data);
+}
+
+static Poly difference(PolyRules *rules, Expr *left, Expr *right)
+{
+    return poly_add(rules->arena, poly_from(rules, left, 0), -1, poly_from(rules, right, 0));
+}
+
 static const Scalar *induction_named(const Counting *counting, const Expr *expr)
 {
     const Scalar *scalar =
@@ -339,12 +350,14 @@ static Expr *count_comparison(Counting *counting, Op op, Expr *left, Expr *right
 {
     Arena *arena = counting->arena;
     PolyRules rules = {.arena = arena, .fits = moves, .data = counting};
-    Poly gap = poly_add(arena, poly_from(&rules, right, 0), -1, poly_from(&rules, left, 0));
+    Poly gap = difference(&(PolyRules){.arena = arena, .fits = moves_as_long, .data = counting},
+                          right, left);
     Poly slope;
     int64_t constant;
     bool may_wrap = counting->count.may_wrap;
 
-    if (op == OP_EQ || !find_slope(counting, gap, &slope) || slope.count == 0)
+    if (op == OP_EQ || !find_slope(counting, difference(&rules, right, left), &slope) ||
+        slope.count == 0)
         return NULL;
     bool is_constant = poly_is_constant(slope, &constant);
     /* A counter that climbs by one stops at a bound of its own type before it can wrap. */

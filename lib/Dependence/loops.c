@@ -86,6 +86,8 @@ static const Scalar *primary_induction(const Loop *loop)
 /* Cancels what can be: (row + n) - row is an invariant. */
 static Expr *simplify(Expr *expr, void *arena)
 {
+    if (expr->kind == EXPR_CAST && expr->arg[0]->kind == EXPR_INT)
+        return ir_cast(arena, expr->type, expr->arg[0]);
     bool is_sum = type_equal(expr->type, &type_long) && (expr->op == OP_ADD || expr->op == OP_SUB);
     return is_sum ? poly_expr(arena, poly_from(&(PolyRules){.arena = arena}, expr, 0)) : expr;
 }
@@ -152,16 +154,35 @@ static __isl_give isl_set *counter_range(Walk *walk, const Loop *loop, Expr *end
     return isl_set_coalesce(isl_set_intersect(range, isl_set_copy(loop->entry)));
 }
 
-/* Where the condition holds, as far as that is a matter of symbols that outlive an iteration. */
-static __isl_give isl_set *where_condition_holds(Walk *walk, Loop *loop, bool *rejected)
+/* Counts are in longs, and the guard vouches for the size of invariants alone. */
+static bool may_be_huge(Walk *walk, Expr *value, bool trusts_unknowns)
 {
-    /* A bound that wraps to a huge value matters only if something else can end the loop. */
-    Affine affine = {.table = walk->table,
-                     .domain = walk->state.domain,
-                     .watched = loop->exits_early ? NULL : loop->counter->var};
-    isl_set *holds = affine_test(&affine, walk_truth(walk, loop->stmt->expr), true);
-    *rejected = affine.rejected;
-    return isl_set_intersect(holds, isl_set_copy(walk->state.domain));
+    ExprList nodes = ir_subexprs(walk->arena, value);
+    FOR_EACH (node, nodes)
+        if (node->kind == EXPR_INT
+                ? node->integer > TABLE_MAGNITUDE || node->integer < -TABLE_MAGNITUDE
+                : !trusts_unknowns && node->kind == EXPR_VAR &&
+                      type_equal(node->type, &type_ulong) && table_is_opaque(walk->table, node))
+            return true;
+    return false;
+}
+
+/* Converts the condition at each of its tests, the last included, which yields the assumptions. */
+static bool counts_without_wrapping(Walk *walk, Loop *loop)
+{
+    Var *counter = loop->counter->var;
+    Expr *test = walk_truth(walk, loop->stmt->expr);
+    /* An upper bound cannot be huge if nothing else can end the loop. */
+    bool is_sole = !loop->exits_early && (test->op == OP_LT || test->op == OP_LE) &&
+                   !ir_mentions(test->arg[1], counter);
+    Affine affine = {
+        .table = walk->table, .domain = walk->state.domain, .watched = is_sole ? counter : NULL};
+
+    isl_set_free(affine_test(&affine, test, true));
+    /* Chunks compare the variable itself with their end, whatever the condition makes of it. */
+    if (loop->primary)
+        isl_pw_aff_free(affine_value(&affine, *walk_slot(walk, &walk->state, loop->primary)));
+    return !affine.rejected && !may_be_huge(walk, test, is_sole);
 }
 
 /* The end of the counter's range, if the trip count can be trusted. */
@@ -189,14 +210,12 @@ static Expr *find_end(Walk *walk, Loop *loop, State entry, State top)
     Expr *trips = on_entry(walk, count.trips);
     Expr *end = simplified(walk, ir_binary(arena, OP_ADD, loop->first, trips));
 
-    /* Converting the condition at each of its tests, the last included, yields the assumptions. */
-    bool rejected = false;
     walk->loop = loop;
     walk->state = (State){top.values,
                           counter_range(walk, loop, ir_binary(arena, OP_MAX, end, loop->first), 1)};
-    isl_set_free(where_condition_holds(walk, loop, &rejected));
+    bool is_right = counts_without_wrapping(walk, loop) && !may_be_huge(walk, loop->first, true);
     isl_set_free(walk->state.domain);
-    if (rejected)
+    if (!is_right)
         return NULL;
     FOR_EACH (requirement, requirements)
         PUSH(arena, walk->table->conditions, requirement);

@@ -126,7 +126,7 @@ Expr *poly_expr(Arena *arena, Poly poly)
     return sum;
 }
 
-static bool is_tame(Poly poly)
+bool poly_is_tame(Poly poly)
 {
     FOR_EACH (term, poly)
         if (term.coefficient >= COEFFICIENT_LIMIT || term.coefficient <= -COEFFICIENT_LIMIT)
@@ -144,8 +144,8 @@ static Poly product_of(PolyRules *rules, Expr *expr, Poly left, Poly right)
             if (sides[i]->count > 1 && rules->is_stride &&
                 rules->is_stride(expr->arg[i], rules->data))
                 *sides[i] = poly_atom(rules->arena, poly_expr(rules->arena, *sides[i]));
-    return is_tame(left) && is_tame(right) ? poly_multiply(rules->arena, left, right)
-                                           : poly_atom(rules->arena, expr);
+    return poly_is_tame(left) && poly_is_tame(right) ? poly_multiply(rules->arena, left, right)
+                                                     : poly_atom(rules->arena, expr);
 }
 
 static int64_t pointee_size(const Type *pointer)
@@ -245,7 +245,7 @@ Poly poly_from(PolyRules *rules, Expr *expr, int bits)
         return poly_atom(rules->arena, expr);
     bool was_wrapped = rules->wrapped;
     Poly value = expand(rules, expr, width);
-    bool fits = is_tame(value) && rules->fits(expr, value, rules->data);
+    bool fits = rules->fits(expr, value, rules->data);
     rules->wrapped = was_wrapped || fits;
     return fits ? value : poly_atom(rules->arena, expr);
 }

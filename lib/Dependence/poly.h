@@ -36,6 +36,8 @@ Poly poly_multiply(Arena *arena, Poly a, Poly b);
 Poly poly_join_divisions(Arena *arena, Poly poly);
 int64_t poly_gcd(int64_t a, int64_t b);
 bool poly_is_constant(Poly poly, int64_t *value);
+/* Whether its terms are few and its coefficients small, as those of subscripts are. */
+bool poly_is_tame(Poly poly);
 
 /* Whether every factor of `part` is in `whole`; if so, `rest` gets the others. */
 bool poly_divide_factors(Arena *arena, ExprList whole, ExprList part, ExprList *rest);

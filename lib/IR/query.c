@@ -199,16 +199,26 @@ Expr *ir_without_widening(Expr *expr)
     return expr;
 }
 
+static Expr *differs(Arena *arena, const Expr *expr, int64_t value)
+{
+    return ir_binary(arena, OP_NE, ir_clone_expr(arena, expr), ir_int(arena, expr->type, value));
+}
+
 static Expr *guard_divisor(Expr *expr, void *data)
 {
     Arena *arena = data;
-    if ((expr->op == OP_DIV || expr->op == OP_REM) &&
-        (type_is_integer(expr->type) || expr->type->kind == TYPE_WIDE) &&
-        (expr->arg[1]->kind != EXPR_INT || ir_is_int(expr->arg[1], 0)))
-        expr->arg[1] = ir_select(arena,
-                                 ir_binary(arena, OP_NE, ir_clone_expr(arena, expr->arg[1]),
-                                           ir_int(arena, expr->type, 0)),
-                                 expr->arg[1], ir_int(arena, expr->type, 1));
+    const Type *type = expr->type;
+    if ((expr->op != OP_DIV && expr->op != OP_REM) ||
+        (!type_is_integer(type) && type->kind != TYPE_WIDE) ||
+        (expr->arg[1]->kind == EXPR_INT && !ir_is_int(expr->arg[1], 0)))
+        return expr;
+    Expr *is_safe = differs(arena, expr->arg[1], 0);
+    if (type->kind == TYPE_INT && type->is_signed)
+        is_safe = ir_binary(
+            arena, OP_LOGICAL_AND, is_safe,
+            ir_binary(arena, OP_LOGICAL_OR, differs(arena, expr->arg[1], -1),
+                      differs(arena, expr->arg[0], type->size == 8 ? INT64_MIN : INT32_MIN)));
+    expr->arg[1] = ir_select(arena, is_safe, expr->arg[1], ir_int(arena, type, 1));
     return expr;
 }
 

@@ -11,7 +11,8 @@
 #include <isl/space.h>
 
 /* Beyond this many parts, their hull is quicker to describe and hardly larger. */
-enum { PART_LIMIT = 3, RANK_LIMIT = 16 };
+enum { PART_LIMIT = 3 };
+enum { RANK_LIMIT = 16, VAST_RANGE = 1 << 24 };
 
 /* Elements of an array that are touched in the same way. */
 typedef struct Use {
@@ -119,19 +120,27 @@ static Expr *address_of(Arena *arena, const Array *array, ExprList subscripts)
     return address;
 }
 
-/* Gives each missing bound of `range` the value at which the object around `base` ends. */
+/* Cuts a range that is unbounded, or may be bounded only by something like INT_MAX, to the object
+ * around `base`. */
 static Range clipped(const Describer *describer, Stmt *block, Expr *base, const Expr *stride,
                      Range range)
 {
     Arena *arena = describer->arena;
     const Type *dim_type = calls_dim_type();
-    if (range.first && range.last)
+    bool is_bounded = range.first && range.last;
+    Expr *is_vast = is_bounded
+                        ? ir_binary(arena, OP_GT, ir_binary(arena, OP_SUB, range.last, range.first),
+                                    ir_long(arena, VAST_RANGE))
+                        : NULL;
+    Stmt *clip = RUNTIME_STMT(arena, "parcc_clip", base, ir_address(arena, dim(describer, 0)));
+
+    if (is_bounded && ir_is_int(is_vast, 0))
         return range;
     set_dim(describer, block, 0, stride,
             (Range){range.first ? range.first : ir_long(arena, -INT32_MAX),
                     range.last ? range.last : ir_long(arena, INT32_MAX)});
     ir_append(arena, block,
-              RUNTIME_STMT(arena, "parcc_clip", base, ir_address(arena, dim(describer, 0))));
+              is_bounded ? ir_if(arena, ir_clone_expr(arena, is_vast), clip, NULL) : clip);
     return (Range){ir_member(arena, dim(describer, 0), &dim_type->fields.at[1]),
                    ir_member(arena, dim(describer, 0), &dim_type->fields.at[2])};
 }

@@ -216,6 +216,17 @@ static Stmt *with_loop(Arena *arena, Stmt *block, Stmt *loop)
     return block;
 }
 
+/* It has the statements that the kernel leaves to the merge, so no loop of it is independent. */
+static Stmt *fused_form(const Chunk *chunk)
+{
+    Arena *arena = chunk->arena;
+    Stmt *fused = with_loop(arena, ir_clone(arena, chunk->prologue), ir_clone(arena, chunk->loop));
+    StmtList stmts = ir_stmts_in(arena, fused);
+    FOR_EACH (stmt, stmts)
+        stmt->independent = false;
+    return fused;
+}
+
 static Step *new_step(const Split *split)
 {
     Arena *arena = split->table->arena;
@@ -305,8 +316,7 @@ void split_apply(const Split *split, Region *region)
     if (split->inspected.count > 0)
         inspector_apply(&chunk);
     if (step->ordered && !step->fixed_chunks)
-        step->fused =
-            with_loop(arena, ir_clone(arena, chunk.prologue), ir_clone(arena, chunk.loop));
+        step->fused = fused_form(&chunk);
     Stmt *records = replay_apply(&chunk);
     results_apply(&chunk);
     copies_apply(&chunk);

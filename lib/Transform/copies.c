@@ -101,6 +101,14 @@ static bool is_dead_buffer(const Split *split, const Array *array)
                array->accesses.count;
 }
 
+static bool is_used_in_increment(const Loop *loop, const Array *array)
+{
+    FOR_EACH (access, array->accesses)
+        if (ir_encloses(loop->stmt->other, access->statement->stmt))
+            return true;
+    return false;
+}
+
 bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
 {
     const Array *array = copy->array;
@@ -111,14 +119,15 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
         !coverage_allows_copies(split->table, split->loop, array, !is_dead, &copy->conditions))
         return false;
     bool is_small = var && var->type->size > 0 && var->type->size <= STACK_BYTES_LIMIT;
-    copy->kind = is_dead && is_small ? COPY_DECLARED : COPY_SCRATCH;
+    copy->kind = is_dead && is_small && !is_used_in_increment(split->loop, array) ? COPY_DECLARED
+                                                                                  : COPY_SCRATCH;
     if (copy->kind == COPY_SCRATCH)
         return footprint_has_extent(split->table, array);
 
     /* Declared deeper, it leaves the loops in between independent too. */
     copy->scope = split->loop;
     FOR_EACH (inner, split->table->loops)
-        if (inner->parent == copy->scope &&
+        if (inner->parent == copy->scope && !is_used_in_increment(inner, array) &&
             ir_count_uses(inner->stmt->body, var) == ir_count_uses(split->loop->stmt, var) &&
             !has_stray_pointers(&(Split){.table = split->table,
                                          .loop = inner,
@@ -164,6 +173,9 @@ static void redirect(Chunk *chunk, const Array *array, Extent extent, Expr *memo
             ir_binary(arena, OP_SUB,
                       ir_cast(arena, memory->type, ir_clone_expr(arena, array->base)),
                       ir_cast(arena, memory->type, ir_address(arena, ir_var(arena, var)))));
+    /* The loop may test whether it has such an array at all. */
+    if (!array->var)
+        address = ir_select(arena, ir_var(arena, var), address, ir_int(arena, address->type, 0));
     ir_append(arena, chunk->prologue, ir_decl(arena, pointer, address));
     ir_substitute(arena, chunk->loop, var,
                   array->var ? ir_index(arena, ir_var(arena, pointer), ir_long(arena, 0))

@@ -118,6 +118,32 @@ static bool may_regroup(Planner *planner, const Var *var, const Type *type, Op o
     return false;
 }
 
+static bool may_fault(const Planner *planner, Expr *value)
+{
+    ExprList parts = ir_subexprs(planner->arena, value);
+    FOR_EACH (part, parts)
+        if (ir_calls(part, BUILTIN_NONE) ||
+            (ir_calls(part, BUILTIN_MATH) && !planner->licence->reorder_errno) ||
+            (part->kind == EXPR_INDEX && ir_loads(part->arg[1])) ||
+            ((part->op == OP_DIV || part->op == OP_REM) && part->type->kind != TYPE_FLOAT &&
+             part->arg[1]->kind != EXPR_INT))
+            return true;
+    return false;
+}
+
+/* A chunk updates an extremum, and so its followers, where the original loop would not. */
+static bool has_risky_follower(const Planner *planner, const Var *extremum)
+{
+    const Loop *loop = planner->split->loop;
+    StmtList stmts = ir_stmts_in(planner->arena, loop->stmt);
+    FOR_EACH (stmt, stmts) {
+        const Scalar *scalar = scalars_find(&loop->scalars, ir_scalar_target(stmt));
+        if (scalar && scalar->leader == extremum && may_fault(planner, stmt->expr))
+            return true;
+    }
+    return false;
+}
+
 static void plan_scalars(Planner *planner)
 {
     const Pragma *pragma = planner->pragma;
@@ -127,6 +153,7 @@ static void plan_scalars(Planner *planner)
         if (scalar.role == SCALAR_CARRIED && is_private)
             scalar_at->role = SCALAR_PRIVATE;
         else if (scalar.role == SCALAR_CARRIED ||
+                 (scalar.role == SCALAR_EXTREMUM && has_risky_follower(planner, scalar.var)) ||
                  (scalar.role == SCALAR_REDUCTION &&
                   !may_regroup(planner, scalar.var, scalar.var->type, scalar.op)))
             PUSH(planner->arena, planner->carried, scalar.var);

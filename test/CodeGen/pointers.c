@@ -10,10 +10,22 @@ static double *picked[300];
 static const double *optional[300];
 static uintptr_t addresses[300];
 
+static void *untyped[300];
+static void (*typed[300])(double *, int);
+
+static void function_addresses(void)
+{
+    untyped[299] = (void *)fill;
+    for (int i = 0; i < 300; i++) // splits
+        typed[i] = (void (*)(double *, int))untyped[i];
+    printf("%d %d\n", typed[298] == NULL, typed[299] == fill);
+}
+
 int main(void)
 {
     double *last = NULL;
     int wrong = 0;
+    function_addresses();
     fill(pool, 300);
     for (int i = 0; i < 300; i += 3)
         optional[i] = &pool[i];
