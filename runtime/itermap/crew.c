@@ -6,6 +6,7 @@
  * that has not begun: it runs that block and withdraws the offer. */
 #include "itermap/crew.h"
 
+#include "shmdev/huge.h"
 #include "shmdev/node.h"
 #include "shmdev/wait.h"
 
@@ -235,6 +236,7 @@ PARCC_SHARED void parcc_crew_meet(const struct parcc_roster *roster,
     }
     if (roster->follow_host)
         parcc_node_follow_host(&node);
+    parcc_huge_serve(node.memory);
     crew_serve(roster->when_summoned);
 }
 

@@ -20,6 +20,8 @@ enum {
     HEAP_INVERSE_BITS = 40 /* exact while offset * block_size < 2^40 */
 };
 
+PARCC_SHARED unsigned long parcc_heap_changes;
+
 static __thread bool heap_is_mine;
 static struct parcc_span heap_classes[HEAP_CLASSES]; /* rings of the spans that may have room */
 static void *heap_handed_back;
@@ -47,6 +49,12 @@ static uintptr_t heap_block_begin(const struct parcc_span *span, uintptr_t addre
 {
     return span->begin +
            ((address - span->begin) * span->inverse >> HEAP_INVERSE_BITS) * span->block_size;
+}
+
+static void heap_set_block_size(struct parcc_span *span, size_t size)
+{
+    span->block_size = size;
+    __atomic_store_n(&parcc_heap_changes, parcc_heap_changes + 1, __ATOMIC_RELAXED);
 }
 
 static void heap_push(struct parcc_span *span, uintptr_t block)
@@ -128,7 +136,7 @@ static bool heap_add_span(unsigned size_class)
     struct parcc_span *span = parcc_span_take(HEAP_BLOCKS_IN_SPAN * block_size, false);
     if (!span)
         return false;
-    span->block_size = block_size;
+    heap_set_block_size(span, block_size);
     span->inverse = ((uint64_t)1 << HEAP_INVERSE_BITS) / block_size + 1;
     span->size_class = size_class;
     parcc_ring_append(&heap_classes[size_class], span);
@@ -158,7 +166,7 @@ static __attribute__((__noinline__)) void *heap_allocate_large(size_t size, size
     struct parcc_span *span = parcc_span_take(colour + size + 1 + spare, zeroed);
     if (!span)
         return NULL;
-    span->block_size = colour + size + 1;
+    heap_set_block_size(span, colour + size + 1);
     return (void *)(span->begin + colour);
 }
 
@@ -201,7 +209,7 @@ PARCC_SHARED bool parcc_heap_resize(void *address, size_t size)
         return needed <= span->block_size;
     if (!parcc_span_extend(span, needed))
         return false;
-    span->block_size = needed;
+    heap_set_block_size(span, needed);
     return true;
 }
 

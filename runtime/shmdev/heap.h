@@ -26,6 +26,9 @@ bool parcc_heap_resize(void *address, size_t size);
  * never points into the next. Empty if the address is in no block. */
 struct parcc_range parcc_heap_block(const void *address);
 
+/* Counts the events by which a live block can come to have a new extent. */
+extern unsigned long parcc_heap_changes;
+
 static __inline__ __attribute__((__unused__)) bool parcc_heap_holds(const void *address)
 {
     return (uintptr_t)address - parcc_layout.heap.begin <

@@ -11,8 +11,12 @@
  * In a region no core is idle, but the footprint is known. Rank 0 then makes the pages itself. */
 #include "shmdev/huge.h"
 
+#include "shmdev/mirror.h"
+#include "shmdev/wait.h"
+
 #include <errno.h>
 #include <limits.h>
+#include <linux/mman.h>
 
 enum {
     HUGE_MADV_POPULATE_READ = 22,
@@ -20,9 +24,10 @@ enum {
     HUGE_SEEK_DATA = 3,
     HUGE_PAGE_COUNT = 512,
     HUGE_SMALL_PAGE = PARCC_HUGE_PAGE / HUGE_PAGE_COUNT,
-    HUGE_DENSE_RUN = 24,     /* adjacent pages that show an extent is being filled */
-    HUGE_DENSE_COUNT = 128,  /* or as many, anywhere in it */
-    HUGE_AHEAD = 32,         /* extents, at most */
+    HUGE_DENSE_RUN = 24,    /* adjacent pages that show an extent is being filled */
+    HUGE_DENSE_COUNT = 128, /* or as many, anywhere in it */
+    HUGE_AHEAD = 32,        /* extents, at most */
+    HUGE_MEMO = 1 << 15,
     HUGE_WORTH_NS = 1300000, /* about what the small faults of one extent cost */
     HUGE_CREDIT_NS = 4000000,
     HUGE_PAUSE_FACTOR = 64,
@@ -31,27 +36,51 @@ enum {
     HUGE_SLOW_NS = 20000000
 };
 
+/* What rank 0 and the thread tell each other, in the file at the position of the null pointer. */
+struct huge_board {
+    struct parcc_range areas[PARCC_HUGE_AREAS];
+    uintptr_t needed_begin, needed_end; /* extents that rank 0 is waiting for */
+    long paused_until;                  /* no huge pages are made before this time */
+    bool served, stopped;
+    struct parcc_bell bell;
+    uint32_t made[HUGE_MEMO]; /* a hash table of the numbers of the extents dealt with */
+};
+
 static struct {
-    struct parcc_huge_board *board;
+    struct huge_board *board;
     int file;
-    long offset;
-} huge; /* the thread's */
+    uintptr_t view; /* room to map one extent */
+} huge;
 
-PARCC_SHARED struct parcc_huge_board *parcc_huge_board(int file)
+PARCC_SHARED bool parcc_huge_start(int file)
 {
-    return parcc_os_map(0, sizeof(struct parcc_huge_board), file, 0);
+    huge.file = file;
+    huge.board = parcc_os_map(0, sizeof *huge.board, file, 0);
+    huge.view =
+        parcc_round_up((uintptr_t)parcc_os_map(0, 2 * PARCC_HUGE_PAGE, -1, 0), PARCC_HUGE_PAGE);
+    return huge.board && huge.view;
 }
 
-PARCC_SHARED void parcc_huge_watch(struct parcc_huge_board *board, enum parcc_huge_area area,
-                                   struct parcc_range range)
+static bool huge_look_at(uintptr_t extent)
 {
-    __atomic_store_n(&board->areas[area].begin, range.begin, __ATOMIC_RELAXED);
-    __atomic_store_n(&board->areas[area].end, range.end, __ATOMIC_RELEASE);
+    struct parcc_range view = {huge.view, huge.view + PARCC_HUGE_PAGE};
+    return parcc_os_remap(view, MAP_SHARED, huge.file, extent);
 }
 
-PARCC_SHARED void parcc_huge_stop(struct parcc_huge_board *board)
+PARCC_SHARED void parcc_huge_expect(void)
 {
-    __atomic_store_n(&board->stopped, true, __ATOMIC_RELAXED);
+    parcc_bell_ring(&huge.board->bell);
+}
+
+PARCC_SHARED void parcc_huge_watch(enum parcc_huge_area area, struct parcc_range range)
+{
+    __atomic_store_n(&huge.board->areas[area].begin, range.begin, __ATOMIC_RELAXED);
+    __atomic_store_n(&huge.board->areas[area].end, range.end, __ATOMIC_RELEASE);
+}
+
+PARCC_SHARED void parcc_huge_stop(void)
+{
+    __atomic_store_n(&huge.board->stopped, true, __ATOMIC_RELAXED);
 }
 
 static uint32_t huge_number(uintptr_t extent)
@@ -59,85 +88,85 @@ static uint32_t huge_number(uintptr_t extent)
     return (uint32_t)(extent / PARCC_HUGE_PAGE);
 }
 
-static bool huge_is_made(const struct parcc_huge_board *board, uintptr_t extent)
+static bool huge_is_made(uintptr_t extent)
 {
     uint32_t number = huge_number(extent);
-    return __atomic_load_n(&board->made[number % PARCC_HUGE_MEMO], __ATOMIC_RELAXED) == number;
+    return __atomic_load_n(&huge.board->made[number % HUGE_MEMO], __ATOMIC_RELAXED) == number;
 }
 
-static void huge_note(struct parcc_huge_board *board, uintptr_t extent, bool made)
+static void huge_note(uintptr_t extent, bool made)
 {
     uint32_t number = huge_number(extent);
-    __atomic_store_n(&board->made[number % PARCC_HUGE_MEMO], made ? number : 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&huge.board->made[number % HUGE_MEMO], made ? number : 0, __ATOMIC_RELAXED);
 }
 
-PARCC_SHARED void parcc_huge_forget(struct parcc_huge_board *board, struct parcc_range range)
+PARCC_SHARED void parcc_huge_forget(struct parcc_range range)
 {
     uintptr_t extent;
     for (extent = range.begin & -PARCC_HUGE_PAGE; extent < range.end; extent += PARCC_HUGE_PAGE)
-        huge_note(board, extent, false);
+        huge_note(extent, false);
 }
 
-static bool huge_pays(const struct parcc_huge_board *board)
+static bool huge_pays(void)
 {
-    return parcc_os_nanoseconds() >= __atomic_load_n(&board->paused_until, __ATOMIC_RELAXED);
+    return parcc_os_nanoseconds() >= __atomic_load_n(&huge.board->paused_until, __ATOMIC_RELAXED);
 }
 
 /* A huge page can cost more than the faults that it saves: when the kernel must compact memory for
  * it, or a hypervisor has taken back the free ones. Losses beyond a small credit are made good by a
  * pause, which keeps them to a fixed part of the time. */
-static void huge_account(struct parcc_huge_board *board, long began)
+static void huge_account(long began)
 {
     long now = parcc_os_nanoseconds(), earliest = now - (long)HUGE_CREDIT_NS * HUGE_PAUSE_FACTOR;
-    long until = __atomic_load_n(&board->paused_until, __ATOMIC_RELAXED);
+    long until = __atomic_load_n(&huge.board->paused_until, __ATOMIC_RELAXED);
     until =
         (until > earliest ? until : earliest) + (now - began - HUGE_WORTH_NS) * HUGE_PAUSE_FACTOR;
-    __atomic_store_n(&board->paused_until, until, __ATOMIC_RELAXED);
+    __atomic_store_n(&huge.board->paused_until, until, __ATOMIC_RELAXED);
 }
 
 /* The kernel refuses an extent with no page at all, and usually one that is being filled. */
-static bool huge_make(struct parcc_huge_board *board, uintptr_t extent, long offset)
+static bool huge_make(uintptr_t extent)
 {
-    if (huge_is_made(board, extent) || !huge_pays(board))
+    if (huge_is_made(extent) || !huge_pays() || !huge_look_at(extent))
         return false;
     long began = parcc_os_nanoseconds();
-    PARCC_SYSCALL(SYS_madvise, extent + offset, HUGE_SMALL_PAGE, HUGE_MADV_POPULATE_READ);
-    long result = PARCC_SYSCALL(SYS_madvise, extent + offset, PARCC_HUGE_PAGE, HUGE_MADV_COLLAPSE);
-    huge_note(board, extent, result != -EAGAIN);
+    PARCC_SYSCALL(SYS_madvise, huge.view, HUGE_SMALL_PAGE, HUGE_MADV_POPULATE_READ);
+    long result = PARCC_SYSCALL(SYS_madvise, huge.view, PARCC_HUGE_PAGE, HUGE_MADV_COLLAPSE);
+    huge_note(extent, result != -EAGAIN);
     if (result == 0)
-        huge_account(board, began);
+        huge_account(began);
     else if (result == -EINVAL) /* the kernel is older than 6.1, or forbids it */
-        __atomic_store_n(&board->paused_until, LONG_MAX / 2, __ATOMIC_RELAXED);
+        __atomic_store_n(&huge.board->paused_until, LONG_MAX / 2, __ATOMIC_RELAXED);
     return result == 0;
 }
 
 /* Small pages that are already there make the program's faults about as cheap as private ones. */
 static bool huge_provide(uintptr_t extent)
 {
-    if (huge_pays(huge.board))
-        return huge_make(huge.board, extent, huge.offset);
-    huge_note(huge.board, extent, true);
+    if (huge_pays())
+        return huge_make(extent);
+    huge_note(extent, true);
     return PARCC_SYSCALL(SYS_fallocate, huge.file, 0, extent, PARCC_HUGE_PAGE) == 0;
 }
 
 /* Rank 0 works upwards and the thread downwards, until they meet. */
-PARCC_SHARED void parcc_huge_make_all(struct parcc_huge_board *board, struct parcc_range range)
+PARCC_SHARED void parcc_huge_make_all(struct parcc_range range)
 {
-    uintptr_t extent = parcc_round_up(range.begin, PARCC_HUGE_PAGE);
-    uintptr_t end = range.end & -PARCC_HUGE_PAGE;
-    while (extent < end && huge_is_made(board, extent))
+    uintptr_t extent = range.begin & -PARCC_HUGE_PAGE;
+    uintptr_t end = parcc_round_up(range.end, PARCC_HUGE_PAGE);
+    while (extent < end && huge_is_made(extent))
         extent += PARCC_HUGE_PAGE;
-    if (extent >= end)
+    if (extent >= end || !huge_pays() || !parcc_mirror_file_is_open(huge.file))
         return;
-    __atomic_store_n(&board->needed_end, end, __ATOMIC_RELAXED);
-    for (; extent < end && huge_pays(board); extent += PARCC_HUGE_PAGE) {
-        __atomic_store_n(&board->needed_begin, extent + PARCC_HUGE_PAGE, __ATOMIC_RELEASE);
-        parcc_bell_ring(&board->bell);
-        huge_make(board, extent, 0);
+    __atomic_store_n(&huge.board->needed_end, end, __ATOMIC_RELAXED);
+    for (; extent < end && huge_pays(); extent += PARCC_HUGE_PAGE) {
+        __atomic_store_n(&huge.board->needed_begin, extent + PARCC_HUGE_PAGE, __ATOMIC_RELEASE);
+        parcc_bell_ring(&huge.board->bell);
+        huge_make(extent);
         /* A second attempt at every entry to a region would cost more than it could gain. */
-        huge_note(board, extent, true);
+        huge_note(extent, true);
     }
-    __atomic_store_n(&board->needed_begin, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&huge.board->needed_begin, 0, __ATOMIC_RELAXED);
 }
 
 /* Makes the last extent that rank 0 is waiting for, if there is one. */
@@ -145,15 +174,15 @@ static bool huge_help(void)
 {
     uintptr_t begin = __atomic_load_n(&huge.board->needed_begin, __ATOMIC_ACQUIRE);
     uintptr_t extent = __atomic_load_n(&huge.board->needed_end, __ATOMIC_RELAXED);
-    while (begin && extent > begin && huge_is_made(huge.board, extent - PARCC_HUGE_PAGE))
+    while (begin && extent > begin && huge_is_made(extent - PARCC_HUGE_PAGE))
         extent -= PARCC_HUGE_PAGE;
-    return begin && extent > begin && huge_make(huge.board, extent - PARCC_HUGE_PAGE, huge.offset);
+    return begin && extent > begin && huge_make(extent - PARCC_HUGE_PAGE);
 }
 
 /* The first extent from this one on that has a page, or the area's end. */
 static uintptr_t huge_next_used(uintptr_t extent, struct parcc_range area)
 {
-    if (extent >= area.end || huge_is_made(huge.board, extent))
+    if (extent >= area.end || huge_is_made(extent))
         return extent;
     long data = PARCC_SYSCALL(SYS_lseek, huge.file, extent, HUGE_SEEK_DATA);
     return data < 0 ? area.end : (uintptr_t)data & -PARCC_HUGE_PAGE;
@@ -163,7 +192,8 @@ static bool huge_is_dense(uintptr_t extent, struct parcc_range area)
 {
     unsigned char present[HUGE_PAGE_COUNT];
     int count = 0, run = 0, i;
-    if (PARCC_SYSCALL(SYS_mincore, extent + huge.offset, PARCC_HUGE_PAGE, present) != 0)
+    if (!huge_look_at(extent) ||
+        PARCC_SYSCALL(SYS_mincore, huge.view, PARCC_HUGE_PAGE, present) != 0)
         return false;
     for (i = 0; i < HUGE_PAGE_COUNT && run < HUGE_DENSE_RUN; i++) {
         uintptr_t page = extent + (uintptr_t)i * HUGE_SMALL_PAGE;
@@ -197,9 +227,8 @@ static bool huge_scan(const struct parcc_range *notice, uintptr_t *late)
     int behind = 0;
     for (; (extent = huge_next_used(expected, area)) < area.end;
          expected = extent + PARCC_HUGE_PAGE) {
-        bool filling = !huge_is_made(huge.board, extent) && huge_is_dense(extent, area);
-        behind =
-            filling || huge_is_made(huge.board, extent) ? 1 + (extent == expected ? behind : 0) : 0;
+        bool filling = !huge_is_made(extent) && huge_is_dense(extent, area);
+        behind = filling || huge_is_made(extent) ? 1 + (extent == expected ? behind : 0) : 0;
         if (filling && !*late)
             *late = extent;
         worked |= filling && huge_run_ahead(extent, behind, area);
@@ -215,7 +244,7 @@ static bool huge_tend(void)
     int area;
     for (area = 0; area < PARCC_HUGE_AREAS; area++)
         worked |= huge_scan(&huge.board->areas[area], &late);
-    return worked || (late && huge_make(huge.board, late, huge.offset));
+    return worked || (late && huge_make(late));
 }
 
 /* A short time slice lets this thread preempt its worker, from Linux 6.12 on. */
@@ -259,12 +288,10 @@ static void *huge_run(void *unused)
     return unused;
 }
 
-PARCC_SHARED void parcc_huge_serve(int file, long offset)
+PARCC_SHARED void parcc_huge_serve(int file)
 {
-    huge.file = file;
-    huge.offset = offset;
-    huge.board = parcc_os_page_size() == HUGE_SMALL_PAGE ? parcc_huge_board(file) : NULL;
-    if (huge.board && huge.board->areas[PARCC_HUGE_DATA].end &&
+    if (file >= 0 && parcc_os_page_size() == HUGE_SMALL_PAGE && parcc_huge_start(file) &&
+        huge.board->areas[PARCC_HUGE_DATA].end &&
         !__atomic_exchange_n(&huge.board->served, true, __ATOMIC_RELAXED))
         parcc_os_thread(huge_run);
 }

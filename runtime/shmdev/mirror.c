@@ -1,7 +1,6 @@
 /* Choosing windows, and finding an offset at which they all fit. */
 #include "shmdev/mirror.h"
 
-#include "shmdev/huge.h"
 #include "shmdev/memory.h"
 
 #include <linux/mman.h>
@@ -84,7 +83,6 @@ PARCC_SHARED bool parcc_mirror_open(struct parcc_mirror *mirror)
     if (mirror->file < 0 || !mirror_probe(mirror))
         return false;
     mirror_keep_out_of_dumps(mirror);
-    parcc_huge_serve(mirror->file, mirror->offset);
     return true;
 }
 

@@ -219,7 +219,7 @@ PARCC_SHARED bool parcc_node_alive(const struct parcc_node *node, int rank)
 static void node_exit(int signal_number)
 {
     (void)signal_number;
-    PARCC_SYSCALL(SYS_exit_group, 0);
+    PARCC_SYSCALL(SYS_exit_group, 0); /* NOLINT(bugprone-signal-handler): a bare system call */
 }
 
 PARCC_SHARED void parcc_node_follow_host(const struct parcc_node *node)

@@ -30,9 +30,8 @@
 
 static struct {
     int file;
-    bool on, image, stack; /* whether anything is shared, the heap included; and these too */
-    uintptr_t frame;       /* while the stack is being moved, the lowest address that matters */
-    struct parcc_huge_board *board;
+    bool on, image, stack;     /* whether anything is shared, the heap included; and these too */
+    uintptr_t frame;           /* while the stack is being moved, the lowest address that matters */
     bool in_region, remapping; /* locks, taken in this order */
 } share;
 
@@ -184,7 +183,7 @@ PARCC_SHARED int parcc_share_start(void)
 {
     if (!share_is_safe() || (share.file = parcc_mirror_file()) < 0)
         return -1;
-    if (!(share.board = parcc_huge_board(share.file))) {
+    if (!parcc_huge_start(share.file)) {
         parcc_os_close(share.file);
         return -1;
     }
@@ -192,9 +191,9 @@ PARCC_SHARED int parcc_share_start(void)
     share_move_stack();
     share.on = true;
     if (share.image)
-        parcc_huge_watch(share.board, PARCC_HUGE_DATA, share_data());
+        parcc_huge_watch(PARCC_HUGE_DATA, share_data());
     if (share.stack)
-        parcc_huge_watch(share.board, PARCC_HUGE_STACK, parcc_layout.stack);
+        parcc_huge_watch(PARCC_HUGE_STACK, parcc_layout.stack);
     parcc_os_at_fork(parcc_share_stop, NULL, NULL);
     return share.file;
 }
@@ -203,7 +202,7 @@ PARCC_SHARED void parcc_share_stop(void)
 {
     if (!share_lock(&share.in_region) || !share_lock(&share.remapping))
         return;
-    parcc_huge_stop(share.board);
+    parcc_huge_stop();
     if (!parcc_mirror_file_is_open(share.file) || !share_remap(parcc_layout.heap, MAP_PRIVATE) ||
         (share.image && !share_remap(share_data(), MAP_PRIVATE)) ||
         (share.stack && !share_remap(parcc_layout.stack, MAP_PRIVATE))) {
@@ -213,35 +212,22 @@ PARCC_SHARED void parcc_share_stop(void)
     __atomic_store_n(&share.on, false, __ATOMIC_RELEASE);
 }
 
-/* Takes in the extents at either end too, if they belong to the same mapping. */
-static void share_make_huge(struct parcc_range range)
-{
-    struct parcc_mapping mapping;
-    uintptr_t begin = range.begin & -PARCC_HUGE_PAGE,
-              end = parcc_round_up(range.end, PARCC_HUGE_PAGE);
-    if (range.end - range.begin < PARCC_HUGE_PAGE / 4 || !parcc_shared(range.begin, range.end) ||
-        !parcc_memory_mapping(range.begin, &mapping) || !(mapping.access & PARCC_WRITABLE))
-        return;
-    range.begin = begin > mapping.range.begin ? begin : mapping.range.begin;
-    range.end = end < mapping.range.end ? end : mapping.range.end;
-    parcc_huge_make_all(share.board, range);
-}
-
 /* Rows that were allocated one by one count as one range. */
 PARCC_SHARED void parcc_share_prepare(const struct parcc_range *ranges, long count, double work)
 {
-    enum { SHARE_BYTES_FOR_OPERATION = 32 };
+    enum { SHARE_BYTES_FOR_OPERATION = 32, SHARE_WORTH_HUGE = 512 << 10 };
     uintptr_t bytes = 0;
     long i;
     for (i = 0; share.on && i < count; i++)
         bytes += ranges[i].end - ranges[i].begin;
-    if (bytes < PARCC_HUGE_PAGE / 4 || (double)(bytes / SHARE_BYTES_FOR_OPERATION) > work)
+    if (bytes < SHARE_WORTH_HUGE || (double)bytes > SHARE_BYTES_FOR_OPERATION * work)
         return;
     for (i = 0; i < count;) {
         struct parcc_range run = ranges[i++];
         while (i < count && ranges[i].begin - run.end <= 2 * (ranges[i].end - ranges[i].begin))
             run.end = ranges[i++].end;
-        share_make_huge(run);
+        if (run.end - run.begin >= SHARE_WORTH_HUGE && parcc_shared(run.begin, run.end))
+            parcc_huge_make_all(run);
     }
 }
 
@@ -258,7 +244,7 @@ PARCC_SHARED bool parcc_share_resize_heap(uintptr_t end)
     if (ok)
         __atomic_store_n(&heap->end, end, __ATOMIC_RELAXED);
     if (shared) {
-        parcc_huge_watch(share.board, PARCC_HUGE_HEAP, *heap);
+        parcc_huge_watch(PARCC_HUGE_HEAP, *heap);
         share_unlock(&share.remapping);
     }
     return ok;
@@ -270,7 +256,7 @@ PARCC_SHARED void parcc_share_discard(struct parcc_range range)
     bool locked = share_lock(&share.remapping), done;
     if (locked && parcc_shared(range.begin, range.end)) {
         done = PARCC_SYSCALL(SYS_madvise, range.begin, size, MADV_REMOVE) == 0;
-        parcc_huge_forget(share.board, range);
+        parcc_huge_forget(range);
     } else {
         done = parcc_os_remap(range, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     }
@@ -285,7 +271,7 @@ PARCC_SHARED void parcc_share_expect(struct parcc_range range)
 {
     size_t size = range.end - range.begin;
     if (__atomic_load_n(&share.on, __ATOMIC_RELAXED))
-        parcc_bell_ring(&share.board->bell);
+        parcc_huge_expect();
     else if (size >= 2 * PARCC_HUGE_PAGE && size <= 256 * PARCC_HUGE_PAGE)
         PARCC_SYSCALL(SYS_madvise, range.begin, size, MADV_HUGEPAGE);
 }

@@ -96,6 +96,7 @@ static void test_refusals(void)
     CHECK(!malloc(huge) && !calloc(huge / 2 + 2, 2) && !memalign(64, huge - 8));
     CHECK(posix_memalign(&result, 24, 8) == EINVAL);
     CHECK(!realloc(block, huge));
+    free(block);
 }
 
 static void *free_and_allocate(void *block)

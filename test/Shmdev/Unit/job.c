@@ -4,6 +4,7 @@
 #include "check.h"
 
 #include "shmdev/heap.h"
+#include "shmdev/huge.h"
 #include "shmdev/mirror.h"
 #include "shmdev/pin.h"
 #include "shmdev/share.h"
@@ -52,6 +53,7 @@ static int own_processor(void)
 static _Noreturn void serve(struct desk *desk)
 {
     parcc_node_follow_host(&job_node);
+    parcc_huge_serve(job_node.memory);
     await(desk, &desk->asked, 1);
     struct parcc_mirror mirror = {desk->windows, job_node.memory, 0};
     CHECK(job_node.memory < 0 || parcc_mirror_open(&mirror));

@@ -78,6 +78,16 @@ static void test_returned(void)
     CHECK(resident() < before + 48 * MIB);
 }
 
+/* Waits, under the launcher's time limit, for pages beyond those that it has touched. */
+static void test_run_ahead(void)
+{
+    size_t before = resident();
+    char *block = memset(malloc(64 * MIB), 1, 3 * MIB);
+    while (resident() < before + 7 * MIB)
+        usleep(1000);
+    free(block);
+}
+
 static int descend(int megabytes)
 {
     volatile char frame[MIB];
@@ -154,6 +164,7 @@ int main(int count, char **arguments)
                                              {"stack", test_stack},
                                              {"command-line", test_command_line},
                                              {"sparse", test_sparse},
+                                             {"run-ahead", test_run_ahead},
                                              {"returned", test_returned},
                                              {"unlimited-stack", test_unlimited_stack},
                                              {"raised-stack", test_raised_stack},
