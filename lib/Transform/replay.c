@@ -11,6 +11,13 @@
 #include "IR/query.h"
 #include "Partition/work.h"
 
+enum { LIGHT_STATEMENT = 6 };
+
+typedef struct Operand {
+    Expr *sent;
+    Var *received;
+} Operand;
+
 typedef struct Closure {
     const Split *split;
     Arena *arena;
@@ -22,6 +29,7 @@ typedef struct Closure {
     bool computes;       /* the kernel does more than copy */
     Chunk *chunk;        /* NULL while planning */
     Stmt *writer, *reader;
+    VEC(Operand) operands; /* of the record at hand */
 } Closure;
 
 static bool is_ordered(const Closure *closure, const Expr *expr)
@@ -70,6 +78,17 @@ static bool is_computation(const Expr *expr)
                : expr->kind != EXPR_VAR && expr->kind != EXPR_INT && !ir_is_memory(expr);
 }
 
+static Var *send_once(Closure *closure, Expr *expr)
+{
+    FOR_EACH (operand, closure->operands)
+        if (ir_equal(operand.sent, expr))
+            return operand.received;
+    Var *received = chunk_send(closure->chunk, closure->writer, closure->reader, expr,
+                               expr->kind == EXPR_VAR ? expr->var->name : "operand");
+    PUSH(closure->arena, closure->operands, (Operand){expr, received});
+    return received;
+}
+
 /* A call's pointer may be logged, but the access through it is still the call's. */
 static bool makes_access(const Expr *expr, const Access *access)
 {
@@ -91,9 +110,7 @@ static void extract(Closure *closure, Expr **place, bool is_value, bool certain)
         (certain || expr->kind == EXPR_VAR)) {
         closure->computes |= is_computation(expr) && expr->type->kind != TYPE_POINTER;
         if (closure->chunk)
-            *place = ir_var(closure->arena,
-                            chunk_send(closure->chunk, closure->writer, closure->reader, expr,
-                                       expr->kind == EXPR_VAR ? expr->var->name : "operand"));
+            *place = ir_var(closure->arena, send_once(closure, expr));
         return;
     }
     FOR_EACH (access, closure->accesses)
@@ -202,13 +219,20 @@ static bool can_wait(Closure *closure, const Licence *licence, Stmt *unit)
     return !ir_jumps_out(closure->arena, unit);
 }
 
+static bool is_unit(const Replay *replay, const Stmt *stmt)
+{
+    FOR_EACH (unit, replay->units)
+        if (unit == stmt)
+            return true;
+    return false;
+}
+
 /* Whether the kernel keeps anything but copying and counting. */
 static bool find_computation(Stmt *stmt, void *data)
 {
     Closure *closure = data;
-    FOR_EACH (unit, closure->replay->units)
-        if (unit == stmt)
-            return false;
+    if (is_unit(closure->replay, stmt))
+        return false;
     const Var *var = ir_scalar_target(stmt);
     bool counts = var && stmt->expr->kind == EXPR_BINARY && stmt->expr->arg[1]->kind == EXPR_INT &&
                   ir_is_scalar_var(stmt->expr->arg[0]);
@@ -263,43 +287,108 @@ Expr *replay_work(const Split *split)
     return work_of(split->table, split->loop->stmt, &split->replay.units, REPLAY_TOLL);
 }
 
+/* Whether rank 0 may as well run all of an inner loop, which then takes one record and not one for
+ * each iteration: `for (d...) sums[c][d] += points[i][d]`. */
+static bool is_replayed_whole(Closure *closure, const Loop *loop)
+{
+    const Split *split = closure->split;
+    if (loop == split->loop || !loop->end || loop->stmt->body->list.count == 0)
+        return false;
+    FOR_EACH (stmt, loop->stmt->body->list)
+        if (!is_unit(closure->replay, stmt) || stmt->kind != STMT_ASSIGN ||
+            work_of(split->table, stmt, NULL, 0)->integer > LIGHT_STATEMENT)
+            return false;
+    FOR_EACH (stmt, loop->stmt->other->list)
+        if (is_unit(closure->replay, stmt) || !ir_scalar_target(stmt) || ir_loads(stmt->expr))
+            return false;
+    focus(closure, loop->stmt->body->list);
+    FOR_EACH (access, closure->accesses)
+        if (!accesses_contain(&closure->replay->accesses, access) &&
+            (access->array->written || access->array->is_local))
+            return false;
+    return true;
+}
+
+/* The kernel keeps the loop, emptied, for the sake of its counters. */
+static void send_loop(Closure *closure, Stmt *loop)
+{
+    Arena *arena = closure->arena;
+    Stmt *copy = ir_clone(arena, loop), *rest = arena_copy(arena, loop, sizeof *loop);
+    VarList free = ir_free_vars(arena, loop);
+
+    focus(closure, loop->body->list);
+    FOR_EACH (access, closure->accesses)
+        PUSH(arena, closure->kept, access);
+    FOR_EACH (var, free)
+        if (vars_contain(&closure->varying, var) && type_is_scalar(var->type) &&
+            !vars_contain(&closure->replay->scalars, var))
+            ir_substitute(arena, copy, var, ir_var(arena, send_once(closure, ir_var(arena, var))));
+    copy->independent = false;
+    ir_append(arena, closure->reader, copy);
+    rest->body = ir_block(arena);
+    *loop = *ir_block(arena);
+    ir_append(arena, loop, closure->writer);
+    ir_append(arena, loop, rest);
+}
+
+static void send_unit(Closure *closure, Stmt *unit, Expr *number)
+{
+    extract_operands(closure, unit);
+    if (closure->writer->list.count == 0)
+        chunk_send(closure->chunk, closure->writer, closure->reader, number, "unit");
+    ir_append(closure->arena, closure->reader, arena_copy(closure->arena, unit, sizeof *unit));
+    *unit = *closure->writer;
+}
+
+/* The statements that get a record each: units, or loops of them. */
+static StmtList record_makers(Closure *closure)
+{
+    StmtList makers = {0};
+    FOR_EACH (unit, closure->replay->units) {
+        const Statement *statement = table_statement(closure->split->table, unit);
+        bool is_whole = unit->kind == STMT_ASSIGN && is_replayed_whole(closure, statement->loop);
+        Stmt *maker = is_whole ? statement->loop->stmt : unit;
+        if (makers.count == 0 || makers.at[makers.count - 1] != maker)
+            PUSH(closure->arena, makers, maker);
+    }
+    return makers;
+}
+
 Stmt *replay_apply(Chunk *chunk)
 {
     Arena *arena = chunk->arena;
     Replay replay = chunk->split->replay;
     Closure closure = begin(chunk->split, &replay);
+    StmtList makers = record_makers(&closure);
     Stmt *records = ir_block(arena), *rest = records;
     Var *tag = NULL;
 
     closure.chunk = chunk;
-    FOR_EACH (unit, replay.units) {
-        Expr *number = ir_int(arena, &type_int, unit_at - replay.units.at);
-        Stmt *original = unit;
+    for (size_t i = 0; i < makers.count; i++) {
+        Expr *number = ir_int(arena, &type_int, (int64_t)i);
         closure.writer = ir_block(arena);
+        closure.writer->ordered = true;
         closure.reader = ir_block(arena);
-        Var *sent = replay.units.count == 1
-                        ? NULL
-                        : chunk_send(chunk, closure.writer, tag ? ir_block(arena) : records, number,
-                                     "unit");
-        tag = tag ? tag : sent;
-        extract_operands(&closure, original);
-        if (closure.writer->list.count == 0)
-            chunk_send(chunk, closure.writer, closure.reader, number, "unit");
-        ir_append(arena, closure.reader, arena_copy(arena, original, sizeof *original));
-        *unit = *closure.writer;
-        unit->ordered = true;
-        if (unit_at + 1 == replay.units.at + replay.units.count) {
-            ir_append(arena, rest, closure.reader);
-            break;
+        closure.operands.count = 0;
+        if (makers.count > 1) {
+            Var *sent =
+                chunk_send(chunk, closure.writer, i ? ir_block(arena) : records, number, "unit");
+            tag = i ? tag : sent;
         }
+        if (is_unit(&replay, makers.at[i]))
+            send_unit(&closure, makers.at[i], number);
+        else
+            send_loop(&closure, makers.at[i]);
         Stmt *branch =
-            ir_if(arena, ir_binary(arena, OP_EQ, ir_var(arena, tag), ir_clone_expr(arena, number)),
-                  closure.reader, ir_block(arena));
+            i + 1 == makers.count
+                ? closure.reader
+                : ir_if(arena,
+                        ir_binary(arena, OP_EQ, ir_var(arena, tag), ir_clone_expr(arena, number)),
+                        closure.reader, ir_block(arena));
         ir_append(arena, rest, branch);
         rest = branch->other;
     }
     FOR_EACH (touch, chunk->step->touches)
-        FOR_EACH (access, closure.kept)
-            touch_at->home |= touch.access == access;
-    return replay.units.count ? records : NULL;
+        touch_at->home |= accesses_contain(&closure.kept, touch.access);
+    return makers.count ? records : NULL;
 }

@@ -21,6 +21,12 @@ int main(void)
             sum -= y[i] * y[i];
         cells[(int)fabs(x[i]) % 13] += y[i];
     }
+    // CHECK: :[[@LINE+1]]:5: remark: split: terms in parallel; ordered replay of cells
+    for (int i = 0; i < 690; i++) { // splits
+        int first = (int)fabs(9 * sin(x[i]) * cos(y[i]) * atan(x[i]) * tanh(x[i]) * exp(-1.0 / (i + 1))) % 9;
+        for (int d = i % 2; d < 4; d++)
+            cells[first + d] += x[i + d];
+    }
     // CHECK: :[[@LINE+1]]:5: remark: sequential: all the work is in updating 'sum'{{.*}} [ordered]
     for (int i = 0; i < 701; i++) // stays
         sum += x[i];
