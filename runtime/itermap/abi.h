@@ -29,7 +29,7 @@ enum {
 };
 
 /* Starts a piece: one array, or one row of it. The guard fails if a written box overlaps a box of
- * another piece, or if the hull of the boxes of a written piece names some byte twice. */
+ * another piece, or if two different subscripts of one piece may name a written byte. */
 void parcc_piece(struct parcc_footprint *footprint, const void *base);
 /* Adds the elements of `size` bytes at base + sum of stride * subscript. The boxes of a piece have
  * the same strides and size. A box may reach into unmapped memory, which is then never touched. */
@@ -121,8 +121,8 @@ extern int parcc_timing;
 void parcc_original_done(const struct parcc_region *region);
 /* Runs iterations [lower, upper) and returns when all are done and merged. Those a multiple of a
  * nonzero `period` apart, or that the inspector connects, run in order on one rank; such steps have
- * no merge. `work` is negative if unknown. Leaves errno and exception flags as running the
- * iterations in order would. */
+ * no merge. `work` is negative if unknown, but each iteration is surely worth sending. Leaves errno
+ * and exception flags as running the iterations in order would. */
 void parcc_split(struct parcc_step *step, void *context, long context_size, long lower, long upper,
                  long period, double work);
 /* Announces that rank 0 is about to touch the program's memory between two steps. */

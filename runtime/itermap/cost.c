@@ -11,8 +11,10 @@
 #define COST_ENTRY 100.0
 #define COST_FORK 400.0
 #define COST_GUEST 100.0
+#define COST_LONG_STEP 5e4
 #define COST_STAGED_BYTE 1.0
-#define COST_FRESH_BYTE 0.5 /* the first touch of a mirror's page, which later calls share */
+#define COST_UNCACHED_BYTE 0.15 /* what the link's speed, measured in cache, leaves out */
+#define COST_FRESH_BYTE 1.0     /* the first touch of a mirror's page, which later calls share */
 
 PARCC_SHARED struct parcc_choice *parcc_cost_choice(struct parcc_model *model, double work)
 {
@@ -72,6 +74,11 @@ PARCC_SHARED struct parcc_team parcc_cost_team(int way)
     return cost_ladder.teams[way];
 }
 
+PARCC_SHARED struct parcc_team parcc_cost_widest_team(enum parcc_reach reach)
+{
+    return cost_ladder.teams[cost_teams(reach) - 1];
+}
+
 static double cost_latency(struct parcc_team team)
 {
     return (team.members > 1 ? COST_FORK + COST_GUEST * team.members : 0) +
@@ -99,34 +106,36 @@ static double cost_original_rate(const struct parcc_model *model, int flags)
 
 static double cost_on_node(const struct parcc_model *model, const struct parcc_demand *demand)
 {
-    int widest = demand->portable ? cost_teams(PARCC_NODE) - 1 : 0;
     double alone = cost_on_team(model, demand, demand->work, (struct parcc_team){1, 1, 1});
-    double shared = widest ? cost_on_team(model, demand, demand->work, parcc_cost_team(widest)) : 0;
-    return widest ? PARCC_MIN(alone, shared) : alone;
+    double shared = cost_on_team(model, demand, demand->work, parcc_cost_widest_team(PARCC_NODE));
+    return demand->portable ? PARCC_MIN(alone, shared) : alone;
 }
 
-/* The footprint goes out once and comes back once, and about half of it stays at home. */
+/* The footprint goes out once and comes back once, and about half of it stays at home. Trying that
+ * is dear, so it must be predicted to pay, and by a wide margin if the rate is only a guess. */
 static double cost_on_cluster(const struct parcc_model *model, const struct parcc_demand *demand)
 {
-    struct parcc_team everyone = parcc_cost_team(cost_teams(PARCC_CLUSTER) - 1);
-    return cost_on_team(model, demand, demand->work, everyone) +
-           (double)demand->bytes *
-               (parcc_remote_link().byte + COST_FRESH_BYTE / (double)model->plans);
+    struct parcc_team everyone = parcc_cost_widest_team(PARCC_CLUSTER);
+    double computing = cost_on_team(model, demand, demand->work, everyone);
+    double moving = (double)demand->bytes * (parcc_remote_link().byte + COST_UNCACHED_BYTE +
+                                             COST_FRESH_BYTE / (double)model->plans);
+    double margin = parcc_cost_rate(model, demand->flags) / parcc_cost_rate(model, PARCC_IMPROVED);
+    return computing + margin * moving < cost_on_node(model, demand) ? computing + moving : -1;
 }
 
 PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc_choice *choice,
                                          const struct parcc_demand *demand)
 {
     double fixed = COST_ENTRY + (double)demand->guard + demand->serial * COST_OPERATION;
-    double predicted[] = {-1, -1, -1};
-    bool helped = demand->portable && parcc_crew_cores() > 1;
+    double predicted[] = {-1, -1, -1}, cluster = -1;
     model->plans++;
     if (!(demand->flags & PARCC_REQUIRED))
         predicted[PARCC_ORIGINAL] = cost_original_rate(model, demand->flags);
-    if (helped || (demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)))
-        predicted[PARCC_NODE] = (fixed + cost_on_node(model, demand)) / demand->work;
+    predicted[PARCC_NODE] = (fixed + cost_on_node(model, demand)) / demand->work;
     if (demand->portable && parcc_remote_sites() > 1)
-        predicted[PARCC_CLUSTER] = (fixed + cost_on_cluster(model, demand)) / demand->work;
+        cluster = cost_on_cluster(model, demand);
+    if (cluster >= 0)
+        predicted[PARCC_CLUSTER] = (fixed + cluster) / demand->work;
     parcc_choice_open(choice, predicted, PARCC_LENGTH(predicted));
 }
 
@@ -141,9 +150,9 @@ PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct p
             (cost_on_team(model, demand, work, parcc_cost_team(way)) + (way ? setup : 0)) / work;
     if (fused)
         predicted[0] = cost_original_rate(model, 0);
-    /* If the step is the whole region, then on one rank it is the original, which the region tries.
+    /* A long step that is its whole region is, on one rank, the original, which the region tries.
      */
-    if (count > 1 && setup == 0 && work == demand->work &&
+    if (count > 1 && setup == 0 && work == demand->work && predicted[0] * work > COST_LONG_STEP &&
         !(demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)))
         predicted[0] = -1;
     parcc_choice_open(choice, predicted, count);

@@ -53,6 +53,7 @@ struct parcc_team {
 
 /* The team that a way of a step's choice stands for. */
 struct parcc_team parcc_cost_team(int way);
+struct parcc_team parcc_cost_widest_team(enum parcc_reach reach);
 /* Opens an epoch of a step's choice. One rank can run it `fused`; `setup` is time that any team but
  * the first would add. */
 void parcc_cost_plan_step(const struct parcc_model *model, struct parcc_choice *choice,

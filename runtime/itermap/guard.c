@@ -1,49 +1,93 @@
-/* The guard. Each piece is reduced to the range that it writes and the ranges that it only reads.
- * The writes are sorted, and each read is looked up among them. Written rows mostly come in order
- * and neighbouring reads land close together, so thousands of rows take linear time. */
+/* The guard. The boxes of a piece are gathered into clusters whose bytes do not interleave, such as
+ * the planes of one array. Each cluster is reduced to the range that it writes and the ranges that
+ * it only reads. The writes are sorted, and each read is looked up among them. Written rows mostly
+ * come in order and neighbouring reads land close together, so many rows take linear time. */
 #include "itermap/footprint.h"
 
 #include "shmdev/memory.h"
 
-struct guard_state {
-    struct parcc_footprint footprint;
-    parcc_spans *reads;
-    struct parcc_memo *memo; /* until it has been consulted */
-    const struct parcc_memo_entry *remembered;
-    /* The current piece. */
+enum { GUARD_MOST_CLUSTERS = 64 };
+
+struct guard_cluster {
     struct parcc_range touched, written;
     long size;
     int rank;
     struct parcc_dim hull[PARCC_MOST_DIMS];
 };
 
+struct guard_state {
+    struct parcc_footprint footprint;
+    parcc_spans *reads;
+    struct parcc_memo *memo; /* until it has been consulted */
+    const struct parcc_memo_entry *remembered;
+    int clusters; /* of the current piece */
+};
+
+static struct guard_cluster guard_clusters[GUARD_MOST_CLUSTERS];
 static parcc_spans guard_writes;
 static struct parcc_buffer guard_inputs;
+
+static void guard_absorb(struct guard_cluster *cluster, struct parcc_range touched,
+                         struct parcc_range written, long size, int rank,
+                         const struct parcc_dim *dims)
+{
+    int i;
+    parcc_range_widen(&cluster->touched, touched);
+    parcc_range_widen(&cluster->written, written);
+    for (i = 0; i < rank; i++) {
+        if (i >= cluster->rank)
+            cluster->hull[i] = dims[i];
+        cluster->hull[i].first = PARCC_MIN(cluster->hull[i].first, dims[i].first);
+        cluster->hull[i].last = PARCC_MAX(cluster->hull[i].last, dims[i].last);
+    }
+    cluster->rank = PARCC_MAX(cluster->rank, rank);
+    cluster->size = PARCC_MAX(cluster->size, size);
+}
+
+static bool guard_meet(struct parcc_range a, struct parcc_range b)
+{
+    return a.begin < b.end && b.begin < a.end;
+}
+
+/* Joins clusters that have grown into each other. */
+static void guard_join_clusters(struct guard_state *guard)
+{
+    struct guard_cluster *all = guard_clusters;
+    int i, j;
+    for (i = 0; i < guard->clusters; i++) {
+        for (j = 0; j < i && !guard_meet(all[i].touched, all[j].touched); j++)
+            ;
+        if (j < i) {
+            guard_absorb(&all[j], all[i].touched, all[i].written, all[i].size, all[i].rank,
+                         all[i].hull);
+            all[i] = all[--guard->clusters];
+            i = 0;
+        }
+    }
+}
 
 static void guard_take_box(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                            long size, int rank, const struct parcc_dim *dims)
 {
     struct guard_state *guard = (struct guard_state *)footprint;
-    int i;
-    parcc_range_widen(&guard->touched, hull);
-    if (mode & PARCC_WRITE)
-        parcc_range_widen(&guard->written, hull);
-    for (i = 0; i < rank; i++) {
-        if (i >= guard->rank)
-            guard->hull[i] = dims[i];
-        guard->hull[i].first = PARCC_MIN(guard->hull[i].first, dims[i].first);
-        guard->hull[i].last = PARCC_MAX(guard->hull[i].last, dims[i].last);
+    struct guard_cluster *cluster = guard_clusters, *end = cluster + guard->clusters;
+    while (cluster < end && cluster < guard_clusters + GUARD_MOST_CLUSTERS - 1 &&
+           !guard_meet(cluster->touched, hull))
+        cluster++;
+    if (cluster == end) {
+        guard->clusters++;
+        cluster->touched = cluster->written = PARCC_NO_RANGE;
+        cluster->size = cluster->rank = 0;
     }
-    guard->rank = PARCC_MAX(guard->rank, rank);
-    guard->size = PARCC_MAX(guard->size, size);
+    guard_absorb(cluster, hull, mode & PARCC_WRITE ? hull : PARCC_NO_RANGE, size, rank, dims);
 }
 
 /* Subscripts name distinct bytes if each stride steps over all that the smaller strides reach. */
-static bool guard_injective(const struct guard_state *guard)
+static bool guard_injective(const struct guard_cluster *cluster)
 {
     struct parcc_axis axes[PARCC_MOST_DIMS];
-    int i, count = parcc_footprint_axes(guard->rank, guard->hull, axes);
-    uintptr_t reach = guard->size, more;
+    int i, count = parcc_footprint_axes(cluster->rank, cluster->hull, axes);
+    uintptr_t reach = cluster->size, more;
     for (i = 0; i < count; i++)
         if (axes[i].stride < reach ||
             __builtin_mul_overflow(axes[i].stride, axes[i].steps, &more) ||
@@ -56,16 +100,18 @@ static bool guard_injective(const struct guard_state *guard)
 static void guard_end_piece(struct parcc_footprint *footprint)
 {
     struct guard_state *guard = (struct guard_state *)footprint;
-    if (guard->written.end) {
-        footprint->failed |= !guard_injective(guard);
-        *PARCC_PUSH(guard_writes) = guard->written;
-        parcc_spans_add(guard->reads, guard->touched.begin, guard->written.begin);
-        parcc_spans_add(guard->reads, guard->written.end, guard->touched.end);
-    } else {
-        parcc_spans_add(guard->reads, guard->touched.begin, guard->touched.end);
+    const struct guard_cluster *cluster;
+    guard_join_clusters(guard);
+    for (cluster = guard_clusters; guard->clusters > 0; cluster++, guard->clusters--) {
+        if (cluster->written.end) {
+            footprint->failed |= !guard_injective(cluster);
+            *PARCC_PUSH(guard_writes) = cluster->written;
+            parcc_spans_add(guard->reads, cluster->touched.begin, cluster->written.begin);
+            parcc_spans_add(guard->reads, cluster->written.end, cluster->touched.end);
+        } else {
+            parcc_spans_add(guard->reads, cluster->touched.begin, cluster->touched.end);
+        }
     }
-    guard->touched = guard->written = PARCC_NO_RANGE;
-    guard->size = guard->rank = 0;
 }
 
 static bool guard_writes_overlap(const parcc_spans *writes)
@@ -144,8 +190,7 @@ static bool guard_test(struct guard_state *guard, const struct parcc_region *reg
                        const void *context)
 {
     guard->footprint = (struct parcc_footprint){guard_end_piece, guard_take_box, NULL, 0, 0};
-    guard->touched = guard->written = PARCC_NO_RANGE;
-    guard->size = guard->rank = 0;
+    guard->clusters = 0;
     guard->reads->count = guard_writes.count = 0;
     if (region->footprint)
         region->footprint(context, 0, 0, &guard->footprint);

@@ -162,9 +162,6 @@ region_try(struct parcc_region *region, const void *context, double work, double
     struct parcc_fp fp;
     bool entered;
     int error;
-    if (!(region->flags & (PARCC_IMPROVED | PARCC_REQUIRED)) && !parcc_settings.force &&
-        !region_has_help())
-        return false;
     if (!parcc_region_close())
         return false;
     error = errno;

@@ -236,7 +236,8 @@ static struct parcc_model *split_model(struct split_state *state)
 }
 
 /* Returns the choice to report to, if one was made. */
-static struct parcc_choice *split_choose(struct split_call *call, long count, double work)
+static struct parcc_choice *split_choose(struct split_call *call, long count, double work,
+                                         bool known)
 {
     struct parcc_model *model = split_model(call->state);
     struct parcc_choice *choice;
@@ -246,6 +247,11 @@ static struct parcc_choice *split_choose(struct split_call *call, long count, do
     if (split_overridden()) {
         int sites = parcc_remote_all_sites();
         call->team = (struct parcc_team){parcc_crew_size(), sites, parcc_crew_size() * sites};
+        return NULL;
+    }
+    if (!known && !call->step->inspector) { /* its times could not be compared */
+        if (count > 1)
+            call->team = parcc_cost_widest_team(parcc_visit.reach);
         return NULL;
     }
     choice = parcc_cost_choice(model, work);
@@ -280,7 +286,7 @@ static void split_timed(struct split_call *call, struct parcc_run iterations, lo
     bool known = work >= 0;
     struct parcc_choice *choice;
     work = known ? PARCC_MAX(work, 1) : SPLIT_UNKNOWN_WORK * (double)count;
-    choice = split_choose(call, count, work);
+    choice = split_choose(call, count, work, known);
     if (call->team.ranks == 1 && call->step->fused && !(call->step->flags & PARCC_FIXED)) {
         split_fused(call, iterations);
     } else {

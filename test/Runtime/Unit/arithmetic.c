@@ -192,6 +192,25 @@ static void test_objects(void)
     CHECK(!guard_passes(boxes, NULL));
 }
 
+/* The context is how far apart two planes of 4 by 5 bytes are. The second is written. */
+static void planes_footprint(const void *context, long first, long end,
+                             struct parcc_footprint *footprint)
+{
+    long apart = *(const long *)context;
+    (void)first, (void)end;
+    parcc_piece(footprint, memory);
+    parcc_box(footprint, PARCC_READ, 1, 2, (struct parcc_dim[]){{5, 0, 3}, {1, 0, 4}});
+    parcc_box(footprint, PARCC_WRITE, 1, 2, (struct parcc_dim[]){{5, 0, 3}, {1, apart, apart + 4}});
+}
+
+static void test_planes(void)
+{
+    static parcc_spans touched;
+    struct parcc_region region = {.footprint = planes_footprint};
+    for (long apart = 0; apart < 30; apart++)
+        CHECK(parcc_guard(&region, &apart, NULL, &touched) == (apart == 0 || apart >= 20));
+}
+
 static int rows_visited;
 
 /* The context is a table of four rows, of which the first two are written. */
@@ -288,6 +307,7 @@ int main(void)
     CHECK(passed > TRIALS / 3 && passed < TRIALS);
     test_huge_table();
     test_objects();
+    test_planes();
     test_memo();
     return 0;
 }
