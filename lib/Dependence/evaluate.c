@@ -87,12 +87,12 @@ Expr *walk_locate(Walk *walk, Expr *lvalue)
 {
     if (lvalue->kind == EXPR_VAR)
         return ir_var(walk->arena, lvalue->var);
-    Expr *base = lvalue->arg[0], *args[2] = {NULL, NULL};
     if (lvalue->kind != EXPR_INDEX && lvalue->kind != EXPR_MEMBER) {
         refuse(walk->refusal, REASON_UNSUPPORTED, lvalue->location,
                arena_printf(walk->arena, "'%s' as an object", print_brief(walk->arena, lvalue)));
         return walk_opaque(walk, "object", lvalue->type);
     }
+    Expr *base = lvalue->arg[0], *args[2] = {NULL, NULL};
     args[0] =
         base->type->kind == TYPE_POINTER ? walk_evaluate(walk, base) : walk_locate(walk, base);
     if (lvalue->kind == EXPR_INDEX)

@@ -76,6 +76,20 @@ static Expr *hoist_literal(Expr *expr, void *data)
     return ir_index(arena, pointer, ir_long(arena, 0));
 }
 
+/* The strings that are printed stay as they are, since only rank 0 uses them. */
+static void hoist_literals(Table *table, Stmt *stmt)
+{
+    Expr *expr = stmt->expr;
+    if (ir_calls(expr, BUILTIN_PRINT)) {
+        for (size_t i = 0; i < expr->arity; i++)
+            if (expr->arg[i]->type->kind != TYPE_POINTER)
+                expr->arg[i] = ir_rewrite_expr(expr->arg[i], hoist_literal, table);
+    } else {
+        stmt->target = ir_rewrite_expr(stmt->target, hoist_literal, table);
+        stmt->expr = ir_rewrite_expr(expr, hoist_literal, table);
+    }
+}
+
 /* The variables that an address is computed from, short of those behind a load. */
 static void add_origins(Arena *arena, const Expr *expr, VarList *origins)
 {
@@ -250,10 +264,8 @@ void hoist_invariants(Table *table)
     find_inputs(table);
     StmtList stmts = ir_stmts_in(table->arena, nest->body);
     FOR_EACH (stmt, stmts)
-        if (stmt->expr && stmt->kind != STMT_DECL && !ir_calls(stmt->expr, BUILTIN_PRINT)) {
-            stmt->target = ir_rewrite_expr(stmt->target, hoist_literal, table);
-            stmt->expr = ir_rewrite_expr(stmt->expr, hoist_literal, table);
-        }
+        if (stmt->expr && stmt->kind != STMT_DECL)
+            hoist_literals(table, stmt);
     FOR_EACH (assumption, nest->assumptions)
         PUSH(table->arena, table->conditions,
              ir_rewrite_expr(ir_clone_expr(table->arena, assumption), hoist_literal, table));

@@ -189,8 +189,12 @@ static bool is_back(Arena *arena, Expr *value, Var *var)
 void induction_find_cycles(Arena *arena, Stmt *loop, ScalarList *scalars)
 {
     Run run = run_iteration(arena, loop);
+    /* A break would catch these between two values of their cycle. */
+    VarList late = ir_assigned_vars(arena, ir_early_exit(arena, loop) ? loop->other : NULL);
     FOR_EACH (scalar, *scalars) {
-        Expr *value = scalar.role == SCALAR_CARRIED ? ir_var(arena, scalar.var) : NULL;
+        Expr *value = scalar.role == SCALAR_CARRIED && !vars_contain(&late, scalar.var)
+                          ? ir_var(arena, scalar.var)
+                          : NULL;
         ExprList cycle = {0};
         while (value && cycle.count < CYCLE_LIMIT && !scalar_at->cycle.count) {
             PUSH(arena, cycle, value);

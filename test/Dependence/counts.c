@@ -53,6 +53,19 @@ static void negative_offsets(size_t n)
     }
 }
 
+static void broken_cycle(void)
+{
+    for (int i = 0; i < 400; i++) {
+        int side = 0;
+        for (int k = 0; k < 9; side = 6 - side, k++) {
+            side += 5;
+            if (a[1000 + i + k] > 3000)
+                break;
+        }
+        a[2 * i + (side > 1 ? 2 : 0)] += i;
+    }
+}
+
 int main(void)
 {
     size_t limits[] = {500, (size_t)-1, 700};
@@ -63,5 +76,7 @@ int main(void)
     constants(0xffffff00U);
     limited(limits, 3);
     negative_offsets(1000);
+    fill(a + 1000, 1000);
+    broken_cycle();
     show(a, sizeof a);
 }

@@ -127,9 +127,9 @@ static void record_blocks(Rewrite *r, const Slice *slice, int64_t size, int64_t 
         ir_append(arena, block.body,
                   ir_assign(arena, rewrite_element(r, saved.at[i], block.index),
                             ir_var(arena, state.at[i])));
+    Expr *start = rewrite_combine(r, OP_ADD, block.lower, ir_long(arena, size - memory));
     rewrite_range(r, block.body, slice_extract(slice, NULL, NULL),
-                  rewrite_combine(r, OP_ADD, block.lower, ir_long(arena, size - memory)),
-                  block.upper);
+                  rewrite_combine(r, OP_MIN, start, r->loop->end), block.upper);
 }
 
 static void resume_blocks(Rewrite *r, VarList state, int64_t size, VarList saved)

@@ -135,11 +135,11 @@ static void run_blocks(CopyIn *c, int64_t size, bool saves)
     Block block = rewrite_blocks(r, size, !saves);
     Expr *halo = rewrite_combine(r, OP_ADD, block.lower, ir_long(arena, size - c->reach));
     Expr *slot = rewrite_combine(r, OP_MUL, ir_long(arena, c->reach), ir_var(arena, block.index));
+    Expr *start = rewrite_combine(r, OP_MIN, halo, r->loop->end);
 
     if (!saves)
-        rewrite_range(r, block.body, rewrite_copy(r), block.lower,
-                      rewrite_combine(r, OP_MIN, halo, r->loop->end));
-    run(c, block.body, saves, halo, block.upper, rewrite_combine(r, OP_SUB, halo, slot));
+        rewrite_range(r, block.body, rewrite_copy(r), block.lower, start);
+    run(c, block.body, saves, start, block.upper, rewrite_combine(r, OP_SUB, halo, slot));
 }
 
 const char *rewrite_halo(Rewrite *r)

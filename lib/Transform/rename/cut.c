@@ -67,9 +67,9 @@ const char *rewrite_cut(Rewrite *r)
     if (cuts.count == 0)
         return NULL;
     FOR_EACH (cut, cuts) {
-        rewrite_range(r, r->out, rewrite_copy(r), lower,
-                      rewrite_combine(r, OP_MIN, cut, r->loop->end));
-        lower = rewrite_combine(r, OP_MAX, lower, cut);
+        Expr *upper = rewrite_combine(r, OP_MIN, cut, r->loop->end);
+        rewrite_range(r, r->out, rewrite_copy(r), lower, upper);
+        lower = rewrite_combine(r, OP_MAX, lower, upper);
     }
     rewrite_range(r, r->out, rewrite_copy(r), lower, r->loop->end);
     return "index-set splitting";

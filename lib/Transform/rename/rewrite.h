@@ -41,7 +41,8 @@ Expr *rewrite_combine(const Rewrite *r, Op op, const Expr *a, const Expr *b);
 Expr *rewrite_trips(const Rewrite *r);
 /* A copy of the loop. Its accesses keep their notes. */
 Stmt *rewrite_copy(const Rewrite *r);
-/* Appends to `block` code that runs the iterations [lower, upper) of `copy`. */
+/* Appends to `block` code that runs the iterations [lower, upper) of `copy`. `lower` must not be
+ * past the loop's end, where the counter's type may end too. */
 void rewrite_range(const Rewrite *r, Stmt *block, Stmt *copy, const Expr *lower, const Expr *upper);
 /* Makes the body of `copy` start by setting `position` to the iteration's number less `bias`. */
 void rewrite_number(const Rewrite *r, Stmt *copy, Var *position, const Expr *bias);
