@@ -33,8 +33,12 @@ int main(void)
     // CHECK: :[[@LINE+1]]:5: remark: sequential: 'sum' carries
     for (int i = 0; i < 701; i++) // stays
         sum = sin(sum) + x[i];
-    for (int i = 0; i < 701; i++) // splits
-        putchar(" .:-=+*#"[(int)fabs(sin(x[i]) * exp(y[i]) * cos(y[i]) * 9) & 7]);
+    for (int i = 0; i < 701; i++) { // splits
+        double shade = 0;
+        for (int k = 0; k < 40; k++)
+            shade += sin(x[i] * k);
+        putchar(" .:-=+*#"[(int)fabs(shade) & 7]);
+    }
     printf("%a\n", sum);
     show(cells, sizeof cells);
 }
