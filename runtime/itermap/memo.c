@@ -5,6 +5,8 @@
 #include "itermap/footprint.h"
 #include "shmdev/heap.h"
 
+enum { MEMO_SLACK = 8 << 20 }; /* bytes by which a few hulls may overstate many small ranges */
+
 /* Other threads peek too, before they find the runtime held. */
 static __thread struct parcc_memo_entry *memo_recording;
 
@@ -29,11 +31,14 @@ static bool memo_same_peeks(const struct parcc_memo_entry *entry)
 static bool memo_same_objects(struct parcc_memo_entry *entry)
 {
     long i;
+    if (entry->objects_on_heap && entry->heap_changes == parcc_heap_changes)
+        return true;
     for (i = 0; i < entry->objects.count; i++) {
         struct parcc_range object = parcc_footprint_object(entry->objects.items[i].base);
         if (memcmp(&entry->objects.items[i].object, &object, sizeof object) != 0)
             return false;
     }
+    entry->heap_changes = parcc_heap_changes;
     return true;
 }
 
@@ -60,6 +65,8 @@ PARCC_SHARED const struct parcc_memo_entry *parcc_memo_consult(struct parcc_memo
     parcc_buffer_add(&entry->inputs, inputs->start, PARCC_BUFFER_SIZE(*inputs));
     entry->peeks.count = entry->objects.count = entry->touched.count = 0;
     entry->valid = false;
+    entry->objects_on_heap = true;
+    entry->heap_changes = parcc_heap_changes;
     return NULL;
 }
 
@@ -78,6 +85,7 @@ PARCC_SHARED void parcc_memo_note_object(const void *base, struct parcc_range ob
 {
     if (memo_recording && base) {
         *PARCC_PUSH(memo_recording->objects) = (struct parcc_bounded){base, object};
+        memo_recording->objects_on_heap &= parcc_heap_holds(base);
     }
 }
 
@@ -100,6 +108,8 @@ PARCC_SHARED void parcc_memo_finish(const parcc_spans *touched, bool cut_loose)
     }
     for (area = 0; area < PARCC_LENGTH(areas); area++)
         parcc_spans_add(&entry->touched, hulls[area].begin, hulls[area].end);
+    if (parcc_spans_bytes(&entry->touched) > 4 * parcc_spans_bytes(touched) + MEMO_SLACK)
+        parcc_spans_copy(&entry->touched, touched);
     entry->cut_loose = cut_loose;
     entry->valid = true;
 }

@@ -23,7 +23,9 @@ struct parcc_memo_entry {
     struct parcc_buffer inputs;
     PARCC_VECTOR(struct parcc_peeked) peeks;
     PARCC_VECTOR(struct parcc_bounded) objects;
-    parcc_spans touched; /* at most one range each for static data, the heap and the stack */
+    bool objects_on_heap;
+    unsigned long heap_changes; /* when the objects were last seen */
+    parcc_spans touched;        /* as one range for each area of memory, if that loses little */
 };
 
 /* One region's. Empty when zeroed. */

@@ -91,8 +91,7 @@ static bool region_survey_timed(const struct parcc_region *region, const void *c
     struct region_state *state = region->state;
     struct parcc_demand *last = &state->surveyed[parcc_cost_size(demand->work)];
     bool safe = region_survey(region, context, demand);
-    /* The first guard is slowed by growing its arrays, so it stands for a later one at half. */
-    demand->guard = (parcc_os_nanoseconds() - state->began) / (last->work == 0 ? 2 : 1);
+    demand->guard = parcc_os_nanoseconds() - state->began;
     if (!safe) {
         if (!(region->flags & PARCC_REQUIRED))
             choice->coast = (long)((double)demand->guard * REGION_GUARD_BACKOFF / demand->work);
@@ -104,6 +103,8 @@ static bool region_survey_timed(const struct parcc_region *region, const void *c
         parcc_keep_mapped(&region_touched);
         demand->bytes = parcc_spans_bytes(&region_touched);
     }
+    if (last->work == 0) /* this guard is paid for, and the next may be remembered */
+        demand->guard = 0;
     *last = *demand;
     return true;
 }
