@@ -3,9 +3,11 @@
 // RUN: %parcc -fassociative-math --report %s -o %t.c 2>&1 | grep remark: | FileCheck %s
 // RUN: %mpicc -O2 %t.c -o %t -lm
 // RUN: %t > %t.one
-// RUN: env PARCC_FORCE=1 %mpiexec -n 2 %t | diff %t.one -
+// RUN: env PARCC_FORCE=1 PARCC_PROFILE=%t.json %mpiexec -n 2 %t | diff %t.one -
+// RUN: FileCheck %s --check-prefix=PROFILE < %t.json
 // RUN: env PARCC_FORCE=1 PARCC_TRANSPORT=mpi %mpiexec -n 3 %t | diff %t.one -
 // RUN: FileCheck %s --check-prefix=OUTPUT < %t.one
+#define N 5000
 #include "Inputs/arrays.h"
 
 #include <math.h>
@@ -13,6 +15,7 @@
 int main(void)
 {
     show();
+    // PROFILE: "line": [[#@LINE+4]],{{.*}}"max_ranks": 2
     // STRICT: [[#@LINE+3]]:5: remark: sequential
     // STRICT: -fassociative-math
     // CHECK: [[#@LINE+1]]:5: remark: split: scalar replacement of a; scan

@@ -1,15 +1,16 @@
-/* Moves a linear recurrence from memory into a scalar, where a scan can take it up:
+/* Moves what a loop carries in memory into a scalar, where a reduction or a scan can take it up.
  *
- *     x[i] = x[i-1] * a[i] + b[i];      becomes      s = s * a[i] + b[i]; x[i] = s;
- *
- * with s loaded before the loop. */
+ *   promote   w[i] += b[k] * w[k];                s += b[k] * w[k];
+ *   carry     x[k] = x[k-1] * a[k] + b[k];        s = s * a[k] + b[k]; x[k] = s;
+ *   forward   y[k] = s * a + x[k]; s = y[k];      y[k] = s * a + x[k]; s = s * a + x[k];
+ */
 #include "Transform/rename/rewrite.h"
 
 #include "Dependence/dependence.h"
 
 typedef struct Carry {
     const Rewrite *r;
-    const Access *read;
+    const Expr *place;
     Var *var;
 } Carry;
 
@@ -54,7 +55,7 @@ static const Access *sole_write(const Rewrite *r, const Array *array)
 static Expr *use_scalar(Expr *expr, void *data)
 {
     const Carry *carry = data;
-    return expr->read == carry->read ? ir_var(carry->r->arena, carry->var) : expr;
+    return ir_equal(expr, carry->place) ? ir_var(carry->r->arena, carry->var) : expr;
 }
 
 /* What the first iteration reads; NULL unless the subscripts follow from the iteration's number. */
@@ -71,15 +72,15 @@ static bool carry_in_scalar(Rewrite *r, const Access *write, const Access *read,
 {
     Arena *arena = r->arena;
     const char *name = arena_printf(arena, "%s_previous", read->array->name);
-    Carry carry = {r, read, rewrite_preload(r, name, first)};
+    Carry carry = {r, read->expr, rewrite_preload(r, name, first)};
     Stmt *copy = rewrite_copy(r);
     StmtList stmts = copy->body->list;
     bool is_linear = false;
 
-    ir_rewrite(copy, use_scalar, &carry);
     copy->body->list = (StmtList){0};
     FOR_EACH (stmt, stmts) {
         if (stmt->kind == STMT_ASSIGN && stmt->target->write == write) {
+            stmt->expr = ir_rewrite_expr(stmt->expr, use_scalar, &carry);
             is_linear = scan_is_linear(r, stmt->expr, carry.var);
             ir_append(arena, copy->body, ir_set(arena, carry.var, stmt->expr));
             stmt->expr = ir_var(arena, carry.var);
@@ -118,5 +119,109 @@ const char *rewrite_carry(Rewrite *r)
                        ? arena_printf(r->arena, "scalar replacement of %s", array->name)
                        : NULL;
     }
+    return NULL;
+}
+
+/* Whether every iteration makes `write` to one and the same element, which the loop reaches by no
+ * other name. */
+static bool is_fixed_cell(const Rewrite *r, const Access *write, AccessList accesses)
+{
+    VarList assigned = ir_assigned_vars(r->arena, r->loop->stmt);
+    if (write->expr->write != write || write->partial || !type_is_scalar(write->expr->type) ||
+        !always_happens(r, write) || ir_mentions_any(write->expr, &assigned))
+        return false;
+    FOR_EACH (other, accesses)
+        if (!ir_equal(other->expr, write->expr) && dependence_is_within(r->loop, write, other))
+            return false;
+    return true;
+}
+
+static void promote(Rewrite *r, const Access *write)
+{
+    Arena *arena = r->arena;
+    const char *name = arena_printf(arena, "%s_element", write->array->name);
+    Carry carry = {r, write->expr, rewrite_preload(r, name, ir_clone_expr(arena, write->expr))};
+    Stmt *copy = rewrite_copy(r);
+
+    ir_rewrite(copy, use_scalar, &carry);
+    rewrite_range(r, r->out, copy, r->loop->first, r->loop->end);
+    ir_append(arena, r->out,
+              ir_if(arena, rewrite_combine(r, OP_LT, r->loop->first, r->loop->end),
+                    ir_assign(arena, ir_clone_expr(arena, write->expr), ir_var(arena, carry.var)),
+                    NULL));
+}
+
+static bool takes_address(const Rewrite *r, const Expr *place)
+{
+    ExprList exprs = ir_exprs_in(r->arena, r->loop->stmt);
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_ADDRESS && ir_equal(expr->arg[0], place))
+            return true;
+    return false;
+}
+
+const char *rewrite_promote(Rewrite *r)
+{
+    FOR_EACH (array, r->table->arrays) {
+        AccessList accesses = dependence_accesses(r->arena, r->loop, array);
+        FOR_EACH (write, accesses)
+            if (!split_copy_of(r->split, array) && is_fixed_cell(r, write, accesses) &&
+                !takes_address(r, write->expr)) {
+                promote(r, write);
+                return arena_printf(r->arena, "scalar replacement of %s", array->name);
+            }
+    }
+    return NULL;
+}
+
+typedef struct Forwarding {
+    Arena *arena;
+    const Stmt *definition;
+} Forwarding;
+
+static Expr *use_definition(Expr *expr, void *data)
+{
+    const Forwarding *f = data;
+    return ir_equal(expr, f->definition->target) ? ir_clone_expr(f->arena, f->definition->expr)
+                                                 : expr;
+}
+
+/* Whether both sides of `assign` mean after it what they did before. */
+static bool is_stable(const Rewrite *r, const Stmt *assign)
+{
+    const Access *write = assign->target->write;
+    if (!write)
+        return ir_scalar_target(assign) && !ir_mentions(assign->expr, assign->target->var);
+    FOR_EACH (access, write->statement->accesses)
+        if (access != write && access->array == write->array)
+            return false;
+    return !write->partial && !takes_address(r, assign->target);
+}
+
+/* Puts what `definition` stores into `update`, which follows it, if that makes `update` linear. */
+static bool forward(const Rewrite *r, const Stmt *definition, Stmt *update)
+{
+    Var *var = ir_scalar_target(update);
+    const Scalar *scalar = scalars_find(&r->loop->scalars, var);
+    if (!scalar || scalar->role != SCALAR_CARRIED || definition->kind != STMT_ASSIGN ||
+        !ir_mentions(definition->expr, var) || !is_stable(r, definition))
+        return false;
+    Expr *value = ir_rewrite_expr(ir_clone_expr(r->arena, update->expr), use_definition,
+                                  &(Forwarding){r->arena, definition});
+    if (ir_equal(value, update->expr) || !scan_is_linear(r, value, var))
+        return false;
+    update->expr = value;
+    return true;
+}
+
+const char *rewrite_forward(Rewrite *r)
+{
+    Stmt *copy = rewrite_copy(r);
+    StmtList stmts = copy->body->list;
+    for (size_t i = 1; i < stmts.count; i++)
+        if (forward(r, stmts.at[i - 1], stmts.at[i])) {
+            rewrite_range(r, r->out, copy, r->loop->first, r->loop->end);
+            return "forward substitution";
+        }
     return NULL;
 }

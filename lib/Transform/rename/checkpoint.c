@@ -11,7 +11,12 @@
 
 #include "Partition/work.h"
 
-enum { MAX_MEMORY = 8 };
+enum {
+    MAX_MEMORY = 8,
+    /* A floating scan runs on one rank too. It makes up for its second pass only if its blocks are
+     * so short that the processor overlaps their chains of operations. */
+    MAX_FLOATING_BLOCK = 24,
+};
 
 /* The share of the work that rank 0 may repeat alone. */
 #define SERIAL_SHARE 0.5
@@ -152,6 +157,9 @@ const char *rewrite_checkpoint(Rewrite *r)
         return NULL;
     int64_t size = rewrite_block_size(r), memory = memory_of(&slice);
     bool scans = !memory && scan_applies(&slice);
+    FOR_EACH (var, state)
+        r->regroups |= scans && var->type->kind == TYPE_FLOAT;
+    size = r->regroups ? MIN(size, MAX_FLOATING_BLOCK) : size;
     FOR_EACH (var, state) {
         names = names ? arena_printf(arena, "%s, %s", names, var->name) : var->name;
         PUSH(arena, saved,

@@ -8,7 +8,12 @@
 
 #include <string.h>
 
-enum { MAX_REWRITES = 6 };
+enum {
+    MAX_REWRITES = 6,
+    /* The cost model has no say over a region that regroups, so a fixed rule keeps it from loops
+     * that are too short to repay its passes. */
+    MIN_REGROUPED_WORK = 16384,
+};
 
 typedef struct Renamer {
     Arena *arena;
@@ -63,8 +68,8 @@ static void set_table(Renamer *renamer, Table *table)
 static bool rewrite(Renamer *renamer, const Split *split, size_t at)
 {
     static const char *(*const rewrites[])(Rewrite *) = {
-        rewrite_extremum,   rewrite_cut,   rewrite_halo,    rewrite_checkpoint,
-        rewrite_distribute, rewrite_carry, rewrite_copy_in,
+        rewrite_extremum,   rewrite_cut,        rewrite_halo,  rewrite_promote, rewrite_forward,
+        rewrite_checkpoint, rewrite_distribute, rewrite_carry, rewrite_copy_in,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rewrites); i++) {
         Rewrite r = rewrite_begin(split, renamer->licence, &renamer->hint);
@@ -170,6 +175,10 @@ static Region *assemble(const Renamer *renamer, SplitList splits)
     region->grain =
         ir_binary(arena, OP_MIN, region->grain, ir_binary(arena, OP_MAX, gain, ir_long(arena, 0)));
     region->required |= renamer->regroups;
+    if (renamer->regroups)
+        PUSH(arena, renamer->table->conditions,
+             ir_binary(arena, OP_GE, ir_speculative(arena, work),
+                       ir_long(arena, MIN_REGROUPED_WORK)));
     return region;
 }
 

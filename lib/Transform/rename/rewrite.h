@@ -28,7 +28,9 @@ const char *rewrite_cut(Rewrite *r);
 const char *rewrite_halo(Rewrite *r);
 const char *rewrite_checkpoint(Rewrite *r);
 const char *rewrite_distribute(Rewrite *r);
+const char *rewrite_promote(Rewrite *r);
 const char *rewrite_carry(Rewrite *r);
+const char *rewrite_forward(Rewrite *r);
 const char *rewrite_copy_in(Rewrite *r);
 
 /* rewrite.c. Functions clone the bounds that they are given. */

@@ -237,7 +237,6 @@ void scan_blocks(Rewrite *r, const Slice *slice, int64_t size, VarList saved)
         lane.gain = rewrite_declare(r, "gain", lane.var->type);
         lane.offset = rewrite_declare(r, "offset", lane.var->type);
         PUSH(r->arena, scan.lanes, lane);
-        r->regroups |= lane.var->type->kind == TYPE_FLOAT;
     }
     Expr *second_block = rewrite_combine(r, OP_ADD, r->loop->first, ir_long(r->arena, size));
     if (is_uniform(slice))

@@ -2,7 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { N = 1200 };
+#ifndef N
+#define N 1200
+#endif
+
 static double a[N], b[N], c[N];
 
 /* Prints a hash of the arrays, and gives them new values. */
