@@ -5,7 +5,8 @@
 
 static void run(int n)
 {
-    int least = 0, greatest = 0, moving = 0;
+    int greatest = 0, moving = 0;
+    size_t least = 0;
 
     // CHECK: [[#@LINE+1]]:5: remark: split: search by value
     for (int i = 1; i < n; i++) { // splits
@@ -19,7 +20,7 @@ static void run(int n)
             moving = i;
         c[moving] += 0.125;
     }
-    printf("%d %d %d\n", least, greatest, moving);
+    printf("%zu %d %d\n", least, greatest, moving);
     show();
 }
 

@@ -42,6 +42,25 @@ static bool is_function_of(const Rewrite *r, Expr *key, const Var *index)
            (r->licence->reorder_errno || !replay_sets_errno(r->arena, ir_eval(r->arena, key)));
 }
 
+/* What `update` stores; or the counter, if it stores that converted. */
+static const Expr *new_index(const Rewrite *r, const Stmt *update)
+{
+    const Expr *value = update->expr;
+    bool converts = value->kind == EXPR_CAST && value->type->kind == TYPE_INT &&
+                    value->type->size >= type_int.size && value->arg[0]->kind == EXPR_VAR &&
+                    value->arg[0]->var == r->counter;
+    return converts ? value->arg[0] : value;
+}
+
+/* Has the guard check that converting the counter changes nothing. */
+static void assume_counter_fits(const Rewrite *r)
+{
+    PUSH(r->arena, r->table->conditions,
+         rewrite_combine(r, OP_GE, r->loop->first, ir_long(r->arena, 0)));
+    PUSH(r->arena, r->table->conditions,
+         rewrite_combine(r, OP_LT, r->loop->end, ir_long(r->arena, INT32_MAX)));
+}
+
 /* The operand of `comparison` that `update` turns into the other, or NULL. */
 static Expr **find_incumbent(const Rewrite *r, Expr *comparison, const Stmt *update)
 {
@@ -52,7 +71,7 @@ static Expr **find_incumbent(const Rewrite *r, Expr *comparison, const Stmt *upd
     for (size_t side = 0; side < 2; side++) {
         Expr *key = comparison->arg[side], *challenger = comparison->arg[!side];
         Stmt *updated = ir_eval(r->arena, ir_clone_expr(r->arena, key));
-        ir_substitute(r->arena, updated, index, update->expr);
+        ir_substitute(r->arena, updated, index, new_index(r, update));
         if (ir_equal(updated->expr, challenger) && !ir_mentions(challenger, index) &&
             is_function_of(r, key, index))
             return &comparison->arg[side];
@@ -71,6 +90,8 @@ static bool remember_value(Rewrite *r, Stmt *branch)
     if (!incumbent)
         return false;
 
+    if (new_index(r, update) != update->expr)
+        assume_counter_fits(r);
     Expr *challenger = comparison->arg[incumbent == comparison->arg];
     Var *best = rewrite_preload(r, "best", *incumbent);
     *incumbent = ir_var(arena, best);
