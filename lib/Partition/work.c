@@ -28,14 +28,17 @@ static int64_t call_cost(const Function *function)
 }
 
 /* Subscripts are nearly free once a compiler has reduced them to increments. */
-static int64_t cost_of(const Expr *expr, bool in_address)
+static int64_t cost_of(const Expr *expr, bool in_address, ExprList given)
 {
     if (!expr)
         return 0;
+    FOR_EACH (operand, given)
+        if (operand == expr)
+            return 0;
     int64_t cost = 0;
     bool is_place = expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER;
     for (size_t i = 0; i < expr->arity; i++)
-        cost += cost_of(expr->arg[i], in_address || is_place);
+        cost += cost_of(expr->arg[i], in_address || is_place, given);
     if (expr->kind == EXPR_CALL)
         return cost + call_cost(expr->function);
     if (expr->op == OP_DIV || expr->op == OP_REM)
@@ -94,27 +97,34 @@ static Expr *sum(Arena *arena, Expr *a, Expr *b)
     return ir_binary(arena, OP_ADD, a, b);
 }
 
-Expr *work_of(Table *table, Stmt *stmt, const StmtList *only, int64_t toll)
+Expr *work_given(Table *table, Stmt *stmt, const StmtList *only, int64_t toll, ExprList given)
 {
     Arena *arena = table->arena;
     if (!stmt || stmt->kind == STMT_DECL)
         return ir_long(arena, 0);
     if (only && is_listed(only, stmt))
-        return tidy(arena, sum(arena, work_of(table, stmt, NULL, 0), ir_long(arena, toll)));
+        return tidy(arena,
+                    sum(arena, work_given(table, stmt, NULL, 0, given), ir_long(arena, toll)));
 
     const Loop *loop = stmt->kind == STMT_LOOP ? table_loop(table, stmt) : NULL;
     bool is_free = only || (loop && loop->end); /* counting overlaps the real work */
-    Expr *work =
-        ir_long(arena, is_free ? 0 : cost_of(stmt->target, false) + cost_of(stmt->expr, false));
-    work = sum(arena, work, work_of(table, stmt->body, only, toll));
-    work = sum(arena, work, work_of(table, stmt->other, only, toll));
+    Expr *work = ir_long(arena, is_free ? 0
+                                        : cost_of(stmt->target, false, given) +
+                                              cost_of(stmt->expr, false, given));
+    work = sum(arena, work, work_given(table, stmt->body, only, toll, given));
+    work = sum(arena, work, work_given(table, stmt->other, only, toll, given));
     FOR_EACH (child, stmt->list)
-        work = sum(arena, work, work_of(table, child, only, toll));
+        work = sum(arena, work, work_given(table, child, only, toll, given));
     work = tidy(arena, work);
     if (!loop || ir_is_int(work, 0))
         return work;
     Expr *trips = ir_binary(arena, OP_MAX, trips_of(table, loop), ir_long(arena, 0));
     return ir_binary(arena, OP_MUL, trips, at_middle(table, loop, work));
+}
+
+Expr *work_of(Table *table, Stmt *stmt, const StmtList *only, int64_t toll)
+{
+    return work_given(table, stmt, only, toll, (ExprList){0});
 }
 
 double work_guess(const Expr *work)

@@ -7,6 +7,8 @@
 /* The work in `stmt`, a long, as a function of invariants and of the counters of the loops around
  * it. If `only` is given, just that in the statements it lists, plus `toll` for each one run. */
 Expr *work_of(Table *table, Stmt *stmt, const StmtList *only, int64_t toll);
+/* Likewise, but the `given` operands are computed elsewhere. */
+Expr *work_given(Table *table, Stmt *stmt, const StmtList *only, int64_t toll, ExprList given);
 
 /* `work` for an average iteration of `loop` and of the loops around it. */
 Expr *work_average(Table *table, const Loop *loop, Expr *work);

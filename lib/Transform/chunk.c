@@ -262,15 +262,15 @@ static void add_costs(const Split *split, Region *region)
 {
     Table *table = split->table;
     Arena *arena = table->arena;
-    Expr *work = work_of(table, split->loop->stmt, NULL, 0), *serial = replay_work(split);
+    Expr *work = work_of(table, split->loop->stmt, NULL, 0),
+         *serial = replay_work(split, split->loop->stmt);
 
     /* With two ranks, splitting stops paying once half of the work is serial. */
     work = ir_binary(arena, OP_SUB, work, ir_binary(arena, OP_MUL, ir_long(arena, 2), serial));
     region->grain =
         ir_binary(arena, OP_MAX, region->grain, work_average(table, split->loop->parent, work));
     region->serial =
-        ir_binary(arena, OP_ADD, region->serial,
-                  work_of(table, table->nest->body, &split->replay.units, REPLAY_TOLL));
+        ir_binary(arena, OP_ADD, region->serial, replay_work(split, table->nest->body));
     region->required |= split->regroups;
     FOR_EACH (condition, split->conditions)
         PUSH(arena, table->conditions, condition);

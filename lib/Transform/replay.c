@@ -111,6 +111,8 @@ static void extract(Closure *closure, Expr **place, bool is_value, bool certain)
         closure->computes |= is_computation(expr) && expr->type->kind != TYPE_POINTER;
         if (closure->chunk)
             *place = ir_var(closure->arena, send_once(closure, expr));
+        else
+            PUSH(closure->arena, closure->replay->logged, expr);
         return;
     }
     FOR_EACH (access, closure->accesses)
@@ -262,7 +264,7 @@ bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayLis
         order_conflicts(&closure, array);
     for (size_t known = SIZE_MAX; known != replay->scalars.count + replay->accesses.count;) {
         known = replay->scalars.count + replay->accesses.count;
-        replay->units.count = 0;
+        replay->units.count = replay->logged.count = 0;
         closure.computes = false;
         ir_walk(loop->body, find_units, &closure);
         ir_walk(loop->other, find_units, &closure);
@@ -282,9 +284,12 @@ bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayLis
     return closure.computes;
 }
 
-Expr *replay_work(const Split *split)
+/* The work of logging one statement's operands and reading them back. */
+enum { REPLAY_TOLL = 3 };
+
+Expr *replay_work(const Split *split, Stmt *stmt)
 {
-    return work_of(split->table, split->loop->stmt, &split->replay.units, REPLAY_TOLL);
+    return work_given(split->table, stmt, &split->replay.units, REPLAY_TOLL, split->replay.logged);
 }
 
 /* Whether rank 0 may as well run all of an inner loop, which then takes one record and not one for

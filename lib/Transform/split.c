@@ -311,7 +311,7 @@ static bool plan_order(Planner *planner)
         all_exact &= is_exact(planner, array);
 
     bool replays = replay_plan(split, planner->licence, planner->carried, planner->conflicting);
-    double share = work_guess(replay_work(split)) /
+    double share = work_guess(replay_work(split, split->loop->stmt)) /
                    work_guess(work_of(split->table, split->loop->stmt, NULL, 0));
     if (replays && share < SMALL_SHARE)
         return true;

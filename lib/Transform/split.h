@@ -36,6 +36,7 @@ typedef struct Replay {
     AccessList accesses;
     ArrayList arrays; /* that those are to; other members of their elements may be free */
     StmtList units;
+    ExprList logged; /* their operands that the kernel computes */
 } Replay;
 
 typedef struct Split {

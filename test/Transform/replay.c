@@ -23,7 +23,9 @@ int main(void)
     }
     // CHECK: :[[@LINE+1]]:5: remark: split: terms in parallel; ordered replay of cells
     for (int i = 0; i < 690; i++) { // splits
-        int first = (int)fabs(9 * sin(x[i]) * cos(y[i]) * atan(x[i]) * tanh(x[i]) * exp(-1.0 / (i + 1))) % 9;
+        int first =
+            (int)fabs(9 * sin(x[i]) * cos(y[i]) * atan(x[i]) * tanh(x[i]) * exp(-1.0 / (i + 1))) %
+            9;
         for (int d = i % 2; d < 4; d++)
             cells[first + d] += x[i + d];
     }
@@ -39,6 +41,9 @@ int main(void)
             shade += sin(x[i] * k);
         putchar(" .:-=+*#"[(int)fabs(shade) & 7]);
     }
+    // The terms are the kernel's work, though they stand in the replayed statement.
+    for (int i = 0; i < 701; i++) // splits
+        sum = sum * 0.5 + sin(x[i]) * exp(x[i] / 1000);
     printf("%a\n", sum);
     show(cells, sizeof cells);
 }
