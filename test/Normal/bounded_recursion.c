@@ -1,5 +1,5 @@
 // Recursion along pointers is inlined to the end if its depth is a constant, and refused if not.
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 enum { N = 100 };

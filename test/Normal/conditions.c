@@ -1,5 +1,5 @@
 // A condition with side effects still gives a trip count, and leaves its counter as C does.
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 enum { N = 150 };

@@ -1,5 +1,5 @@
 // A value is saved if a later call changes it, and unsequenced calls run in gcc's order.
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 enum { N = 97 };

@@ -1,6 +1,6 @@
 // A jump out of an inner loop stays a forward goto.
 // RUN: %parcc --dump=ir %s -o %t.c 2>&1 | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 enum { N = 400 };

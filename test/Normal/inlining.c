@@ -1,6 +1,6 @@
 // Parameters that a callee leaves alone are replaced by their arguments.
 // RUN: %parcc --dump=ir %s -o %t.c 2>&1 | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 enum { N = 211 };

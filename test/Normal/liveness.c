@@ -1,6 +1,6 @@
 // A value that a loop leaves is kept if any path reads it: by a jump, a later pass of an
 // enclosing loop, a case, or a pointer.
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 enum { N = 64 };

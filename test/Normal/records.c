@@ -1,6 +1,6 @@
 // Structs that are passed, returned and copied become scalars. Unions stay in memory.
 // RUN: %parcc --dump=ir %s -o %t.c 2>&1 | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 typedef struct {

@@ -1,5 +1,5 @@
 // Recursion over values becomes a helper, and a function pointer a choice among its targets.
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <math.h>
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 // An iteration's own memory: checked allocations, variable-length arrays and initializers.
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>

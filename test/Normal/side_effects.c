@@ -1,6 +1,6 @@
 // Side effects become statements, with no temporary where none is needed.
 // RUN: %parcc --dump=ir %s -o %t.c 2>&1 | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 enum { N = 301 };

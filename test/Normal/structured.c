@@ -1,6 +1,6 @@
 // Early returns, continue and switch become if-else, without gotos.
 // RUN: %parcc --dump=ir %s -o %t.c 2>&1 | FileCheck %s --implicit-check-not=goto
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3 --transports auto
 #include <stdio.h>
 
 #define BUMP(x)                                                                                    \

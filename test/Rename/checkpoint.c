@@ -1,6 +1,6 @@
 // A carried scalar is computed ahead of the loop, unless it needs what the loop stores.
 // RUN: %parcc --report %s -o %t.c 2>&1 | grep remark: | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3
 #include "Inputs/arrays.h"
 
 static void run(int n)

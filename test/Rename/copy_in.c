@@ -1,6 +1,6 @@
 // Old values that a later iteration overwrites are saved first. New values cannot be.
 // RUN: %parcc --report %s -o %t.c 2>&1 | grep remark: | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3
 #include "Inputs/arrays.h"
 
 static void run(int n)

@@ -1,6 +1,6 @@
 // Index-set splitting cuts a loop where its dependences begin, if a few cuts remove them all.
 // RUN: %parcc --report %s -o %t.c 2>&1 | grep remark: | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3
 #include "Inputs/arrays.h"
 
 static void run(int n, int k)

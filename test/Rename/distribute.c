@@ -1,6 +1,6 @@
 // Statements on no common cycle of dependences get loops of their own.
 // RUN: %parcc --report %s -o %t.c 2>&1 | grep remark: | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3
 #include "Inputs/arrays.h"
 
 static void run(int n)

@@ -1,5 +1,5 @@
 // The last block and the last cut stop where the counter's type does.
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3
 #include "../Inputs/sample.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 // An element that every iteration updates becomes a scalar, unless it has another name too.
 // RUN: %parcc --report %s -o %t.c 2>&1 | grep remark: | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3
 #include "Inputs/arrays.h"
 
 static void run(int n)

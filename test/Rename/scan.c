@@ -1,6 +1,6 @@
 // Linear recurrences on integers are composed block by block, exactly.
 // RUN: %parcc --report %s -o %t.c 2>&1 | grep remark: | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3
 #include "Inputs/arrays.h"
 
 static int length[N], start[N];

@@ -1,6 +1,6 @@
 // A search for the index of an extremum is a reduction, if the loop leaves the array alone.
 // RUN: %parcc --report %s -o %t.c 2>&1 | grep remark: | FileCheck %s
-// RUN: %differential %s
+// RUN: %differential %s --ranks 3
 #include "Inputs/arrays.h"
 
 static void run(int n)
