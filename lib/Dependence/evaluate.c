@@ -142,14 +142,34 @@ Access *walk_refer(Walk *walk, Expr *expr, Expr *place, Expr *bytes, bool is_wri
     return access;
 }
 
+/* A row of one of two tables is one of two rows. */
+static Expr *load_pointer(Walk *walk, Expr *lvalue, Expr *place)
+{
+    Expr *select = arrays_origin(place), *arms[2];
+    isl_set *domain = walk->state.domain;
+
+    if (select->kind != EXPR_SELECT) {
+        Symbol *symbol = walk_symbol(walk, "loaded", lvalue->type);
+        symbol->load = lvalue->read = walk_refer(walk, lvalue, place, NULL, false);
+        return ir_var(walk->arena, symbol->var);
+    }
+    for (int truth = 0; truth < 2; truth++) {
+        walk->state.domain = walk_where(walk, select->arg[0], truth);
+        arms[truth] = load_pointer(walk, lvalue, with_origin(walk, place, select, select->arg[2 - truth]));
+        isl_set_free(walk->state.domain);
+        walk->state.domain = domain;
+    }
+    lvalue->read = NULL;
+    return ir_expr(walk->arena, EXPR_SELECT, lvalue->type, 3, (Expr *[]){select->arg[0], arms[1], arms[0]});
+}
+
 static Expr *load(Walk *walk, Expr *lvalue)
 {
-    lvalue->read = walk_refer(walk, lvalue, walk_locate(walk, lvalue), NULL, false);
-    if (!walk_tracks(lvalue->type))
-        return NULL;
-    Symbol *symbol = walk_symbol(walk, "loaded", lvalue->type);
-    symbol->load = lvalue->read;
-    return ir_var(walk->arena, symbol->var);
+    Expr *place = walk_locate(walk, lvalue);
+    if (lvalue->type->kind == TYPE_POINTER)
+        return load_pointer(walk, lvalue, place);
+    lvalue->read = walk_refer(walk, lvalue, place, NULL, false);
+    return walk_tracks(lvalue->type) ? walk_opaque(walk, "loaded", lvalue->type) : NULL;
 }
 
 static Expr *value_of(Walk *walk, Expr *use)

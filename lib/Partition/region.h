@@ -19,6 +19,7 @@ typedef struct Region {
     Expr *serial; /* what rank 0 must do alone, splitting's own costs included */
     Expr *grain;  /* what one step takes off rank 0, in terms of invariants alone */
 
+    bool across_nodes; /* of no use to a job that fits in one */
     bool improved; /* faster than the original even on one rank */
     bool required; /* regroups floating-point operations, so it must run whatever the cost */
 } Region;

@@ -127,6 +127,16 @@ Region *assemble_splits(Table *table, SplitList splits)
     return region;
 }
 
+bool assemble_hides_regrouping(const Table *table, const Licence *licence)
+{
+    FOR_EACH (loop, table->loops) {
+        const SourceLoop *source = loop->stmt->source;
+        if (loop->parent && source && (licence->reassociate || source->pragma.reductions.count > 0))
+            return true;
+    }
+    return licence->reassociate && table->nest->helpers.count > 0;
+}
+
 Region *assemble_schedule(Table *table, Stmt *body)
 {
     Region *region = new_region(table, body);

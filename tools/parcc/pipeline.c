@@ -7,6 +7,7 @@
 #include "Partition/dump.h"
 #include "Partition/work.h"
 #include "Transform/assemble.h"
+#include "Transform/enclose.h"
 #include "Transform/rename.h"
 #include "Transform/schedule.h"
 
@@ -39,6 +40,7 @@ typedef struct Pipeline {
     isl_ctx *isl;
     Emitter *emitter;
     VerdictList verdicts;
+ GHashTable *planned; /* SourceLoop -> Verdict */
     CandidateList *found;
 } Pipeline;
 
@@ -188,88 +190,46 @@ static void mark_inside(const Candidate *candidate)
     }
 }
 
-static bool has_region(const Candidate *candidate)
-{
-    FOR_EACH (inner, candidate->inner)
-        if (has_region(inner))
-            return true;
-    return candidate->region != NULL;
-}
-
-/* Plans again, in the table of a loop around them, the splits of the loops inside `loop`. Fails
- * unless each comes out as it did alone. */
-static bool replan(const Pipeline *pipeline, Table *table, const Candidate *candidate,
-                   const Loop *loop, SplitList *splits)
-{
-    size_t next = 0;
-    FOR_EACH (child, table->loops) {
-        if (child->parent != loop)
-            continue;
-        const Candidate *inner = next < candidate->inner.count ? candidate->inner.at[next++] : NULL;
-        Split split;
-        if (!inner || inner->loop->source != child->stmt->source)
-            return false;
-        if (inner->verdict->refusal.reason == REASON_SMALL && !has_region(inner))
-            continue;
-        if (!inner->is_plain)
-            return false;
-        if (inner->verdict->outcome == OUTCOME_AROUND) {
-            if (!replan(pipeline, table, inner, child, splits))
-                return false;
-        } else if (split_plan(table, child, &pipeline->licence, &split, &(Refusal){0}) &&
-                   !split.regroups && g_str_equal(split.summary, inner->split.summary)) {
-            PUSH(pipeline->scratch, *splits, split);
-        } else {
-            return false;
-        }
-    }
-    return next == candidate->inner.count;
-}
-
-static void drop_regions(const Candidate *candidate)
+static void drop_regions(const Candidate *candidate, bool all)
 {
     FOR_EACH (inner, candidate->inner) {
-        inner->region = NULL;
-        drop_regions(inner);
+        if (all || (inner->region && inner->region->across_nodes))
+            inner->region = NULL;
+        drop_regions(inner, all);
     }
 }
 
-/* One region around a sequential loop has one guard, and keeps data where its steps left it. */
 static void enclose(const Pipeline *pipeline, Candidate *candidate)
 {
-    Table *table = candidate->table;
-    SplitList splits = {0};
-
     reset_budget(pipeline);
-    if (!table || !candidate->split.loop ||
-        !replan(pipeline, table, candidate, candidate->split.loop, &splits) ||
-        !assemble_is_possible(table, splits) || isl_ctx_last_error(pipeline->isl) != isl_error_none)
+    candidate->region = enclose_loop(candidate->table, candidate->split.loop, &pipeline->licence, pipeline->planned);
+    if (!candidate->region)
         return;
-    candidate->region = assemble_splits(table, splits);
-    candidate->is_plain = true;
     candidate->verdict->outcome = OUTCOME_AROUND;
-    drop_regions(candidate);
+    drop_regions(candidate, !candidate->region->across_nodes);
 }
 
 static void plan(const Pipeline *pipeline, Candidate *candidate)
 {
     Loop *loop = analyse(pipeline, candidate);
+    bool hides_regrouping = loop && assemble_hides_regrouping(candidate->table, &pipeline->licence);
+
     if (loop)
         transform(pipeline, candidate, loop);
-    if (candidate->region && !within_budget(pipeline, candidate)) {
+if (candidate->region && !within_budget(pipeline, candidate)) {
         candidate->region = NULL;
         candidate->split.loop = NULL; /* the nest has changed, so nothing else may be made of it */
     }
     if (candidate->region)
         candidate->verdict->outcome = OUTCOME_SPLIT;
+    g_hash_table_insert(pipeline->planned, (void *)candidate->verdict->loop, candidate->verdict);
     if (candidate->region && (candidate->region->improved || candidate->is_plain)) {
         mark_inside(candidate);
-        return;
-    }
-    FOR_EACH (inner, candidate->inner)
-        plan(pipeline, inner);
-    if (!candidate->region)
-        enclose(pipeline, candidate);
+    } else {
+        FOR_EACH (inner, candidate->inner)
+            plan(pipeline, inner);
+        if (!candidate->region && candidate->split.loop && !hides_regrouping) enclose(pipeline, candidate); }
+ if (candidate->region) candidate->region->required |= hides_regrouping;
 }
 
 static void dump(const PipelineOptions *options, const Candidate *candidate)
@@ -327,7 +287,7 @@ Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *
         .options = options,
         .licence = {options->reassociate, !unit->observes_errno, !unit->observes_fenv},
         .isl = isl_ctx_alloc(),
-        .found = &outermost};
+        .planned = g_hash_table_new(NULL, NULL), .found = &outermost};
 
     isl_options_set_on_error(pipeline.isl, ISL_ON_ERROR_CONTINUE);
     pipeline.emitter = emit_begin(arena, unit, &pipeline.licence);
@@ -339,6 +299,7 @@ Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *
         emit(&pipeline, candidate);
         arena_free(pipeline.scratch);
     }
-    isl_ctx_free(pipeline.isl);
+    g_hash_table_unref(pipeline.planned);
+ isl_ctx_free(pipeline.isl);
     return (Translation){pipeline.verdicts, emit_finish(pipeline.emitter)};
 }
