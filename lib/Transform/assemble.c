@@ -131,7 +131,8 @@ bool assemble_hides_regrouping(const Table *table, const Licence *licence)
 {
     FOR_EACH (loop, table->loops) {
         const SourceLoop *source = loop->stmt->source;
-        if (loop->parent && source && (licence->reassociate || source->pragma.reductions.count > 0))
+        if (source && source->function != table->nest->loop->source->function &&
+            (licence->reassociate || source->pragma.reductions.count > 0))
             return true;
     }
     return licence->reassociate && table->nest->helpers.count > 0;

@@ -11,8 +11,9 @@ bool assemble_is_possible(const Table *table, SplitList splits);
 /* Changes the nest. */
 Region *assemble_splits(Table *table, SplitList splits);
 
-/* Whether the original loop might reach a region that regroups a floating sum, which a region for the
- * whole nest adds in order. The choice between the two must then not rest on timing. */
+/* Whether the original loop might call a function with a region that regroups a floating sum, which
+ * a region for the whole nest adds in order. The choice between the two must then not rest on
+ * timing. */
 bool assemble_hides_regrouping(const Table *table, const Licence *licence);
 
 /* For the result of schedule_nest. */

@@ -81,7 +81,8 @@ enum {
     PARCC_LIBM = 4,      /* region: calls libm */
     PARCC_IMPROVED = 8,  /* region: faster than the original even on one rank */
     PARCC_REQUIRED = 16, /* region: its result differs from the original's, so cost has no say */
-    PARCC_ORDERED = 32   /* step: the log grows with the number of iterations */
+    PARCC_ORDERED = 32,  /* step: the log grows with the number of iterations */
+    PARCC_SPREAD = 64    /* region: only keeps data on other nodes; the original has regions too */
 };
 
 struct parcc_region {

@@ -147,7 +147,8 @@ static bool region_begin(struct parcc_region *region, const void *context, doubl
                                              .serial = serial,
                                              .flags = region->flags,
                                              .portable = !parcc_fp_traps(fp)}};
-    if (!visit->demand.portable && !(region->flags & PARCC_REQUIRED))
+    if ((!visit->demand.portable && !(region->flags & PARCC_REQUIRED)) ||
+        ((region->flags & PARCC_SPREAD) && parcc_remote_all_sites() < 2))
         return false;
     if (!parcc_settings.force && !parcc_settings.weights.count)
         visit->reach = region_choose(region, context, &visit->demand);

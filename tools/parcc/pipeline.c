@@ -28,6 +28,7 @@ struct Candidate {
     Table *table, *revised;
     Split split;
     Region *region;
+    bool regroups; /* running it may run a region that regroups floating-point operations */
     bool is_plain; /* its region only splits loops as they are written, and is sure to pay */
 };
 
@@ -40,7 +41,7 @@ typedef struct Pipeline {
     isl_ctx *isl;
     Emitter *emitter;
     VerdictList verdicts;
- GHashTable *planned; /* SourceLoop -> Verdict */
+    GHashTable *planned; /* SourceLoop -> Verdict */
     CandidateList *found;
 } Pipeline;
 
@@ -202,7 +203,8 @@ static void drop_regions(const Candidate *candidate, bool all)
 static void enclose(const Pipeline *pipeline, Candidate *candidate)
 {
     reset_budget(pipeline);
-    candidate->region = enclose_loop(candidate->table, candidate->split.loop, &pipeline->licence, pipeline->planned);
+    candidate->region = enclose_loop(candidate->table, candidate->split.loop, &pipeline->licence,
+                                     pipeline->planned);
     if (!candidate->region)
         return;
     candidate->verdict->outcome = OUTCOME_AROUND;
@@ -212,11 +214,11 @@ static void enclose(const Pipeline *pipeline, Candidate *candidate)
 static void plan(const Pipeline *pipeline, Candidate *candidate)
 {
     Loop *loop = analyse(pipeline, candidate);
-    bool hides_regrouping = loop && assemble_hides_regrouping(candidate->table, &pipeline->licence);
+    candidate->regroups = loop && assemble_hides_regrouping(candidate->table, &pipeline->licence);
 
     if (loop)
         transform(pipeline, candidate, loop);
-if (candidate->region && !within_budget(pipeline, candidate)) {
+    if (candidate->region && !within_budget(pipeline, candidate)) {
         candidate->region = NULL;
         candidate->split.loop = NULL; /* the nest has changed, so nothing else may be made of it */
     }
@@ -226,10 +228,15 @@ if (candidate->region && !within_budget(pipeline, candidate)) {
     if (candidate->region && (candidate->region->improved || candidate->is_plain)) {
         mark_inside(candidate);
     } else {
-        FOR_EACH (inner, candidate->inner)
+        FOR_EACH (inner, candidate->inner) {
             plan(pipeline, inner);
-        if (!candidate->region && candidate->split.loop && !hides_regrouping) enclose(pipeline, candidate); }
- if (candidate->region) candidate->region->required |= hides_regrouping;
+            candidate->regroups |= inner->regroups;
+        }
+        if (!candidate->region && candidate->split.loop && !candidate->regroups)
+            enclose(pipeline, candidate);
+    }
+    if (candidate->region)
+        candidate->regroups = candidate->region->required |= candidate->regroups;
 }
 
 static void dump(const PipelineOptions *options, const Candidate *candidate)
@@ -287,7 +294,8 @@ Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *
         .options = options,
         .licence = {options->reassociate, !unit->observes_errno, !unit->observes_fenv},
         .isl = isl_ctx_alloc(),
-        .planned = g_hash_table_new(NULL, NULL), .found = &outermost};
+        .planned = g_hash_table_new(NULL, NULL),
+        .found = &outermost};
 
     isl_options_set_on_error(pipeline.isl, ISL_ON_ERROR_CONTINUE);
     pipeline.emitter = emit_begin(arena, unit, &pipeline.licence);
@@ -300,6 +308,6 @@ Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *
         arena_free(pipeline.scratch);
     }
     g_hash_table_unref(pipeline.planned);
- isl_ctx_free(pipeline.isl);
+    isl_ctx_free(pipeline.isl);
     return (Translation){pipeline.verdicts, emit_finish(pipeline.emitter)};
 }
