@@ -16,7 +16,19 @@ static int64_t take_integer(__isl_take isl_val *value)
     return integer;
 }
 
-/* The part of `affine` that depends on parameters alone. */
+static Poly parameter_poly(Table *table, __isl_keep isl_aff *affine);
+
+static Expr *division(Table *table, __isl_take isl_aff *quotient)
+{
+    isl_val *divisor = isl_aff_get_denominator_val(quotient);
+    quotient = isl_aff_scale_val(quotient, isl_val_copy(divisor));
+    Expr *dividend = poly_expr(table->arena, parameter_poly(table, quotient));
+    isl_aff_free(quotient);
+    return ir_binary(table->arena, OP_FLOOR_DIV, dividend,
+                     ir_long(table->arena, take_integer(divisor)));
+}
+
+/* The part of `affine` that depends on parameters alone, as its divisions must. */
 static Poly parameter_poly(Table *table, __isl_keep isl_aff *affine)
 {
     Arena *arena = table->arena;
@@ -30,6 +42,12 @@ static Poly parameter_poly(Table *table, __isl_keep isl_aff *affine)
                         take_integer(isl_aff_get_coefficient_val(affine, isl_dim_param, i)),
                         poly_atom(arena, ir_var(arena, symbol->var)));
         isl_id_free(id);
+    }
+    for (int i = 0; i < isl_aff_dim(affine, isl_dim_div); i++) {
+        int64_t coefficient = take_integer(isl_aff_get_coefficient_val(affine, isl_dim_div, i));
+        if (coefficient != 0)
+            poly = poly_add(arena, poly, coefficient,
+                            poly_atom(arena, division(table, isl_aff_get_div(affine, i))));
     }
     isl_space_free(space);
     return poly;
@@ -104,7 +122,8 @@ static isl_stat read_constraint(__isl_take isl_constraint *constraint, void *dat
 static Reading read_constraints(Table *table, __isl_take isl_basic_set *set)
 {
     Reading reading = {.table = table};
-    set = isl_basic_set_remove_divs(set);
+    set = isl_basic_set_dim(set, isl_dim_set) > 0 ? isl_basic_set_remove_divs(set)
+                                                  : isl_basic_set_remove_unknown_divs(set);
     isl_basic_set_foreach_constraint(set, read_constraint, &reading);
     isl_basic_set_free(set);
     if (!reading.condition)
@@ -123,12 +142,26 @@ Expr *bounds_condition(Table *table, __isl_keep isl_set *set)
     return any ? any : ir_int(table->arena, &type_int, 0);
 }
 
+/* The constraints of `set` on its parameters alone, divisions and all: which buffer step t writes.
+ */
+static __isl_give isl_basic_set *phase_of(__isl_keep isl_basic_set *set)
+{
+    int rank = isl_basic_set_dim(set, isl_dim_set);
+    isl_basic_set *phase = isl_basic_set_remove_unknown_divs(isl_basic_set_copy(set));
+    phase = isl_basic_set_remove_divs_involving_dims(phase, isl_dim_set, 0, rank);
+    return isl_basic_set_drop_constraints_involving_dims(phase, isl_dim_set, 0, rank);
+}
+
 Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)
 {
     int rank = isl_basic_set_dim(set, isl_dim_set);
-    isl_basic_set *hull = isl_basic_set_remove_divs(isl_basic_set_copy(set));
-    isl_basic_set *where =
-        isl_basic_set_remove_dims(isl_basic_set_copy(hull), isl_dim_set, 0, rank);
+    isl_basic_set *phase = phase_of(set);
+    isl_basic_set *hull = isl_basic_set_copy(set);
+    if (isl_basic_set_dim(phase, isl_dim_div) > 0)
+        hull = isl_basic_set_gist(hull, isl_basic_set_copy(phase));
+    hull = isl_basic_set_remove_divs(hull);
+    isl_basic_set *where = isl_basic_set_intersect(isl_basic_set_copy(hull), phase);
+    where = isl_basic_set_remove_dims(where, isl_dim_set, 0, rank);
     isl_basic_set *product = isl_basic_set_universe(isl_basic_set_get_space(where));
     Box box = {.bounded = true};
 
@@ -145,7 +178,7 @@ Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)
     }
     isl_basic_set *nonempty =
         isl_basic_set_remove_dims(isl_basic_set_copy(product), isl_dim_set, 0, rank);
-    where = isl_basic_set_remove_divs(isl_basic_set_gist(where, nonempty));
+    where = isl_basic_set_remove_unknown_divs(isl_basic_set_gist(where, nonempty));
     if (check_full) {
         isl_set *all = isl_set_from_basic_set(
             isl_basic_set_flat_product(isl_basic_set_copy(where), isl_basic_set_copy(product)));

@@ -9,7 +9,8 @@
 /* NULL if `affine`, a function of the parameters, involves a division. */
 Expr *bounds_affine(Table *table, __isl_keep isl_aff *affine);
 
-/* Holds wherever the parameters are in `set`, and elsewhere only if the set involves divisions. */
+/* Holds wherever the parameters are in `set`, and elsewhere only if it has existential variables.
+ */
 Expr *bounds_condition(Table *table, __isl_keep isl_set *set);
 
 typedef struct Range {

@@ -235,11 +235,22 @@ static void describe_bytes(const Describer *describer, Stmt *block, Expr *base, 
                            calls_mode(arena, mode), bytes));
 }
 
-static void add_use(Arena *arena, UseList *uses, const Access *access, int mode,
+/* Whether more than the table knows decides if `access` is made, once `loop` has been reached. */
+static bool is_conditional(const Access *access, const Loop *loop)
+{
+    isl_set *domain = isl_set_copy(access->domain);
+    if (loop && table_has_opaque(domain))
+        domain = isl_set_gist_params(domain, isl_set_copy(loop->entry));
+    bool conditional = table_has_opaque(domain);
+    isl_set_free(domain);
+    return conditional;
+}
+
+static void add_use(Arena *arena, UseList *uses, const Access *access, const Loop *loop, int mode,
                     __isl_take isl_set *elements)
 {
     mode |= access->is_write ? PARCC_WRITE : PARCC_READ;
-    if (!access->exact || table_has_opaque(access->domain))
+    if (!access->exact || is_conditional(access, loop))
         mode = (mode | PARCC_LOOSE) & ~PARCC_FULL;
     if (!access->is_write || access->partial)
         mode &= ~PARCC_FULL;
@@ -255,7 +266,7 @@ static UseList all_uses(Table *table, const Array *array)
 {
     UseList uses = {0};
     FOR_EACH (access, array->accesses)
-        add_use(table->arena, &uses, access, 0,
+        add_use(table->arena, &uses, access, NULL, 0,
                 table_project(isl_set_copy(access->elements), NULL, NULL));
     return uses;
 }
@@ -355,7 +366,7 @@ Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sin
         UseList uses = {0};
         FOR_EACH (touch, step->touches)
             if (touch.access->array == array && !array->is_local && (touch.inspected || !inspected))
-                add_use(arena, &uses, touch.access,
+                add_use(arena, &uses, touch.access, step->counter ? step->counter->scope : NULL,
                         touch.home      ? PARCC_HOME
                         : touch.perhaps ? 0
                                         : PARCC_FULL,
