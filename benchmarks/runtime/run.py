@@ -127,7 +127,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="*", choices=TABLES, default=list(TABLES))
     parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=KERNELS)
-    parser.add_argument("--sizes", nargs="+", type=int, default=[16, *(10**e for e in range(2, 9))])
+    parser.add_argument(
+        "--sizes", nargs="+", type=int, default=[16, *(10**e for e in range(2, 9))]
+    )
     parser.add_argument("--transports", nargs="+", default=["auto", "mpi"])
     parser.add_argument("--seconds", type=float, default=0.1, help="for each size")
     parser.add_argument("--runs", type=int, default=1)

@@ -23,7 +23,7 @@ struct parcc_way {
 
 /* Zeroed at first. */
 struct parcc_choice {
-    long coast;  /* calls that may take way 0 without asking or reporting; the caller counts down */
+    long coast;  /* calls left to coast */
     bool open;   /* an epoch is under way, so `way` stands and no predictions are needed */
     int way;     /* for the next call */
     double cost; /* expected of it */
@@ -38,6 +38,16 @@ struct parcc_choice {
     double call, serving; /* the best way's time for one call, and since it became the best */
     struct parcc_way ways[PARCC_WAYS];
 };
+
+/* Whether a call may take way 0 without asking or reporting. Threads may race on the count, which
+ * only changes when the next call is timed. */
+static __inline__ __attribute__((__unused__)) bool parcc_choice_coasts(struct parcc_choice *choice)
+{
+    long coast = __atomic_load_n(&choice->coast, __ATOMIC_RELAXED);
+    if (coast > 0)
+        __atomic_store_n(&choice->coast, coast - 1, __ATOMIC_RELAXED);
+    return coast > 0;
+}
 
 /* Opens an epoch. A negative prediction rules a way out. */
 void parcc_choice_open(struct parcc_choice *choice, const double *predicted, int count);

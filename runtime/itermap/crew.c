@@ -273,7 +273,8 @@ PARCC_SHARED void parcc_crew_forget(void)
 
 PARCC_SHARED void parcc_crew_detach(void)
 {
-    crew_seat_of(0)->detached = true;
+    if (crew_self.met)
+        crew_seat_of(0)->detached = true;
 }
 
 /* Bytes that are not rewritten stay in the guests' caches. */

@@ -43,18 +43,14 @@ static bool region_has_help(void)
     return parcc_crew_size() > 1 || parcc_remote_all_sites() > 1;
 }
 
-/* The cheap way out for a short loop that does best as it was written. Threads may race on the
- * count, which only changes when the next call is timed. */
+/* The cheap way out for a short loop that does best as it was written. */
 static bool region_coasts(const struct parcc_region *region, double work)
 {
     struct region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
     struct parcc_choice *choice =
         state ? __atomic_load_n(&state->model.choices[parcc_cost_size(work)], __ATOMIC_ACQUIRE)
               : NULL;
-    long coast = choice ? __atomic_load_n(&choice->coast, __ATOMIC_RELAXED) : 0;
-    if (coast > 0)
-        __atomic_store_n(&choice->coast, coast - 1, __ATOMIC_RELAXED);
-    return coast > 0;
+    return choice && parcc_choice_coasts(choice);
 }
 
 static void region_report(struct region_state *state, bool typical)

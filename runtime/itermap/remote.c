@@ -365,7 +365,8 @@ PARCC_SHARED struct parcc_run parcc_remote_fork(const struct parcc_step *step,
     return remote_job.sites->units;
 }
 
-/* Shares follow speeds only once they are well apart, because changing them moves data. */
+/* Shares follow speeds only once they are well apart, because changing them moves data. None
+ * falls so low that its site would never be timed again. */
 static void remote_follow_speeds(void)
 {
     struct remote_site *site;
@@ -388,7 +389,7 @@ static void remote_follow_speeds(void)
     }
     PARCC_EACH_SITE (site, 0)
         if (drifted)
-            site->weight = (int)site->speed + 1;
+            site->weight = PARCC_MAX((int)site->speed, REMOTE_WEIGHT_SCALE / 16);
 }
 
 static void remote_take_reply(struct remote_site *site, struct parcc_buffer *log,

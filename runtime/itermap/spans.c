@@ -13,9 +13,9 @@ static void spans_take_spare(parcc_spans *set)
 
 static long spans_ascent_end(const parcc_spans *set, long at)
 {
-    while (++at < set->count && set->items[at - 1].begin <= set->items[at].begin)
-        ;
-    return PARCC_MIN(at, set->count);
+    while (at + 1 < set->count && set->items[at].begin <= set->items[at + 1].begin)
+        at++;
+    return PARCC_MIN(at + 1, set->count);
 }
 
 /* Natural merge sort: each pass merges neighbouring ascents. */

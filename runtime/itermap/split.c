@@ -319,7 +319,7 @@ static bool split_is_brief(const struct parcc_step *step, double work)
     if (work < parcc_threshold)
         return true;
     choice = step->state ? split_model(step->state)->choices[parcc_cost_size(work)] : NULL;
-    return choice && choice->coast > 0 && choice->coast--;
+    return choice && parcc_choice_coasts(choice);
 }
 
 static void split_briefly(const struct parcc_step *step, void *context, long lower, long upper)

@@ -25,12 +25,13 @@ PARCC_SHARED void parcc_fail(const char *format, ...)
 PARCC_SHARED void *parcc_vector_grow(void *items, long *capacity, long total, size_t item_size)
 {
     int error = errno;
+    void *grown;
     *capacity = PARCC_MAX(total, 2 * *capacity + 8);
-    items = realloc(items, *capacity * item_size);
-    if (!items)
+    grown = realloc(items, *capacity * item_size);
+    if (!grown)
         parcc_fail("out of memory for %ld items of %d bytes", total, (int)item_size);
     errno = error;
-    return items;
+    return grown;
 }
 
 PARCC_SHARED void parcc_log_grow(struct parcc_log *log, long size)

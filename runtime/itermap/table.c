@@ -44,14 +44,12 @@ PARCC_SHARED struct parcc_table parcc_table_fixed(struct parcc_run iterations)
 PARCC_SHARED struct parcc_run parcc_table_share(struct parcc_run units, const int *weights,
                                                 int count, int rank)
 {
-    long size = units.end - units.first, before = rank, own = 1, total = count;
+    long size = units.end - units.first, own = weights ? weights[rank] : 1, before = 0, total = own;
     int i;
-    if (weights) {
-        own = weights[rank];
-        for (before = total = i = 0; i < count; i++) {
-            before += i < rank ? weights[i] : 0;
-            total += weights[i];
-        }
+    for (i = 0; i < count; i++) {
+        long other = i == rank ? 0 : weights ? weights[i] : 1;
+        before += i < rank ? other : 0;
+        total += other;
     }
     units.end = units.first + size * (before + own) / total;
     units.first += size * before / total;

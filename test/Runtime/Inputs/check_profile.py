@@ -9,7 +9,9 @@ import sys
 from pathlib import Path
 
 path, name, *conditions = sys.argv[1:]
-loops = [loop for loop in json.loads(Path(path).read_text())["loops"] if name in ("all", loop["file"])]
+loops = [
+    loop for loop in json.loads(Path(path).read_text())["loops"] if name in ("all", loop["file"])
+]
 if not loops:
     sys.exit(f"no loop {name} in {path}")
 for loop in loops:

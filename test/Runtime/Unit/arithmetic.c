@@ -246,9 +246,12 @@ static void test_memo(void)
     CHECK(rows_verdict(rows) == 1 && rows_verdict(swapped) == 1);
     CHECK(rows_verdict(rows) == 2 && rows_verdict(swapped) == 2);
     swapped[3] = swapped[0] + 8;
-    CHECK(rows_verdict(swapped) == 0 && rows_verdict(swapped) == 0 && rows_verdict(rows) == 2);
+    for (int call = 0; call < 2; call++)
+        CHECK(rows_verdict(swapped) == 0);
+    CHECK(rows_verdict(rows) == 2);
     rows[1] = realloc(rows[1], 3 << 18); /* in place */
-    CHECK(rows_verdict(rows) == 1 && rows_verdict(rows) == 2);
+    CHECK(rows_verdict(rows) == 1);
+    CHECK(rows_verdict(rows) == 2);
     for (int i = 0; i < 4; i++)
         free(rows[i]);
 }

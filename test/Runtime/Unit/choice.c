@@ -18,7 +18,7 @@ static double simulate(struct parcc_choice *choice, double seconds, Machine mach
     double start = now, running = 0;
     long calls = 0;
     for (; now < start + seconds * 1e9; calls++) {
-        bool coasts = choice->coast > 0 && choice->coast--;
+        bool coasts = parcc_choice_coasts(choice);
         if (!coasts && !choice->open)
             parcc_choice_open(choice, machine.predicted, 2);
         int way = coasts ? 0 : choice->way;

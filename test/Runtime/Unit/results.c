@@ -3,6 +3,8 @@
 #include "check.h"
 #include "loops.h"
 
+#include "itermap/abi.h"
+
 #include <errno.h>
 #include <fenv.h>
 #include <math.h>
@@ -87,6 +89,18 @@ static void resident(double *x, double *y)
 static void stencil(double *x, double *y)
 {
     loops_relax(GRID, 101, 0, x, y);
+}
+
+/* Long enough for the cost model to try every way, and to switch while data is elsewhere. */
+static void adaptive(double *x, double *y)
+{
+    long calls = parcc_threshold > 0 ? 1000 : 5;
+    loops_relax(GRID, 4 * calls, 7, x, y);
+    for (long i = 0; i < calls; i++) {
+        long n = N >> i % 5;
+        y[i] += loops_norm(n, x) + loops_ordered_sum(n / 8, y);
+        loops_axpy(n, 1e-3, x, y);
+    }
 }
 
 static void scratch(double *x, double *y)
@@ -228,11 +242,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         Scenario *scenario;
-    } all[] = {NAMED(sizes),   NAMED(overlap),   NAMED(partial), NAMED(reductions),
-               NAMED(periods), NAMED(inspected), NAMED(uneven),  NAMED(resident),
-               NAMED(stencil), NAMED(scratch),   NAMED(rows),    NAMED(environment),
-               NAMED(storage), NAMED(mapped),    NAMED(aliased), NAMED(threads),
-               NAMED(forked)};
+    } all[] = {NAMED(sizes),       NAMED(overlap),   NAMED(partial), NAMED(reductions),
+               NAMED(periods),     NAMED(inspected), NAMED(uneven),  NAMED(resident),
+               NAMED(stencil),     NAMED(adaptive),  NAMED(scratch), NAMED(rows),
+               NAMED(environment), NAMED(storage),   NAMED(mapped),  NAMED(aliased),
+               NAMED(threads),     NAMED(forked)};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
         bool wanted = argc == 1;
         for (int k = 1; k < argc; k++)
