@@ -1,6 +1,6 @@
 // Contractions get a blocked kernel whatever their spelling, at sizes around its block edges.
 // RUN: %parcc %s -I %S/Inputs -o %t.c --report 2>&1 | FileCheck %s
-// RUN: %differential %s --flags='-I %S/Inputs'
+// RUN: %differential %s --flags='-I %S/Inputs' --ranks 3
 #include "data.h"
 
 static void scalar_sum(int m, int n, int p, const float *a, const float *b, float *c)
@@ -49,8 +49,8 @@ static void quotients(int m, int n, int p, short a[m][p], short b[p][n], int c[m
 
 int main(void)
 {
-    static const int sizes[][3] = {
-        {1, 1, 1}, {3, 40, 9}, {7, 33, 257}, {101, 530, 12}, {197, 95, 0}};
+    static const int sizes[][3] = {{1, 1, 1},    {3, 40, 9},     {13, 300, 9},
+                                   {7, 33, 257}, {101, 530, 12}, {197, 95, 0}};
     for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++) {
         int m = sizes[s][0], n = sizes[s][1], p = sizes[s][2];
         void *a = malloc(4 * m * p + 1), *b = malloc(4 * p * n + 1), *c = malloc(4 * m * n);

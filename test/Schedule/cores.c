@@ -1,6 +1,6 @@
 // Where a contraction feeds on its own results, each tile's core is blocked and the rest is not.
 // RUN: %parcc %s -I %S/Inputs -o %t.c --report 2>&1 | FileCheck %s
-// RUN: %differential %s --flags='-I %S/Inputs'
+// RUN: %differential %s --flags='-I %S/Inputs' --ranks 3
 #include "data.h"
 
 enum { N = 211 };

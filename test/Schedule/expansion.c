@@ -1,10 +1,10 @@
 // Reused scalars and scratch arrays do not stop a nest, and keep their last values.
 // RUN: %parcc %s -I %S/Inputs -o %t.c --report 2>&1 | FileCheck %s
-// RUN: %differential %s --flags='-I %S/Inputs'
+// RUN: %differential %s --flags='-I %S/Inputs' --ranks 3
 #include "data.h"
 
-enum { M = 53, N = 37 };
-static double a[M][N], w[N][N], row[N];
+enum { M = 53, N = 59 };
+static double a[M][N], w[N][N], c[N][M], row[N];
 
 static void transform(int m, int n)
 {
@@ -34,17 +34,19 @@ static void accumulate(int m, int n)
     }
 }
 
-static void filter(int m, int n)
+// The sum and the update go separate ways, with the sums held in between.
+static void symmetric(int m, int n)
 {
-    // CHECK: :[[@LINE+1]]:5: remark: split: {{.*}}outer-loop vectorization
-    for (int j = 0; j < n; j++) { // splits
-        double last = 0, before = 0;
-        for (int i = m - 1; i >= 0; i--) {
-            a[i][j] += last / 2 - before / 4;
-            before = last;
-            last = a[i][j];
+    // CHECK: :[[@LINE+1]]:5: remark: split: {{.*}}register blocking{{.*}}distribution
+    for (int i = 0; i < n; i++) // splits
+        for (int j = 0; j < m; j++) {
+            double sum = 0;
+            for (int k = 0; k < i; k++) {
+                c[k][j] += a[j][i] * w[i][k];
+                sum += a[j][k] * w[i][k];
+            }
+            c[i][j] = sum;
         }
-    }
 }
 
 // The sums outlive a tile, so they need memory that all ranks reach.
@@ -70,8 +72,9 @@ int main(void)
     transform(M, N);
     show("row", row, sizeof row);
     accumulate(M, N);
-    filter(M, N);
+    symmetric(M, N);
     substitute(LONG, x, lower);
     show("a", a, sizeof a);
+    show("c", c, sizeof c);
     show("x", x, LONG * sizeof *x);
 }

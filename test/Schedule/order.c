@@ -1,10 +1,10 @@
 // Loops are interchanged, cut at a pivot or run side by side, and left alone if that gains nothing.
 // RUN: %parcc %s -I %S/Inputs -o %t.c --report 2>&1 | FileCheck %s
-// RUN: %differential %s --flags='-I %S/Inputs'
+// RUN: %differential %s --flags='-I %S/Inputs' --ranks 3
 #include "data.h"
 
 enum { N = 77 };
-static double a[N][N], b[N][N], x[N], y[N];
+static double a[N][N], b[N][N], x[N], y[N], z[N];
 static int d[N][N];
 
 int main(int argc, char **argv)
@@ -29,10 +29,12 @@ int main(int argc, char **argv)
         for (int j = 0; j < n; j++)
             b[i][j] -= a[j][i];
 
-    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; outer-loop vectorization
+    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; {{.*}}vectorization; distribution
     for (int i = 0; i < n; i++) // splits
-        for (int j = 0; j < n; j++)
+        for (int j = 0; j < n; j++) {
             y[i] += b[i][j] * x[j];
+            z[j] += b[i][j] * x[i];
+        }
 
     // Row k changes in sweep k = 40, whose diagonal element is negative.
     // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; index-set splitting
@@ -44,5 +46,6 @@ int main(int argc, char **argv)
 
     show("b", b, sizeof b);
     show("y", y, sizeof y);
+    show("z", z, sizeof z);
     show("d", d, sizeof d);
 }

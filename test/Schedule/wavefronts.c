@@ -1,6 +1,6 @@
 // Loops that all carry dependences run as wavefronts of tiles.
 // RUN: %parcc %s -I %S/Inputs -o %t.c --report 2>&1 | FileCheck %s
-// RUN: %differential %s --flags='-I %S/Inputs'
+// RUN: %differential %s --flags='-I %S/Inputs' --ranks 3
 #include "data.h"
 
 enum { ROWS = 75, COLUMNS = 1100 };
@@ -18,6 +18,20 @@ static void smooth(int steps, int m, int n)
             for (int j = 2; j < n - 1; j++)
                 u[i][j] = v[i][j];
     }
+}
+
+// The pointers keep their last values.
+static float *alternate(int steps, int n, float *from, float *to)
+{
+    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; wavefront; tiling{{$}}
+    for (int t = 0; t < steps; t++) { // splits
+        for (int j = 1; j < n - 1; j++)
+            to[j] = (from[j - 1] + from[j + 1]) / 2;
+        float *swapped = from;
+        from = to;
+        to = swapped;
+    }
+    return from;
 }
 
 static void relax(int m, int n)
@@ -53,6 +67,7 @@ int main(void)
     smooth(3, ROWS, COLUMNS);
     smooth(70, ROWS - 1, COLUMNS - 1);
     smooth(70, 3, 4);
+    show("row", alternate(131, COLUMNS, u[0], v[0]), sizeof *u);
     relax(ROWS, COLUMNS);
     paths(ROWS, COLUMNS);
     show("u", u, sizeof u);

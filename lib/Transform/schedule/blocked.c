@@ -145,9 +145,8 @@ static void copy_sums(const Kernel *kernel, Site site, Var *low, Var *high)
     measure.block = bounds;
     Var *from = site_let(measure, "from",
                          OP(MAX, VAR(kernel->first_column), COPY(kernel->own_columns.first)));
-    Var *to = site_let(
-        measure, "to",
-        OP(MIN, VAR(kernel->end_column), interval_guarded_end(kernel->arena, kernel->own_columns)));
+    Var *to =
+        site_let(measure, "to", OP(MIN, VAR(kernel->end_column), COPY(kernel->own_columns.end)));
     ir_substitute(kernel->arena, bounds, kernel->row->var, VAR(row));
     FOR_EACH (stmt, bounds->list)
         ir_append(kernel->arena, site.block, stmt);
@@ -292,11 +291,16 @@ static void run_slabs(Kernel *kernel, Site site)
                                 &kernel->row_count));
 }
 
+static Expr *length_of(const Kernel *kernel, Interval side)
+{
+    return OP(SUB, COPY(side.end), COPY(side.first));
+}
+
 static void allocate(Kernel *kernel, Site site)
 {
     const Contraction *contraction = kernel->contraction;
-    Var *depth = site_let(site, "depth",
-                          OP(MIN, LONG(SLAB_TERMS), interval_length(kernel->arena, kernel->terms)));
+    Var *depth =
+        site_let(site, "depth", OP(MIN, LONG(SLAB_TERMS), length_of(kernel, kernel->terms)));
     Expr *cache = RUNTIME_CALL(kernel->arena, "parcc_cache_size", &type_long,
                                ir_int(kernel->arena, &type_int, 2));
     int64_t bytes = 0;
@@ -304,7 +308,7 @@ static void allocate(Kernel *kernel, Site site)
     FOR_EACH (operand, contraction->column_operands)
         bytes += operand->type->size;
     Expr *width = OP(MIN, OP(DIV, cache, OP(MUL, LONG(2 * bytes), VAR(depth))), LONG(SLAB_COLUMNS));
-    width = OP(MIN, OP(MAX, width, LONG(1)), interval_length(kernel->arena, kernel->columns));
+    width = OP(MIN, OP(MAX, width, LONG(1)), length_of(kernel, kernel->columns));
     kernel->width = site_let(site, "width", OP(MUL, panels_in(kernel, width), LONG(kernel->panel)));
     kernel->sums = site_allocate(site, "sums", contraction->accumulator->expr->type,
                                  OP(MUL, LONG(BLOCK_ROWS), VAR(kernel->width)), true);
@@ -336,23 +340,28 @@ static bool measure(Interval *interval, Site site, __isl_take isl_set *instances
         values));
 }
 
+/* The core is not empty at the site, so these need no guard. Their bounds go into variables. */
+static bool measure_side(const Kernel *kernel, Interval *side, Site site, int dim, const char *name)
+{
+    bool is_whole = measure(side, site, isl_set_copy(kernel->piece->instances), dim);
+    side->guard = NULL;
+    side->first = VAR(site_let(site, arena_printf(kernel->arena, "%s_first", name), side->first));
+    side->end = VAR(site_let(site, arena_printf(kernel->arena, "%s_end", name), side->end));
+    return is_whole;
+}
+
 static bool measure_core(Kernel *kernel, Site site)
 {
     const Contraction *c = kernel->contraction;
-    isl_set *core = kernel->piece->instances;
     isl_set *in_row =
         isl_set_apply(line_span(kernel->row, NULL), isl_map_reverse(atom_counter(c->atom, c->row)));
 
-    return measure(&kernel->own_columns, site, isl_set_intersect(in_row, isl_set_copy(core)),
-                   c->column) &&
-           measure(&kernel->rows, site, isl_set_copy(core), c->row) &&
-           measure(&kernel->columns, site, isl_set_copy(core), c->column) &&
-           measure(&kernel->terms, site, isl_set_copy(core), c->term);
-}
-
-static Expr *reaches(const Kernel *kernel, Interval interval, int64_t length)
-{
-    return OP(GE, interval_length(kernel->arena, interval), LONG(length));
+    in_row = isl_set_intersect(in_row, isl_set_copy(kernel->piece->instances));
+    Site row_site = site_knowing(site, isl_set_params(isl_set_copy(in_row)));
+    return measure(&kernel->own_columns, row_site, in_row, c->column) &&
+           measure_side(kernel, &kernel->rows, site, c->row, "rows") &&
+           measure_side(kernel, &kernel->columns, site, c->column, "columns") &&
+           measure_side(kernel, &kernel->terms, site, c->term, "terms");
 }
 
 static int64_t widest_type(const Contraction *contraction)
@@ -372,9 +381,9 @@ void generate_blocked(const Plan *plan, Site site)
 
     if (measure_core(kernel, site)) {
         Expr *large = OP(LOGICAL_AND,
-                         OP(LOGICAL_AND, reaches(kernel, kernel->rows, FEWEST_ROWS),
-                            reaches(kernel, kernel->columns, FEWEST_COLUMNS)),
-                         reaches(kernel, kernel->terms, FEWEST_TERMS));
+                         OP(LOGICAL_AND, OP(GE, length_of(kernel, kernel->rows), LONG(FEWEST_ROWS)),
+                            OP(GE, length_of(kernel, kernel->columns), LONG(FEWEST_COLUMNS))),
+                         OP(GE, length_of(kernel, kernel->terms), LONG(FEWEST_TERMS)));
         Stmt *branch = ir_if(site.arena, large, NULL, ir_block(site.arena));
         ir_append(site.arena, site.block, branch);
         site.block = branch->body;

@@ -183,13 +183,13 @@ static Interval piecewise_interval(Model *model, __isl_take isl_set *values,
 {
     Arena *arena = model->arena;
     isl_pw_aff *least = isl_set_dim_min(isl_set_copy(values), 0);
-    isl_pw_aff *greatest = isl_set_dim_max(isl_set_copy(values), 0);
+    isl_pw_aff *beyond = isl_pw_aff_add_constant_val(isl_set_dim_max(isl_set_copy(values), 0),
+                                                     isl_val_one(model->table->isl));
     Interval interval = {.points = model_own_set(model, line_filled(isl_set_copy(values)))};
 
     interval.guard = formula_condition(arena, isl_set_params(values), context);
     interval.first = piecewise_expr(arena, least, context);
-    interval.end =
-        ir_binary(arena, OP_ADD, piecewise_expr(arena, greatest, context), ir_long(arena, 1));
+    interval.end = piecewise_expr(arena, beyond, context);
     return interval;
 }
 
@@ -210,19 +210,14 @@ Interval interval_around(Model *model, __isl_take isl_set *values, __isl_keep is
     return interval;
 }
 
-Expr *interval_guarded_end(Arena *arena, Interval interval)
-{
-    Expr *end = ir_clone_expr(arena, interval.end);
-    return interval.guard ? ir_select(arena, ir_clone_expr(arena, interval.guard), end,
-                                      ir_clone_expr(arena, interval.first))
-                          : end;
-}
-
 Expr *interval_length(Arena *arena, Interval interval)
 {
-    Expr *difference = ir_binary(arena, OP_SUB, interval_guarded_end(arena, interval),
-                                 ir_clone_expr(arena, interval.first));
-    return ir_binary(arena, OP_MAX, difference, ir_long(arena, 0));
+    Expr *length = ir_binary(arena, OP_SUB, ir_clone_expr(arena, interval.end),
+                             ir_clone_expr(arena, interval.first));
+    length = ir_binary(arena, OP_MAX, length, ir_long(arena, 0));
+    return interval.guard
+               ? ir_select(arena, ir_clone_expr(arena, interval.guard), length, ir_long(arena, 0))
+               : length;
 }
 
 static __isl_give isl_set *point_at(const Symbol *symbol)

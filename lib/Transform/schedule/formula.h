@@ -14,8 +14,7 @@ typedef struct Interval {
 /* An interval that holds the one-dimensional `values`. If `tight`, it starts and ends with one. */
 Interval interval_around(Model *model, __isl_take isl_set *values, __isl_keep isl_set *context,
                          bool tight);
-/* Its end if the guard holds, otherwise its start. */
-Expr *interval_guarded_end(Arena *arena, Interval interval);
+/* Zero unless the guard holds. */
 Expr *interval_length(Arena *arena, Interval interval);
 
 /* NULL if the context implies `condition`. */

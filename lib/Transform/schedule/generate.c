@@ -69,7 +69,7 @@ Stmt *generate_shifted(Arena *arena, const Stmt *stmt, Var *counter, int offset)
     return copy;
 }
 
-static Site knowing(Site site, __isl_take isl_set *fact)
+Site site_knowing(Site site, __isl_take isl_set *fact)
 {
     site.context =
         model_own_set(site.generator->model,
@@ -81,7 +81,7 @@ static Site where_present(Site site, const Piece *piece)
 {
     isl_set *present = isl_set_params(isl_set_copy(piece->instances));
     site = site_if(site, formula_condition(site.arena, isl_set_copy(present), site.context));
-    return knowing(site, present);
+    return site_knowing(site, present);
 }
 
 static void generate_atom(const Plan *plan, Site site)
@@ -115,7 +115,7 @@ static void generate_loop(const Plan *plan, Site site)
     loop->vectors = plan->vectors;
     isl_set *reached =
         isl_set_intersect(isl_set_copy(positions.points), line_span(plan->counter, NULL));
-    generate_plan(child, knowing(body, isl_set_params(reached)));
+    generate_plan(child, site_knowing(body, isl_set_params(reached)));
     if (plan->parallel)
         generate_jam(plan, site, loop);
     else if (plan->axis->loop && !has_loops(plan))

@@ -28,6 +28,8 @@ typedef struct Site {
 
 /* The site inside `if (condition)`; the same block if `condition` is NULL. */
 Site site_if(Site site, Expr *condition);
+/* The same place, with `fact` added to the context. */
+Site site_knowing(Site site, __isl_take isl_set *fact);
 /* The site inside a new loop over [first, end). Sets `loop` unless that is NULL. */
 Site site_for(Site site, Var *counter, Expr *first, Expr *end, int64_t stride, Stmt **loop);
 /* Declares a variable that holds `value`. */

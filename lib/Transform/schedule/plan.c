@@ -3,14 +3,14 @@
 
 void plan_add(Plan *parent, Plan *child)
 {
-    PUSH(parent->part->model->arena, parent->children, child);
+    if (child)
+        PUSH(parent->part->model->arena, parent->children, child);
 }
 
 Plan *plan_new(PlanKind kind, const Part *part, Plan *child)
 {
     Plan *plan = NEW(part->model->arena, Plan, .kind = kind, .part = part);
-    if (child)
-        plan_add(plan, child);
+    plan_add(plan, child);
     return plan;
 }
 

@@ -81,7 +81,7 @@ enum { SHORT_LOOP = 6 };
 Plan *plan_new(PlanKind kind, const Part *part, Plan *child);
 /* A loop without its child yet. Sets `body` to the instances of one iteration. */
 Plan *plan_new_loop(const Part *part, const Axis *axis, const Part **body);
-void plan_add(Plan *parent, Plan *child);
+void plan_add(Plan *parent, Plan *child); /* ignores NULL */
 /* Distributes `part` into `components`, and fuses again the neighbours that choose one loop. */
 ChoiceList plan_fuse(const Part *part, PartList components, Chooser *choose, Scope scope);
 /* A contraction among the deepest pieces, or NULL. */

@@ -5,6 +5,8 @@
 
 enum {
     FEW_ITERATIONS = 16,
+    FEW_ROWS = 96,
+    MANY_COLUMNS = 256,
     LINE_BLOCK = 32, /* iterations that neighbour in memory stay together in blocks of this many */
     BUFFER_BLOCK = 192 /* rows of a contraction for which expansions are held at a time */
 };
@@ -94,18 +96,58 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
 
     /* Each chunk copies the other side's operands, so chunks taken on demand must be large. */
     if (is_side)
-        block = uneven ? COUPLED_TILE : dims == DIM(contraction->row) ? BLOCK_ROWS : LINE_BLOCK;
+        block = uneven ? COUPLED_TILE / 2 : dims == DIM(contraction->row) ? BLOCK_ROWS : LINE_BLOCK;
     const Part *chunk;
     Plan *step = new_step(part, block > 1 ? axis_blocks(model, axis, block) : axis, &chunk);
     Plan *parent = step;
     step->uneven = uneven;
-    step->technique = axis == part_loops(part).at[0] ? TECHNIQUE_NONE : TECHNIQUE_INTERCHANGE;
+    AxisList loops = part_loops(part);
+    step->technique =
+        loops.count == 0 || axis == loops.at[0] || is_side ? TECHNIQUE_NONE : TECHNIQUE_INTERCHANGE;
     if (is_side && has_expansion(part)) {
         parent = plan_new_loop(chunk, axis_blocks(model, axis, BUFFER_BLOCK), &chunk);
         plan_add(step, parent);
     }
     plan_add(parent, plan_loops(chunk, scope));
     return step;
+}
+
+/* A choice that the program makes once it knows its sizes. Either plan may be NULL. */
+static Plan *plan_either(const Part *part, Plan *a, Plan *b)
+{
+    Plan *either = plan_new(PLAN_SEQUENCE, part, a);
+    plan_add(either, b);
+    return either;
+}
+
+/* The loop over a contraction's columns, if it could be shared out instead of `rows`. */
+static const Axis *parallel_columns(const Part *part, const Axis *rows)
+{
+    const Contraction *contraction = plan_contraction(part, (Scope){0});
+    if (!contraction || rows->loop != contraction->atom->loops[contraction->row] ||
+        is_uneven(part_find(part, contraction->atom), DIM(contraction->row)))
+        return NULL;
+    AxisList loops = part_loops(part);
+    FOR_EACH (axis, loops)
+        if (axis->loop == contraction->atom->loops[contraction->column] &&
+            axis_order(axis, part) == ORDER_PARALLEL)
+            return axis;
+    return NULL;
+}
+
+/* With few rows, ranks would idle, and each would copy the operands of all the columns. */
+static Plan *plan_by_shape(const Part *part, const Axis *axis)
+{
+    const Axis *columns = parallel_columns(part, axis);
+    if (!columns)
+        return plan_parallel(part, axis, (Scope){0});
+    isl_set *sizes = isl_set_subtract(line_reaches(axis_positions(columns, part), MANY_COLUMNS),
+                                      line_reaches(axis_positions(axis, part), FEW_ROWS));
+    const Part *wide = part_when(part, isl_set_copy(sizes));
+    const Part *tall = part_when(part, isl_set_complement(sizes));
+    return plan_either(part,
+                       wide->pieces.count > 0 ? plan_parallel(wide, columns, (Scope){0}) : NULL,
+                       tall->pieces.count > 0 ? plan_parallel(tall, axis, (Scope){0}) : NULL);
 }
 
 /* Moves the last of the axes that depend on `dim`, if any, to the end. */
@@ -207,11 +249,9 @@ static Plan *plan_band(const Part *part, AxisList band)
         narrow->pieces.count > 0 && part_loops(narrow).count > 0 ? plan_in_order(narrow) : NULL;
     if (!in_order)
         return plan_wavefront(part, tiles, scope);
-    Plan *either = plan_new(PLAN_SEQUENCE, part, in_order);
     const Part *rest = part_when(part, isl_set_copy(wide));
-    if (rest->pieces.count > 0)
-        plan_add(either, plan_wavefront(rest, tiles, scope));
-    return either;
+    return plan_either(part, in_order,
+                       rest->pieces.count > 0 ? plan_wavefront(rest, tiles, scope) : NULL);
 }
 
 static Plan *plan_on_one_rank(const Part *part)
@@ -254,7 +294,7 @@ Plan *plan_steps(const Part *part)
         return sequence;
     ChoiceList choices = plan_fuse(part, part_components(part, true), choose_parallel, (Scope){0});
     FOR_EACH (choice, choices)
-        plan_add(sequence, choice.axis ? plan_parallel(choice.part, choice.axis, choice.inner)
+        plan_add(sequence, choice.axis ? plan_by_shape(choice.part, choice.axis)
                                        : plan_dependent(choice.part));
     if (choices.count > 1 && part_loops(part).count > 0)
         sequence->technique = TECHNIQUE_DISTRIBUTION;
