@@ -4,6 +4,7 @@
 #include "itermap/abi.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool loops_sequential;
@@ -137,6 +138,41 @@ LOOP(keep, 0, .flags = 0);
 void loops_keep_positive(long n, const char *x, char *y, long slack)
 {
     run(&keep, (Context){.n = n, .m = slack, .x = x, .y = y}, 0, 3);
+}
+
+KERNEL(scramble)
+{
+    const unsigned char *x = AT(C->x);
+    unsigned char *y = AT(C->y);
+    for (long i = first; i < end; i++)
+        y[i] = (unsigned char)(x[i] * 5L + i);
+}
+
+FOOTPRINT(scramble)
+{
+    array(footprint, C->x, PARCC_READ, 1, first, end);
+    array(footprint, C->y, STORE, 1, first, end);
+}
+
+LOOP(scramble, 0, .flags = 0);
+
+void loops_shuffle(long n, int steps, char *x, char *y)
+{
+    bool entered = enter(&scramble, &(Context){.n = n, .x = x, .y = y}, (double)(n * steps));
+    unsigned short seed[] = {1, 2, 3};
+    for (int t = 0; t < steps; t++) {
+        struct parcc_step *step = nrand48(seed) % 3 ? &scramble.step : &keep.step;
+        bool back = nrand48(seed) % 2;
+        Context context = {.n = nrand48(seed) % (n / 2), .m = 9};
+        context.x = (back ? y : x) + nrand48(seed) % (n / 2);
+        context.y = (back ? x : y) + nrand48(seed) % (n / 2);
+        if (entered)
+            parcc_split(step, &context, sizeof context, 0, context.n, 0, (double)context.n);
+        else
+            step->kernel(&context, 0, 0, context.n, NULL);
+    }
+    if (entered)
+        parcc_leave();
 }
 
 KERNEL(logarithm)

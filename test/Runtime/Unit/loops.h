@@ -13,6 +13,9 @@ extern _Atomic long loops_entered;
 void loops_axpy(long n, double a, const double *x, double *y);
 /* y[i] = x[i] > 0 ? x[i] : y[i], whose box overshoots y by `slack` elements on each side. */
 void loops_keep_positive(long n, const char *x, char *y, long slack);
+/* One region of steps between random parts of x and y, n bytes each, in either direction. Some
+ * steps write every byte of their part, and some are loops_keep_positive. */
+void loops_shuffle(long n, int steps, char *x, char *y);
 /* y[i] = log(x[i]) */
 void loops_log(long n, const double *x, double *y);
 /* y[i] = 1000 / x[i] */

@@ -86,6 +86,14 @@ static void resident(double *x, double *y)
     loops_relax(5, 4, 1, x, y);
 }
 
+static void shuffled(double *x, double *y)
+{
+    for (long part = 0; part < 4; part++)
+        loops_shuffle(4000, 30 + (int)part, (char *)(y + 1000 * part),
+                      (char *)(y + 1000 * part + 500));
+    (void)x;
+}
+
 static void stencil(double *x, double *y)
 {
     loops_relax(GRID, 101, 0, x, y);
@@ -242,11 +250,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         Scenario *scenario;
-    } all[] = {NAMED(sizes),       NAMED(overlap),   NAMED(partial), NAMED(reductions),
-               NAMED(periods),     NAMED(inspected), NAMED(uneven),  NAMED(resident),
-               NAMED(stencil),     NAMED(adaptive),  NAMED(scratch), NAMED(rows),
-               NAMED(environment), NAMED(storage),   NAMED(mapped),  NAMED(aliased),
-               NAMED(threads),     NAMED(forked)};
+    } all[] = {NAMED(sizes),    NAMED(overlap),     NAMED(partial),  NAMED(reductions),
+               NAMED(periods),  NAMED(inspected),   NAMED(uneven),   NAMED(resident),
+               NAMED(shuffled), NAMED(stencil),     NAMED(adaptive), NAMED(scratch),
+               NAMED(rows),     NAMED(environment), NAMED(storage),  NAMED(mapped),
+               NAMED(aliased),  NAMED(threads),     NAMED(forked)};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
         bool wanted = argc == 1;
         for (int k = 1; k < argc; k++)
