@@ -23,33 +23,6 @@ static bool tidy_block(Stmt *block, void *data)
     return true;
 }
 
-void lower_finish(Lower *l)
-{
-    const Stmt *jump = jumps_find_irregular(l->arena, l->out);
-    if (jump)
-        refuse(&l->job->refusal, REASON_JUMP, jump->location,
-               arena_printf(l->arena, "'goto %s'", jump->var->name));
-
-    g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
-    ir_walk_exprs(l->out, note_mention, mentioned);
-    ir_walk(l->out, tidy_block, mentioned);
-
-    VarList declared = ir_declared_vars(l->arena, l->out);
-    VarList addressed = tree_addressed(l->arena, l->out);
-    FOR_EACH (var, declared)
-        var->escapes = vars_contain(&addressed, var);
-}
-
-/* These are read once, on entry. */
-static void check_fixed_pointers(Arena *arena, Job *job)
-{
-    VarList written = tree_written(arena, job->nest.body);
-    FOR_EACH (pointer, job->fixed_pointers)
-        if (vars_contain(&written, pointer->var) ||
-            vars_contain(&job->nest.addressed, pointer->var))
-            refuse(&job->refusal, REASON_CALL, pointer->location, pointer->var->name);
-}
-
 /* Whether a pointer that `body` makes may outlive it. */
 static bool may_leak_pointer(Arena *arena, Stmt *body, const VarList *dead)
 {
@@ -66,6 +39,56 @@ static bool may_leak_pointer(Arena *arena, Stmt *body, const VarList *dead)
             expr->arg[0]->type->kind == TYPE_POINTER)
             return true;
     return false;
+}
+
+static bool compares_pointers(Arena *arena, Stmt *body)
+{
+    ExprList exprs = ir_exprs_in(arena, body);
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_BINARY && (ir_is_comparison(expr->op) || expr->op == OP_SUB) &&
+            expr->arg[1]->type->kind == TYPE_POINTER && !ir_is_int(expr->arg[0], 0) &&
+            !ir_is_int(expr->arg[1], 0))
+            return true;
+    return false;
+}
+
+/* A copy of a static table can stand in for its contents, but not for its address. */
+static void check_table_address(Lower *l, const Var *table)
+{
+    if (may_leak_pointer(l->arena, l->out, &(VarList){0}) || compares_pointers(l->arena, l->out))
+        refuse(
+            &l->job->refusal, REASON_UNSUPPORTED, table->location,
+            arena_printf(l->arena, "keeping or comparing the address of static '%s'", table->name));
+}
+
+void lower_finish(Lower *l)
+{
+    const Stmt *jump = jumps_find_irregular(l->arena, l->out);
+    if (jump)
+        refuse(&l->job->refusal, REASON_JUMP, jump->location,
+               arena_printf(l->arena, "'goto %s'", jump->var->name));
+
+    g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
+    ir_walk_exprs(l->out, note_mention, mentioned);
+    ir_walk(l->out, tidy_block, mentioned);
+
+    VarList declared = ir_declared_vars(l->arena, l->out);
+    VarList addressed = tree_addressed(l->arena, l->out);
+    FOR_EACH (var, declared) {
+        var->escapes = vars_contain(&addressed, var);
+        if (var->escapes && var->storage != STORAGE_AUTO)
+            check_table_address(l, var);
+    }
+}
+
+/* These are read once, on entry. */
+static void check_fixed_pointers(Arena *arena, Job *job)
+{
+    VarList written = tree_written(arena, job->nest.body);
+    FOR_EACH (pointer, job->fixed_pointers)
+        if (vars_contain(&written, pointer->var) ||
+            vars_contain(&job->nest.addressed, pointer->var))
+            refuse(&job->refusal, REASON_CALL, pointer->location, pointer->var->name);
 }
 
 /* A variable that is dead by name can still be read through a pointer. */

@@ -11,7 +11,10 @@
 
 #include <isl/space.h>
 
-enum { MAX_CUTS = 3 };
+enum {
+    MAX_CUTS = 3,
+    TRANSFER_COST = 8, /* of fetching an element from another core's cache, in operations */
+};
 
 static __isl_give isl_map *all_dependences(const Rewrite *r)
 {
@@ -39,7 +42,7 @@ static __isl_give isl_map *after_first_sink(__isl_take isl_map *dependences)
 }
 
 /* None, unless a few cuts remove every dependence. */
-static ExprList find_cuts(const Rewrite *r)
+static ExprList find_cuts(Rewrite *r)
 {
     isl_map *remaining[MAX_CUTS + 1] = {all_dependences(r)};
     ExprList cuts = {0};
@@ -47,6 +50,8 @@ static ExprList find_cuts(const Rewrite *r)
 
     for (; count < MAX_CUTS && dependence_exists(remaining[count]); count++)
         remaining[count + 1] = after_first_sink(isl_map_copy(remaining[count]));
+    /* Where iterations pair off, as in a mirror image, ranks swap all of their data. */
+    r->toll = isl_map_is_bijective(remaining[0]) != isl_bool_false ? TRANSFER_COST : 0;
     bool suffice = !dependence_exists(remaining[count]);
     for (size_t i = 0; i < count && suffice; i++) {
         PUSH(r->arena, cuts, lower_bound(r->table, isl_map_range(isl_map_copy(remaining[i]))));

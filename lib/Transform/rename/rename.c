@@ -22,6 +22,7 @@ typedef struct Renamer {
     Stmt *scratch;
     VEC(const char *) techniques;
     const char *hint;
+    Expr *tolls;
     bool regroups;
 } Renamer;
 
@@ -85,6 +86,10 @@ static bool rewrite(Renamer *renamer, const Split *split, size_t at)
         FOR_EACH (allocation, r.scratch->list)
             ir_append(renamer->arena, renamer->scratch, allocation);
         renamer->regroups |= r.regroups;
+        if (r.toll)
+            renamer->tolls =
+                ir_binary(r.arena, OP_ADD, renamer->tolls,
+                          ir_binary(r.arena, OP_MUL, rewrite_trips(&r), ir_long(r.arena, r.toll)));
         return true;
     }
     return false;
@@ -163,7 +168,7 @@ static Region *assemble(const Renamer *renamer, SplitList splits)
 {
     Arena *arena = renamer->arena;
     Expr *work = work_of(renamer->original, renamer->original->nest->body, NULL, 0);
-    Expr *extra = overhead(renamer->table, splits, work);
+    Expr *extra = ir_binary(arena, OP_ADD, overhead(renamer->table, splits, work), renamer->tolls);
     Region *region = assemble_splits(renamer->table, splits);
     Expr *gain = ir_binary(arena, OP_SUB, ir_clone_expr(arena, work), ir_clone_expr(arena, extra));
 
@@ -193,7 +198,8 @@ Renaming rename_nest(const Split *split, bool splits, const Licence *licence)
 {
     Table *table = split->table;
     Arena *arena = table->arena;
-    Renamer renamer = {arena, licence, table, table, .scratch = ir_block(arena)};
+    Renamer renamer = {
+        arena, licence, table, table, .scratch = ir_block(arena), .tolls = ir_long(arena, 0)};
     Renaming renaming = {0};
 
     if (split->loop->stmt->source->pragma.kind != PRAGMA_NONE || !needs_rewriting(split, splits))

@@ -19,6 +19,7 @@ typedef struct Rewrite {
     Stmt *scratch;  /* allocations, for the start of the region */
     Var *counter;   /* equals the iteration's number at the top of the body */
     VarList starts; /* the value on entry of each induction among loop->scalars */
+    int64_t toll;   /* a cost of each iteration that counting operations would miss */
     bool regroups;
 } Rewrite;
 
