@@ -62,6 +62,7 @@ static void begin_own_code(GString *out)
         "float-conversion",
         "float-equal",
         "long-long",
+        "type-limits",
         "nested-externs",
         "redundant-decls",
         "shadow",

@@ -29,7 +29,7 @@ static Expr *uncast(Expr *pointer)
     return pointer;
 }
 
-static bool count_stmt(Stmt *stmt, void *census);
+static bool count_stmt(Stmt *stmt, void *data);
 static bool is_fresh(Expr *pointer, int depth);
 
 typedef struct Wrapper {

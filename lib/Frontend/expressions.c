@@ -192,14 +192,14 @@ static Expr *direct_call(Parser *parser, CXCursor cursor, Function *callee, Expr
 
 static Expr *call(Parser *parser, CXCursor cursor, const CursorList *operands)
 {
-    ExprList args = {0};
-    FOR_EACH (operand, *operands)
-        PUSH(parser->scratch, args, parse_expr(parser, operand));
-    if (args.at[0]->kind != EXPR_FUNCTION)
-        return ir_expr(parser->arena, EXPR_CALL, parse_type_of(parser, cursor), args.count,
-                       args.at);
-    return direct_call(parser, cursor, args.at[0]->function,
-                       &(ExprList){args.at + 1, args.count - 1, 0});
+    Expr **args = (Expr **)arena_alloc(parser->scratch, operands->count * sizeof(Expr *));
+    for (size_t k = 0; k < operands->count; k++)
+        args[k] = parse_expr(parser, operands->at[k]);
+    if (args[0]->kind != EXPR_FUNCTION)
+        return ir_expr(parser->arena, EXPR_CALL, parse_type_of(parser, cursor), operands->count,
+                       args);
+    return direct_call(parser, cursor, args[0]->function,
+                       &(ExprList){args + 1, operands->count - 1, 0});
 }
 
 /* libclang gives the lengths in sizeof(double[n]) but not the type. Reading them in the open keeps

@@ -5,11 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
-/* What gcc only warns about must not stop clang. */
+/* Neither the file's name nor what gcc only warns about must stop clang. */
 static const char *const leniency[] = {
+    "-xc",
     "-Wno-everything",
     "-ferror-limit=20",
-    "-fbracket-depth=1024",
+    "-fbracket-depth=512",
 
 };
 
@@ -51,7 +52,6 @@ static StringList clang_arguments(Arena *arena, const StringList *flags)
     StringList arguments = {0};
     g_auto(GStrv) identity = g_strsplit(PARSE_CLANG_MACROS, " ", 0);
 
-    PUSH(arena, arguments, "-xc");
     append_all(arena, &arguments, disguise, G_N_ELEMENTS(disguise));
     for (size_t k = 0; identity[k]; k++)
         PUSH(arena, arguments, arena_printf(arena, "-U%s", identity[k]));

@@ -66,13 +66,15 @@ static void schedule(Importer *importer, Function *own, Definition source)
 static Function *reach(Importer *importer, const Unit *caller, Function *callee)
 {
     bool is_internal = g_hash_table_contains(importer->program->internals, callee);
-    Function *own = is_internal ? (caller == importer->unit ? callee : NULL)
-                                : g_hash_table_lookup(importer->functions, callee->name);
+    const char *name = callee->name;
+    Function *own = is_internal ? NULL : g_hash_table_lookup(importer->functions, name);
+    if (is_internal && caller == importer->unit)
+        own = callee;
     Function *known = g_hash_table_lookup(importer->reached, own ? own : callee);
     if (known)
         return known;
     if (!own) {
-        own = NEW(importer->arena, Function, .name = callee->name, .type = callee->type,
+        own = NEW(importer->arena, Function, .name = name, .type = callee->type,
                   .result = type_map(&importer->types, callee->result));
         if (!is_internal)
             g_hash_table_insert(importer->functions, (void *)own->name, own);

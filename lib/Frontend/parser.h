@@ -189,7 +189,7 @@ void parse_stmt(Parser *parser, CXCursor cursor, Stmt *block);
 Stmt *parse_block(Parser *parser, CXCursor cursor);
 
 /* sites.c */
-SourceLoop *parse_source_loop(Parser *parser, CXCursor loop);
+SourceLoop *parse_source_loop(Parser *parser, CXCursor cursor);
 
 /* facts.c */
 void parse_preprocessor_facts(Parser *parser, const CursorList *top_level);

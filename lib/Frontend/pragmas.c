@@ -125,7 +125,10 @@ static Pragma read_assertion(Parser *parser, const StringList *words)
                               ", simd shared default schedule collapse num_threads proc_bind order "
                               "simdlen safelen aligned"))
             return (Pragma){0};
-        if (word_is(words, at + 1, "(") && (at++, !read_variables(parser, words, &at, list)))
+        if (!word_is(words, at + 1, "("))
+            continue;
+        at++;
+        if (!read_variables(parser, words, &at, list))
             return (Pragma){0};
     }
     return pragma;

@@ -4,7 +4,7 @@
 
 #include "IR/print.h"
 
-enum { MAX_UNROLLED_DEPTH = 16 };
+enum { MAX_UNROLLED_DEPTH = 16, MAX_CALL_DEPTH = 100 };
 
 /* A call whose operands are lowered. arg[0] is the callee. */
 typedef struct Call {
@@ -243,6 +243,8 @@ static Expr *lower_resolved(Lower *l, const Call *call)
         return lower_effects(l, rebuild(l->arena, call), call->used);
     if (function->params.count != call->count - 1)
         return lower_refuse(l, REASON_UNSUPPORTED, call->site, "a variable number of arguments");
+    if (l->frame->depth == MAX_CALL_DEPTH)
+        return lower_refuse(l, REASON_LIMIT, call->site, "the depth of calls");
     int depth = activations(l->frame, function);
     return depth ? lower_recursion(l, call, depth)
                  : lower_inline(l, function, call->arg + 1, call->used);

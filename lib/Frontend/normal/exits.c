@@ -14,6 +14,13 @@ static bool find_jump(Stmt *stmt, void *found)
     return true;
 }
 
+static bool has_jump(Stmt *stmt)
+{
+    bool found = false;
+    ir_walk(stmt, find_jump, &found);
+    return found;
+}
+
 static bool stmt_exits(const Stmt *stmt, int depth);
 
 static Span find_exit(Stmt *const *stmts, size_t count, int depth)
@@ -24,7 +31,7 @@ static Span find_exit(Stmt *const *stmts, size_t count, int depth)
     if (last == count)
         return (Span){count, count};
     size_t first = last;
-    for (bool jumps = false; first > 0 && (ir_walk(stmts[first - 1], find_jump, &jumps), !jumps);)
+    while (first > 0 && !has_jump(stmts[first - 1]))
         first--;
     return (Span){first, last + 1};
 }

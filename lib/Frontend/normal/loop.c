@@ -9,6 +9,9 @@
 /* A condition is worth some repeated arithmetic: as an expression it can give a trip count. */
 enum { CONDITION_GROWTH = 128 };
 
+/* Far more than later passes take, but it bounds the work that they do before they refuse. */
+enum { MAX_LOOP_DEPTH = 32 };
+
 typedef struct Test {
     Stmt *before;
     Expr *value;
@@ -20,6 +23,7 @@ static Lower repeated(const Lower *l)
 {
     Lower inside = lower_aside(l);
     inside.previous = NULL;
+    inside.loops++;
     inside.on_break = inside.on_continue = NULL;
     return inside;
 }
@@ -157,6 +161,8 @@ void lower_loop(Lower *l, const Stmt *source)
 {
     Stmt *loop = NEW(l->arena, Stmt, .kind = STMT_LOOP, .location = source->location,
                      .source = source->source, .tests_last = source->tests_last);
+    if (l->loops == MAX_LOOP_DEPTH)
+        refuse(&l->job->refusal, REASON_LIMIT, source->location, "nesting");
     lower_stmt(l, source->init);
     if (source->tests_last)
         lower_do(l, source, loop);

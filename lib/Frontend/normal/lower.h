@@ -42,6 +42,7 @@ typedef struct Job {
 /* One copy of a function's body, or the nest itself. */
 typedef struct Frame {
     const struct Frame *caller;
+    int depth;                /* the number of callers */
     const Function *function; /* NULL for the nest */
     GHashTable *bindings;     /* a source variable or label -> the Expr that stands for it */
     VarList modified;         /* source variables that are assigned or whose address is taken */
@@ -57,6 +58,7 @@ typedef struct Lower {
     Stmt *out;                    /* the block being filled */
     const struct Lower *previous; /* whose block always runs just before `out`; may be NULL */
     Stmt *deferred;               /* postfix updates that are due at the next sequence point */
+    int loops;                    /* around it */
     const Stmt *on_break, *on_continue; /* the jumps that they become; NULL leaves the nest */
 } Lower;
 

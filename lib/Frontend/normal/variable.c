@@ -7,6 +7,7 @@ enum { MAX_SUBSTITUTED_NODES = 12 };
 Frame lower_frame(Arena *arena, const Frame *caller, const Function *function, const Stmt *body)
 {
     Frame frame = {.caller = caller,
+                   .depth = caller ? caller->depth + 1 : 0,
                    .function = function,
                    .bindings = g_hash_table_new(NULL, NULL),
                    .modified = tree_written(arena, body)};
