@@ -111,14 +111,15 @@ static double cost_on_node(const struct parcc_model *model, const struct parcc_d
     return demand->portable ? PARCC_MIN(alone, shared) : alone;
 }
 
-/* The footprint goes out once and comes back once, and about half of it stays at home. Trying that
- * is dear, so it must be predicted to pay, and by a wide margin if the rate is only a guess. */
+/* The other nodes' share of the footprint moves once. Trying that is dear, so it must be predicted
+ * to pay, and by a wide margin if the rate is only a guess. */
 static double cost_on_cluster(const struct parcc_model *model, const struct parcc_demand *demand)
 {
     struct parcc_team everyone = parcc_cost_widest_team(PARCC_CLUSTER);
     double computing = cost_on_team(model, demand, demand->work, everyone);
-    double moving = (double)demand->bytes * (parcc_remote_link().byte + COST_UNCACHED_BYTE +
-                                             COST_FRESH_BYTE / (double)model->plans);
+    double away = (double)demand->bytes * (1 - (double)everyone.members / everyone.ranks);
+    double moving = away * (parcc_remote_link().byte + COST_UNCACHED_BYTE +
+                            COST_FRESH_BYTE / (double)model->plans);
     double margin = parcc_cost_rate(model, demand->flags) / parcc_cost_rate(model, PARCC_IMPROVED);
     return computing + margin * moving < cost_on_node(model, demand) ? computing + moving : -1;
 }
