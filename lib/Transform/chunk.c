@@ -164,9 +164,6 @@ static void mark_independent_loops(const Split *split)
 
 static bool has_free_iterations(const Split *split)
 {
-    FOR_EACH (copy, split->copies)
-        if (copy.kind == COPY_SCRATCH)
-            return false;
     return !split->period && split->inspected.count == 0;
 }
 

@@ -137,18 +137,23 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
     return true;
 }
 
+static void prepend(Arena *arena, Stmt *loop, Stmt *first)
+{
+    Stmt *body = ir_block(arena);
+
+    ir_append(arena, body, first);
+    FOR_EACH (stmt, loop->body->list)
+        ir_append(arena, body, stmt);
+    loop->body = body;
+}
+
 static void declare_inside(Chunk *chunk, const Copy *copy)
 {
     Arena *arena = chunk->arena;
     Var *var = copy->array->var, *own = ir_temporary(arena, var->name, var->type);
     Stmt *loop = copy->scope == chunk->split->loop ? chunk->loop : copy->scope->stmt;
-    Stmt *body = ir_block(arena);
-
     ir_substitute(arena, loop->body, var, ir_var(arena, own));
-    ir_append(arena, body, ir_decl(arena, own, NULL));
-    FOR_EACH (stmt, loop->body->list)
-        ir_append(arena, body, stmt);
-    loop->body = body;
+    prepend(arena, loop, ir_decl(arena, own, NULL));
 }
 
 /* Where the extent starts in the program's own array. */
@@ -158,8 +163,8 @@ static Expr *original_bytes(Arena *arena, const Array *array, Extent extent)
     return ir_binary(arena, OP_ADD, base, ir_var(arena, extent.start));
 }
 
-/* Makes the loop find the array's extent at `memory`. */
-static void redirect(Chunk *chunk, const Array *array, Extent extent, Expr *memory)
+/* Makes the loop find the array's extent at `memory`, through the pointer that is returned. */
+static Var *redirect(Chunk *chunk, const Array *array, Extent extent, Expr *memory)
 {
     Arena *arena = chunk->arena;
     Var *var = base_variable(array);
@@ -180,6 +185,7 @@ static void redirect(Chunk *chunk, const Array *array, Extent extent, Expr *memo
     ir_substitute(arena, chunk->loop, var,
                   array->var ? ir_index(arena, ir_var(arena, pointer), ir_long(arena, 0))
                              : ir_var(arena, pointer));
+    return pointer;
 }
 
 /* for each k: if (part[k]) total[k] = total[k] op part[k]. The extent may be larger than the array,
@@ -217,6 +223,33 @@ static void combine_partial(Chunk *chunk, const Copy *copy, Extent extent, Var *
                   ir_binary(arena, OP_MUL, ir_clone_expr(arena, count), ir_long(arena, 8)));
 }
 
+static Expr *is_last_chunk(const Chunk *chunk)
+{
+    Arena *arena = chunk->arena;
+    return ir_binary(arena, OP_EQ, ir_var(arena, chunk->step->end),
+                     ir_clone_expr(arena, chunk->step->upper));
+}
+
+/* Iterations share the scratch, but say so in a way that lets vector lanes have one each
+ * (CodeGen/kernel.h). */
+static void offer_to_lanes(Chunk *chunk, const Array *array, Extent extent, Var *pointer)
+{
+    Arena *arena = chunk->arena;
+    Stmt *loop = chunk->loop;
+    Var *own = ir_temporary(arena, base_variable(array)->name, pointer->type);
+
+    loop->independent &= !(array->var && array->base->arg[0]->kind != EXPR_VAR) &&
+                         !ir_stmt_mentions(loop->other, pointer);
+    if (!loop->independent)
+        return;
+    ir_substitute(arena, loop->body, pointer, ir_var(arena, own));
+    prepend(arena, loop,
+            ir_decl(arena, own,
+                    RUNTIME_CALL(arena, "parcc_own", &type_void_pointer, ir_var(arena, pointer),
+                                 ir_var(arena, extent.start), ir_var(arena, extent.bytes),
+                                 is_last_chunk(chunk))));
+}
+
 static void allocate_copy(Chunk *chunk, const Copy *copy)
 {
     Arena *arena = chunk->arena;
@@ -232,11 +265,11 @@ static void allocate_copy(Chunk *chunk, const Copy *copy)
     if (copy->kind == COPY_PARTIAL)
         combine_partial(chunk, copy, extent, memory);
     else
-        place = ir_select(arena,
-                          ir_binary(arena, OP_EQ, ir_var(arena, chunk->step->end),
-                                    ir_clone_expr(arena, chunk->step->upper)),
-                          original_bytes(arena, copy->array, extent), place);
-    redirect(chunk, copy->array, extent, place);
+        place = ir_select(arena, is_last_chunk(chunk), original_bytes(arena, copy->array, extent),
+                          place);
+    Var *pointer = redirect(chunk, copy->array, extent, place);
+    if (copy->kind == COPY_SCRATCH)
+        offer_to_lanes(chunk, copy->array, extent, pointer);
     ir_append(arena, chunk->epilogue, RUNTIME_STMT(arena, "parcc_release", ir_var(arena, memory)));
 }
 

@@ -88,13 +88,13 @@ static Stmt *only_loop(Nesting *n, const Stmt *body)
     return n->inner.var && body->list.at[0]->var == n->inner.var &&
                    ir_scalar_target(start) == n->inner.var && ir_is_int(start->expr, 0) &&
                    !ir_mentions_any(n->inner.end, &n->assigned) &&
-                   !structure_may_trap(n->inner.end) && loop->independent && loop->vectors == 0 &&
+                   !structure_may_trap(n->inner.end) && loop->independent &&
                    loop->other->list.count == 1 && !ir_early_exit(n->arena, loop)
                ? loop
                : NULL;
 }
 
-static Stmt *flat_version(const Nesting *n, const Stmt *loop, Stmt *body)
+static Stmt *flat_version(const Nesting *n, const Stmt *loop, const Stmt *inner, Stmt *body)
 {
     Arena *arena = n->arena;
     Stmt *block = ir_block(arena);
@@ -109,6 +109,7 @@ static Stmt *flat_version(const Nesting *n, const Stmt *loop, Stmt *body)
         ir_append_for(arena, block, n->flat, ir_long(arena, 0), ir_var(arena, count), 1, body);
     flat->independent = true;
     flat->source = loop->source;
+    flat->vectors = inner->vectors;
     flat->frequency = 4 * cost_trips(loop);
     ir_append(arena, block, ir_set(arena, n->outer.var, ir_clone_expr(arena, n->outer.end)));
     return block;
@@ -140,7 +141,7 @@ void coalesce_loops(Arena *arena, Stmt *loop, bool may_test)
         test = ir_binary(arena, OP_LOGICAL_AND, test,
                          ir_binary(arena, OP_EQ, poly_expr(arena, gap), ir_long(arena, 0)));
     Stmt *fallback = n.gaps.count > 0 ? arena_copy(arena, loop, sizeof *loop) : NULL;
-    Stmt *choice = ir_if(arena, test, flat_version(&n, loop, body), fallback);
+    Stmt *choice = ir_if(arena, test, flat_version(&n, loop, inner, body), fallback);
     trips_keep_scalar(arena, fallback);
     choice->frequency = 1;
     *loop = *choice;

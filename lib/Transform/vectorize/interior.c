@@ -231,11 +231,18 @@ static Expr *settle_node(Interior *in, Expr *expr, bool in_subscript)
     return scope_fold(expr, arena);
 }
 
+/* Settling one could leave a division by a literal zero, which compilers warn of. */
+static bool has_divisor(const Expr *expr)
+{
+    return expr->op == OP_DIV || expr->op == OP_REM;
+}
+
 static Expr *settle(Interior *in, Expr *expr, bool in_subscript)
 {
     for (size_t i = 0; expr && i < expr->arity; i++)
-        expr->arg[i] =
-            settle(in, expr->arg[i], in_subscript || (expr->kind == EXPR_INDEX && i == 1));
+        if (i == 0 || !has_divisor(expr))
+            expr->arg[i] =
+                settle(in, expr->arg[i], in_subscript || (expr->kind == EXPR_INDEX && i == 1));
     return expr ? settle_node(in, expr, in_subscript) : NULL;
 }
 
