@@ -58,6 +58,9 @@ PARCC_SHARED bool parcc_huge_start(int file)
     huge.board = parcc_os_map(0, sizeof *huge.board, file, 0);
     huge.view =
         parcc_round_up((uintptr_t)parcc_os_map(0, 2 * PARCC_HUGE_PAGE, -1, 0), PARCC_HUGE_PAGE);
+    if (huge.board && !huge.board->paused_until)
+        huge.board->paused_until =
+            parcc_os_nanoseconds() - (long)HUGE_CREDIT_NS * HUGE_PAUSE_FACTOR;
     return huge.board && huge.view;
 }
 
@@ -113,15 +116,12 @@ static bool huge_pays(void)
 }
 
 /* A huge page can cost more than the faults that it saves: when the kernel must compact memory for
- * it, or a hypervisor has taken back the free ones. Losses beyond a small credit are made good by a
- * pause, which keeps them to a fixed part of the time. */
+ * it, or a hypervisor has taken back the free ones. Losses beyond earlier gains and a small credit
+ * are made good by a pause, which keeps them to a fixed part of the time. */
 static void huge_account(long began)
 {
-    long now = parcc_os_nanoseconds(), earliest = now - (long)HUGE_CREDIT_NS * HUGE_PAUSE_FACTOR;
-    long until = __atomic_load_n(&huge.board->paused_until, __ATOMIC_RELAXED);
-    until =
-        (until > earliest ? until : earliest) + (now - began - HUGE_WORTH_NS) * HUGE_PAUSE_FACTOR;
-    __atomic_store_n(&huge.board->paused_until, until, __ATOMIC_RELAXED);
+    long loss = parcc_os_nanoseconds() - began - HUGE_WORTH_NS;
+    __atomic_add_fetch(&huge.board->paused_until, loss * HUGE_PAUSE_FACTOR, __ATOMIC_RELAXED);
 }
 
 /* The kernel refuses an extent with no page at all, and usually one that is being filled. */

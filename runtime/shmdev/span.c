@@ -11,7 +11,8 @@
 enum {
     SPAN_BINS = 32,
     SPAN_KEPT_UNITS = 1024,  /* 64 MiB of dirty memory is always tolerated */
-    SPAN_MEMSET_UNITS = 512, /* a larger calloc may be sparse, so old pages are dropped instead */
+    SPAN_MEMSET_UNITS = 512, /* a larger calloc must not make sparse memory resident */
+    SPAN_SAMPLES = 17,
     SPAN_MODEST_UNITS = 64,
     SPAN_SPARE_UNITS = 256
 };
@@ -20,7 +21,7 @@ PARCC_SHARED struct parcc_span_table parcc_span_table;
 
 static struct parcc_span span_bins[SPAN_BINS]; /* free spans, by the logarithm of their length */
 static bool *span_dirty;
-static size_t span_dirty_units, span_live_units;
+static size_t span_dirty_units, span_live_units, span_kept_units = SPAN_KEPT_UNITS;
 
 PARCC_SHARED void parcc_ring_clear(struct parcc_span *ring)
 {
@@ -126,11 +127,22 @@ static struct parcc_span *span_find_free(size_t units)
     return span_grow_heap(units);
 }
 
+/* Judged by a few pages. */
+static bool span_is_resident(size_t first, size_t units)
+{
+    unsigned char resident = 1;
+    size_t sample;
+    for (sample = 1; sample < SPAN_SAMPLES && resident & 1; sample++)
+        PARCC_SYSCALL(SYS_mincore, span_range(first, units * sample / SPAN_SAMPLES).end, 1,
+                      &resident);
+    return resident & 1;
+}
+
 /* Marks units clean, zeroing the dirty ones on request, and returns how many those were. */
 static size_t span_clean(size_t first, size_t units, bool zero)
 {
     size_t dirty = 0, unit;
-    bool discard = zero && units > SPAN_MEMSET_UNITS;
+    bool discard = zero && units > SPAN_MEMSET_UNITS && !span_is_resident(first, units);
     for (unit = first; unit < first + units; unit++)
         if (span_dirty[unit]) {
             span_dirty[unit] = false;
@@ -213,8 +225,13 @@ PARCC_SHARED void parcc_span_release(struct parcc_span *span)
         end += following->units;
     }
     span_join_free(first, end);
-    if (span_dirty_units > SPAN_KEPT_UNITS + span_live_units / 8)
-        span_return_memory();
+    if (span_dirty_units <= span_kept_units + span_live_units / 8)
+        return;
+    /* A program that frees this much a second time is likely to want it a third. */
+    if (span_dirty_units > span_kept_units &&
+        span_dirty_units < span_units_for(parcc_layout.physical / 64))
+        span_kept_units = span_dirty_units + SPAN_KEPT_UNITS / 4;
+    span_return_memory();
 }
 
 PARCC_SHARED bool parcc_span_start(void)
