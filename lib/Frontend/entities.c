@@ -240,10 +240,15 @@ static void declare_global(Parser *parser, CXCursor declaration, GHashTable *def
     if (var->type->size < 0)
         var->type = parse_type(parser, clang_getCursorType(declaration));
     read_var_attributes(parser, declaration, var);
+    /* `int a[];` has one element, but only once the file has ended. */
+    CXType written = clang_getCursorType(declaration);
+    if (written.kind == CXType_ConstantArray && clang_getArraySize(written) == 1 &&
+        cursor_operands(parser, declaration).count == 0)
+        hide(parser, var, "the incomplete array");
     bool defines = clang_isCursorDefinition(declaration) ||
                    clang_Cursor_getStorageClass(declaration) != CX_SC_Extern;
     if (defines && var->type->size >= 0 && !g_hash_table_contains(parser->hidden, var) &&
-        !clang_isVolatileQualifiedType(clang_getCanonicalType(clang_getCursorType(declaration))) &&
+        !clang_isVolatileQualifiedType(clang_getCanonicalType(written)) &&
         g_hash_table_add(defined, var))
         PUSH(parser->arena, parser->unit->globals, var);
 }

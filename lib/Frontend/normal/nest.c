@@ -23,22 +23,38 @@ static bool tidy_block(Stmt *block, void *data)
     return true;
 }
 
+static const Expr *find_address_cast(Arena *arena, Stmt *body)
+{
+    ExprList exprs = ir_exprs_in(arena, body);
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT &&
+            expr->arg[0]->type->kind == TYPE_POINTER)
+            return expr;
+    return NULL;
+}
+
+/* The copy of a local has only its type's natural alignment, which its address would show. */
+static void check_local_addresses(Arena *arena, Job *job)
+{
+    const Expr *cast = find_address_cast(arena, job->nest.body);
+    VarList declared = ir_declared_vars(arena, job->nest.body);
+    FOR_EACH (var, declared)
+        if (cast && var->escapes)
+            refuse(&job->refusal, REASON_UNSUPPORTED, cast->location,
+                   "an address as an integer, where it may be a local's,");
+}
+
 /* Whether a pointer that `body` makes may outlive it. */
 static bool may_leak_pointer(Arena *arena, Stmt *body, const VarList *dead)
 {
     StmtList stmts = ir_stmts_in(arena, body);
-    ExprList exprs = ir_exprs_in(arena, body);
     FOR_EACH (stmt, stmts) {
         const Var *holder = ir_scalar_target(stmt);
         if (stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
             (!holder || holder->escapes || (holder->spelling && !vars_contain(dead, holder))))
             return true;
     }
-    FOR_EACH (expr, exprs)
-        if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT &&
-            expr->arg[0]->type->kind == TYPE_POINTER)
-            return true;
-    return false;
+    return find_address_cast(arena, body) != NULL;
 }
 
 static bool compares_pointers(Arena *arena, Stmt *body)
@@ -135,6 +151,7 @@ static void finish_nest(Lower *l)
     nest->dead_buffers = dead_buffers(arena, l->job, &liveness.dead);
     lower_finish_helpers(arena, l->job);
     check_fixed_pointers(arena, l->job);
+    check_local_addresses(arena, l->job);
 }
 
 Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal)
