@@ -18,7 +18,7 @@ static int64_t take_integer(__isl_take isl_val *value)
 
 static Poly parameter_poly(Table *table, __isl_keep isl_aff *affine);
 
-static Expr *division(Table *table, __isl_take isl_aff *quotient)
+Expr *bounds_floor(Table *table, __isl_take isl_aff *quotient)
 {
     isl_val *divisor = isl_aff_get_denominator_val(quotient);
     quotient = isl_aff_scale_val(quotient, isl_val_copy(divisor));
@@ -47,7 +47,7 @@ static Poly parameter_poly(Table *table, __isl_keep isl_aff *affine)
         int64_t coefficient = take_integer(isl_aff_get_coefficient_val(affine, isl_dim_div, i));
         if (coefficient != 0)
             poly = poly_add(arena, poly, coefficient,
-                            poly_atom(arena, division(table, isl_aff_get_div(affine, i))));
+                            poly_atom(arena, bounds_floor(table, isl_aff_get_div(affine, i))));
     }
     isl_space_free(space);
     return poly;

@@ -8,6 +8,8 @@
 
 /* NULL if `affine`, a function of the parameters, involves a division. */
 Expr *bounds_affine(Table *table, __isl_keep isl_aff *affine);
+/* Any function of the parameters, rounded down. */
+Expr *bounds_floor(Table *table, __isl_take isl_aff *quotient);
 
 /* Holds wherever the parameters are in `set`, and elsewhere only if it has existential variables.
  */

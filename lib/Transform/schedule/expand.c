@@ -6,6 +6,7 @@
  * no value, its webs, expand separately. */
 #include "Transform/schedule/formula.h"
 
+#include <isl/aff.h>
 #include <isl/flow.h>
 #include <isl/id.h>
 #include <isl/space.h>
@@ -91,9 +92,9 @@ static Expr *element_of(Model *model, const Store *expansion, const Use *use, in
     for (int dim = 0; dim < depth; dim++)
         element = ir_index(arena, element, ir_var(arena, use->atom->loops[dim]->counter->var));
     for (int dim = 0; dim < isl_map_dim(use->elements, isl_dim_out); dim++)
-        element =
-            ir_index(arena, element,
-                     formula_coordinate(arena, use->access->elements, dim, use->access->domain));
+        element = ir_index(
+            arena, element,
+            formula_coordinate(model->table, use->access->elements, dim, use->access->domain));
     return element;
 }
 
@@ -104,6 +105,25 @@ static __isl_give isl_map *expanded_elements(const Use *use, int depth)
     return isl_map_flat_range_product(outer, isl_map_copy(use->elements));
 }
 
+/* Whether each subscript follows one counter at most, as it does not in band[i][j - i]. */
+static bool is_upright(const Use *use)
+{
+    isl_pw_multi_aff *subscripts = isl_pw_multi_aff_gist(
+        isl_pw_multi_aff_from_map(isl_map_copy(use->elements)), isl_set_copy(use->atom->domain));
+    bool upright = true;
+    for (int i = 0; i < isl_map_dim(use->elements, isl_dim_out); i++) {
+        isl_pw_aff *subscript = isl_pw_multi_aff_get_at(subscripts, i);
+        int counters = 0;
+        for (int dim = 0; dim < use->atom->depth; dim++)
+            counters += isl_pw_aff_involves_dims(subscript, isl_dim_in, dim, 1) != isl_bool_false;
+        upright &= counters <= 1;
+        isl_pw_aff_free(subscript);
+    }
+    isl_pw_multi_aff_free(subscripts);
+    return upright;
+}
+
+/* Whether the box around the expansion is about as large as some array that its users touch. */
 static bool is_bounded(const Store *expansion)
 {
     FOR_EACH (use, expansion->uses)
@@ -114,7 +134,7 @@ static bool is_bounded(const Store *expansion)
                                                  isl_map_copy(use->elements));
             isl_bool functional = isl_map_is_single_valued(owner);
             isl_map_free(owner);
-            if (functional == isl_bool_true)
+            if (functional == isl_bool_true && is_upright(other))
                 return true;
         }
     return false;
@@ -207,6 +227,15 @@ static void expand_web(Model *model, UseList web, int depth, AtomList *copies)
     expansion->bounded = is_bounded(expansion);
 }
 
+/* How many outer loops leave the subscripts alone. Copies for more would be mostly unused. */
+static int still_depth(const Use *use)
+{
+    int depth = 0;
+    while (depth < use->atom->depth && use->strides[depth] == STRIDE_NONE)
+        depth++;
+    return depth;
+}
+
 static bool expand(Model *model, const Store *store, AtomList *copies)
 {
     Flow flow;
@@ -220,6 +249,7 @@ static bool expand(Model *model, const Store *store, AtomList *copies)
                 PUSH(model->arena, web, use);
                 depth = MIN(depth, flow.depths[use->atom->index]);
                 depth = MIN(depth, atom_shared_depth(use->atom, web.at[0]->atom));
+                depth = MIN(depth, still_depth(use));
             }
         if (web.count > 0 && store->array && !store->array->is_local && depth == 0)
             return false;

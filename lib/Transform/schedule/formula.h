@@ -18,9 +18,9 @@ Interval interval_around(Model *model, __isl_take isl_set *values, __isl_keep is
 Expr *interval_length(Arena *arena, Interval interval);
 
 /* NULL if the context implies `condition`. */
-Expr *formula_condition(Arena *arena, __isl_take isl_set *condition, __isl_keep isl_set *context);
+Expr *formula_condition(Table *table, __isl_take isl_set *condition, __isl_keep isl_set *context);
 /* A coordinate of the only point in `point`. The context must imply that there is one. */
-Expr *formula_coordinate(Arena *arena, __isl_keep isl_set *point, int dim,
+Expr *formula_coordinate(Table *table, __isl_keep isl_set *point, int dim,
                          __isl_keep isl_set *context);
 
 /* { [v] : v = first } or, with an `end`, { [v] : first <= v < end } */

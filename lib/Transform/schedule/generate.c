@@ -80,7 +80,8 @@ Site site_knowing(Site site, __isl_take isl_set *fact)
 static Site where_present(Site site, const Piece *piece)
 {
     isl_set *present = isl_set_params(isl_set_copy(piece->instances));
-    site = site_if(site, formula_condition(site.arena, isl_set_copy(present), site.context));
+    site = site_if(
+        site, formula_condition(site.generator->model->table, isl_set_copy(present), site.context));
     return site_knowing(site, present);
 }
 

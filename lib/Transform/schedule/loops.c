@@ -118,7 +118,8 @@ static bool is_transposing(Preference preference)
 {
     const Piece *piece = preference.piece;
     for (int dim = 0; dim < piece->atom->depth && !preference.inside; dim++)
-        if (piece->free & DIM(dim) && has_stride(piece->atom, preference.lanes, STRIDE_FAR, dim))
+        if (piece->free & DIM(dim) && has_stride(piece->atom, preference.lanes, STRIDE_FAR, dim) &&
+            !piece_is_short(piece, dim, SHORT_LOOP))
             return true;
     return false;
 }

@@ -34,9 +34,13 @@ static bool crosses_rows(const Piece *piece)
     return false;
 }
 
-static bool may_gain_locality(const Part *whole)
+static bool is_worth_planning(const Part *whole, bool splits_as_written)
 {
-    return plan_contraction(whole, (Scope){0}) || crosses_rows(part_heaviest(whole));
+    const Piece *heaviest = part_heaviest(whole);
+    /* The loops inside a mere handful of iterations are better off on their own. */
+    if (heaviest->free & DIM(0) && piece_is_short(heaviest, 0, FEWEST_ROWS))
+        return false;
+    return !splits_as_written || plan_contraction(whole, (Scope){0}) || crosses_rows(heaviest);
 }
 
 static bool has_inexact_write(const Model *model)
@@ -78,7 +82,7 @@ static Stmt *schedule_model(Model *model, bool splits_as_written, const char **s
         return NULL;
     model_find_dependences(model);
     const Part *whole = part_whole(model);
-    if (model_failed(model) || (splits_as_written && !may_gain_locality(whole)))
+    if (model_failed(model) || !is_worth_planning(whole, splits_as_written))
         return NULL;
     const Plan *plan = plan_steps(whole);
     if (!gains(plan, splits_as_written) || !plan_check(plan))

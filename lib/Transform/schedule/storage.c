@@ -81,7 +81,7 @@ Stmt *storage_stmt(Site site, const Piece *piece, const Stmt *stmt, Expr *const 
         Expr *value = counters ? counters[dim] : NULL;
         if (!value) {
             isl_set *values = line_projection(isl_set_copy(piece->instances), dim);
-            value = formula_coordinate(site.arena, values, 0, site.context);
+            value = formula_coordinate(site.generator->model->table, values, 0, site.context);
             isl_set_free(values);
         }
         ir_substitute(site.arena, copy, counter, value);
@@ -245,8 +245,8 @@ static Site promote(const Piece *piece, const Use *use, Site site)
 {
     Arena *arena = site.arena;
     Expr *element = storage_expr(site, piece, use->expr, NULL);
-    Expr *runs =
-        formula_condition(arena, isl_set_params(isl_set_copy(piece->instances)), site.context);
+    Expr *runs = formula_condition(site.generator->model->table,
+                                   isl_set_params(isl_set_copy(piece->instances)), site.context);
     Var *value = site_let(site, "held", ir_int(arena, element->type, 0));
     Stmt *write_back = ir_assign(arena, ir_clone_expr(arena, element), ir_var(arena, value));
 
