@@ -49,7 +49,8 @@ static void print_descriptor(Globals *globals, Outline *outline)
     const Region *region = outline->region;
     const char *extents = has_inexact_access(outline->table) ? globals_extents(globals) : "0";
     const char *flags[] = {calls_libm(arena, outline->table->nest, outline) ? "PARCC_LIBM" : NULL,
-                           region->improved ? "PARCC_IMPROVED" : NULL, region->across_nodes ? "PARCC_SPREAD" : NULL,
+                           region->improved ? "PARCC_IMPROVED" : NULL,
+                           region->across_nodes ? "PARCC_SPREAD" : NULL,
                            region->required ? "PARCC_REQUIRED" : NULL};
 
     print_line(globals->printer, "static struct parcc_region %s_region = {", outline->name);
@@ -118,9 +119,11 @@ bool emit_region(Emitter *emitter, const Region *region)
     return true;
 }
 
-/* A variable that the loop only might read may well be unset when its site passes it in. */
+/* A variable that the loop only might read may well be unset when its site passes it in.
+ * Bounds from isl know nothing of types. */
 static const char quiet_prelude[] = "#pragma GCC diagnostic push\n"
                                     "#pragma GCC diagnostic ignored \"-Wuninitialized\"\n"
+                                    "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
                                     "#ifndef __clang__\n"
                                     "#pragma GCC diagnostic ignored \"-Wmaybe-uninitialized\"\n"
                                     "#endif\n"

@@ -204,6 +204,7 @@ static bool identify(Builder *builder, const Path *path, Array *array)
     if (!array->var && !table_is_invariant(table, path->anchor))
         return cannot_trace(builder, path);
     array->base = path->anchor;
+    array->plane = array->base->kind == EXPR_BINARY ? array->base->arg[1] : NULL;
     if (path->anchor->kind == EXPR_ADDRESS && path->anchor->arg[0]->kind == EXPR_MEMBER)
         array->name = path->anchor->arg[0]->field->name;
     return true;

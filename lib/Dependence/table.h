@@ -86,10 +86,11 @@ struct Statement {
  * is reached through a table of pointers has the table's subscripts first, and no base. */
 struct Array {
     const char *name;
-    isl_id *id;       /* pointing here */
-    Var *var;         /* the variable that it is, or is part of, if any */
-    Expr *base;       /* an invariant pointer; NULL for rows and for arrays local to the nest */
-    Array *table;     /* holds the pointers to the rows */
+    isl_id *id;   /* pointing here */
+    Var *var;     /* the variable that it is, or is part of, if any */
+    Expr *base;   /* an invariant pointer; NULL for rows and for arrays local to the nest */
+    Expr *plane;  /* if `base` is pointer + plane, in bytes; it may then lie outside the object */
+    Array *table; /* holds the pointers to the rows */
     size_t row_dims;  /* how many subscripts select the row */
     ExprList strides; /* invariant longs, one for each of the other subscripts */
     int64_t size;     /* of an element, which is also the last stride; an access may span several */

@@ -120,10 +120,23 @@ static Expr *address_of(Arena *arena, const Array *array, ExprList subscripts)
     return address;
 }
 
+/* How far the array's base is from the program's pointer. Only that is sure to be in the object. */
+static Expr *plane_of(Arena *arena, const Array *array)
+{
+    return array->plane ? ir_clone_expr(arena, array->plane) : ir_long(arena, 0);
+}
+
+static Expr *origin_of(Arena *arena, const Array *array, ExprList subscripts)
+{
+    Array whole = *array;
+    whole.base = array->plane ? array->base->arg[0] : array->base;
+    return address_of(arena, &whole, subscripts);
+}
+
 /* Cuts a range that is unbounded, or may be bounded only by something like INT_MAX, to the object
- * around `base`. */
-static Range clipped(const Describer *describer, Stmt *block, Expr *base, const Expr *stride,
-                     Range range)
+ * around the elements whose first subscripts are `outer`. */
+static Range clipped(const Describer *describer, Stmt *block, const Array *array, ExprList outer,
+                     const Expr *stride, Range range)
 {
     Arena *arena = describer->arena;
     const Type *dim_type = calls_dim_type();
@@ -132,7 +145,8 @@ static Range clipped(const Describer *describer, Stmt *block, Expr *base, const 
                         ? ir_binary(arena, OP_GT, ir_binary(arena, OP_SUB, range.last, range.first),
                                     ir_long(arena, VAST_RANGE))
                         : NULL;
-    Stmt *clip = RUNTIME_STMT(arena, "parcc_clip", base, ir_address(arena, dim(describer, 0)));
+    Stmt *clip = RUNTIME_STMT(arena, "parcc_clip", origin_of(arena, array, outer),
+                              plane_of(arena, array), ir_address(arena, dim(describer, 0)));
 
     if (is_bounded && ir_is_int(is_vast, 0))
         return range;
@@ -187,9 +201,9 @@ static Stmt *loop_over_rows(const Describer *describer, Stmt *block, const Array
     Arena *arena = describer->arena;
     while (array->row_dims > rows->count)
         array = array->table;
-    Range range = clipped(describer, block, address_of(arena, array, *rows),
-                          array->strides.at[rows->count - array->row_dims],
-                          covering_range(describer->table, uses));
+    Range range =
+        clipped(describer, block, array, *rows, array->strides.at[rows->count - array->row_dims],
+                covering_range(describer->table, uses));
     Var *row = ir_temporary(arena, "row", &type_long),
         *end = ir_temporary(arena, "rows", &type_long);
     isl_id *id = table_parameter(describer->table, row)->id;
@@ -205,11 +219,16 @@ static Stmt *loop_over_rows(const Describer *describer, Stmt *block, const Array
     return ir_append_for(arena, block, row, range.first, ir_var(arena, end), 1, NULL)->body;
 }
 
-static void begin_piece(const Describer *describer, Stmt *block, Expr *base)
+static void begin_piece(const Describer *describer, Stmt *block, const Array *array, ExprList rows)
 {
     Arena *arena = describer->arena;
     ir_append(arena, block,
-              RUNTIME_STMT(arena, "parcc_piece", ir_var(arena, describer->sink), base));
+              RUNTIME_STMT(arena, "parcc_piece", ir_var(arena, describer->sink),
+                           origin_of(arena, array, rows)));
+    if (array->plane)
+        ir_append(arena, block,
+                  RUNTIME_STMT(arena, "parcc_plane", ir_var(arena, describer->sink),
+                               plane_of(arena, array)));
 }
 
 /* Consumes the sets of `uses`. */
@@ -221,7 +240,7 @@ static void describe_array(const Describer *describer, Stmt *block, const Array 
         return;
     while (rows.count < array->row_dims)
         block = loop_over_rows(describer, block, array, uses, &rows);
-    begin_piece(describer, block, address_of(describer->arena, array, rows));
+    begin_piece(describer, block, array, rows);
     FOR_EACH (use, uses)
         describe_use(describer, block, array, use.mode, use.elements);
 }
@@ -412,8 +431,8 @@ Extent footprint_extent(Table *table, const Array *array, Stmt *block)
 
     for (size_t d = 0; d < array->strides.count; d++) {
         Expr *stride = array->strides.at[d];
-        Range range = clipped(&describer, block, address_of(arena, array, (ExprList){0}), stride,
-                              whole_range(table, array, d));
+        Range range =
+            clipped(&describer, block, array, (ExprList){0}, stride, whole_range(table, array, d));
         Expr *low = ir_binary(arena, OP_MUL, stride, range.first);
         Expr *high = ir_binary(arena, OP_MUL, stride, range.last);
         bool ascends = stride->kind == EXPR_INT;

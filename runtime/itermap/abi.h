@@ -31,6 +31,8 @@ enum {
 /* Starts a piece: one array, or one row of it. The guard fails if a written box overlaps a box of
  * another piece, or if two different subscripts of one piece may name a written byte. */
 void parcc_piece(struct parcc_footprint *footprint, const void *base);
+/* Moves the piece's boxes by `bytes`. Its object is still the one around its base. */
+void parcc_plane(struct parcc_footprint *footprint, long bytes);
 /* Adds the elements of `size` bytes at base + sum of stride * subscript. The boxes of a piece have
  * the same strides and size. A box may reach into unmapped memory, which is then never touched. */
 void parcc_box(struct parcc_footprint *footprint, int mode, long size, int rank,
@@ -40,8 +42,9 @@ void parcc_object(struct parcc_footprint *footprint, int mode);
 /* The guard fails unless every sum of stride * subscript lies within [least, greatest]. */
 void parcc_fits(struct parcc_footprint *footprint, long least, long greatest, int rank,
                 const struct parcc_dim *dims);
-/* Narrows dim->first and dim->last to the subscripts that stay in the object around `base`. */
-void parcc_clip(const void *base, struct parcc_dim *dim);
+/* Narrows dim->first and dim->last to the subscripts that stay in the object around `base`, when
+ * counted from `plane` bytes past it. */
+void parcc_clip(const void *base, long plane, struct parcc_dim *dim);
 /* Copies `size` bytes, or zeros if they are not mapped: a load that the program may never make. */
 void parcc_peek(void *to, const void *from, long size);
 

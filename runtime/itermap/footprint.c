@@ -58,6 +58,12 @@ PARCC_SHARED void parcc_piece(struct parcc_footprint *footprint, const void *bas
     if (footprint->take_piece)
         footprint->take_piece(footprint);
     footprint->base = base;
+    footprint->plane = 0;
+}
+
+PARCC_SHARED void parcc_plane(struct parcc_footprint *footprint, long bytes)
+{
+    footprint->plane = bytes;
 }
 
 /* No object crosses an edge of another. An edge at `base` itself says nothing, because `base` may
@@ -86,7 +92,8 @@ PARCC_SHARED struct parcc_range parcc_footprint_object(const void *base)
 PARCC_SHARED void parcc_box(struct parcc_footprint *footprint, int mode, long size, int rank,
                             const struct parcc_dim *dims)
 {
-    long begin = (long)footprint->base, end = (long)((uintptr_t)begin + size);
+    long begin = (long)((uintptr_t)footprint->base + footprint->plane);
+    long end = (long)((uintptr_t)begin + size);
     bool cut = (mode & PARCC_LOOSE) && footprint_cut_loose;
     struct parcc_range room = {0, FOOTPRINT_TOP};
     if (size <= 0 || footprint_empty(rank, dims))
@@ -130,7 +137,7 @@ static long footprint_floor(long dividend, long divisor)
     return dividend / divisor - (dividend % divisor < 0);
 }
 
-PARCC_SHARED void parcc_clip(const void *base, struct parcc_dim *dim)
+PARCC_SHARED void parcc_clip(const void *base, long plane, struct parcc_dim *dim)
 {
     struct parcc_range object = parcc_footprint_object(base);
     long stride = labs(dim->stride), below, above;
@@ -138,8 +145,8 @@ PARCC_SHARED void parcc_clip(const void *base, struct parcc_dim *dim)
         dim->first = 0;
         dim->last = -1;
     } else if (stride != 0) {
-        below = footprint_floor((long)((uintptr_t)base - object.begin), stride);
-        above = footprint_floor((long)(object.end - 1 - (uintptr_t)base), stride);
+        below = footprint_floor((long)((uintptr_t)base + plane - object.begin), stride);
+        above = footprint_floor((long)(object.end - 1 - (uintptr_t)base - plane), stride);
         dim->first = PARCC_MAX(dim->first, dim->stride > 0 ? -below : -above);
         dim->last = PARCC_MIN(dim->last, dim->stride > 0 ? above : below);
     }

@@ -18,6 +18,7 @@ struct parcc_footprint {
     void (*take_box)(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                      long size, int rank, const struct parcc_dim *dims);
     const void *base; /* of the current piece */
+    long plane;
     bool failed, saw_loose;
 };
 

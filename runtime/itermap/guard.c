@@ -189,7 +189,7 @@ PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
 static bool guard_test(struct guard_state *guard, const struct parcc_region *region,
                        const void *context)
 {
-    guard->footprint = (struct parcc_footprint){guard_end_piece, guard_take_box, NULL, 0, 0};
+    guard->footprint = (struct parcc_footprint){guard_end_piece, guard_take_box, NULL, 0, 0, 0};
     guard->clusters = 0;
     guard->reads->count = guard_writes.count = 0;
     if (region->footprint)

@@ -183,9 +183,9 @@ static void test_objects(void)
     CHECK(!guard_passes(boxes, two_objects));
     boxes[0].mode |= PARCC_LOOSE;
     CHECK(guard_passes(boxes, two_objects));
-    parcc_clip(memory + 116, &up);
-    parcc_clip(memory + 116, &down);
-    parcc_clip(memory + 200, &past);
+    parcc_clip(memory + 116, 0, &up);
+    parcc_clip(memory + 116, 0, &down);
+    parcc_clip(memory + 200, 0, &past);
     CHECK(up.first == -2 && up.last == 10 && down.first == -10 && down.last == 2);
     CHECK(past.first == -12);
     boxes[0] = (Box){110, 8, PARCC_READ, {{1L << 40, 0, 1L << 40}}};
