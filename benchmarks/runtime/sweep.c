@@ -70,13 +70,14 @@ static void handover(long n, double *x, double *y)
         y[i] = (double)((state ^= state << 7 ^ (unsigned long)y[i]) & 7);
 }
 
+// Each step reads both ends of what the last one wrote, so no schedule can join them.
 static void thousand_steps(long n, double *x, double *y)
 {
-    for (long step = 0; step < 1000; step++) {
-        double angle = x[0];
+    for (long step = 0; step < 500; step++) {
         for (long i = 0; i < n; i++)
-            y[i] = sin(angle + y[i]);
-        x[0] = y[0];
+            y[i] = sin(x[0] + x[n - 1]);
+        for (long i = 0; i < n; i++)
+            x[i] = cos(y[0] + y[n - 1]);
     }
 }
 

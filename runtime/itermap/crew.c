@@ -19,12 +19,16 @@
 #define CREW_BLOCK(first, end) ((uint64_t)(first) << 32 | (uint64_t)(end))
 #define CREW_BEGUN ((uint64_t)1 << 63)
 
-enum crew_state { CREW_IDLE, CREW_OFFERED, CREW_BUSY, CREW_DONE, CREW_SUMMONED, CREW_DISMISSED };
+enum crew_state { CREW_IDLE, CREW_OFFERED, CREW_ACCEPTED, CREW_SUMMONED, CREW_DISMISSED };
 
 /* Each rank's segment. */
 struct crew_seat {
     int state;
+    unsigned long call; /* the number of the latest offer or summons */
     uint64_t block;
+
+    /* The host polls this line, and so leaves the first to the guest. */
+    unsigned long answered CREW_LINE; /* the last call that is done */
     long log_size;
     struct parcc_outcome outcome;
 
@@ -41,6 +45,7 @@ struct crew_seat {
 static struct {
     struct parcc_node node;
     const int *weights;
+    unsigned long calls;
     int met, members; /* ranks at the meeting, and in the current fork */
     /* Two sparse areas for each rank. A guest logs to each in turn, so that the host can merge one
      * round during the next; the host keeps the context and the table's list in its own. */
@@ -98,7 +103,9 @@ static void crew_work(const struct parcc_assignment *assignment, int members,
     bool indivisible = (task->units.end - task->units.first) / members < 2 * least;
     int i, rank = crew_self.node.rank;
     struct parcc_run chunk;
-    for (i = 0; i < (rank > 0 && indivisible ? 1 : members); i++)
+    /* Where blocks go whole, the only theft is the host's from a guest that is late. */
+    bool steals = !indivisible || (rank == 0 && !(task->flags & PARCC_TASK_PATIENT));
+    for (i = 0; i < (steals ? members : 1); i++)
         while (crew_take(crew_seat_of((rank + i) % members), task, least, i == 0, &chunk))
             parcc_task_run(assignment, chunk, log, outcome);
     outcome->busy += parcc_os_nanoseconds() - began;
@@ -144,10 +151,10 @@ static void crew_do_task(struct crew_seat *seat, struct parcc_mirror *mirror, un
     seat->log_size = PARCC_BUFFER_SIZE(log);
 }
 
-static bool crew_answer_offer(struct crew_seat *seat, enum crew_state answer)
+/* The guest accepts a call or the host withdraws it, whichever comes first. */
+static bool crew_settle(struct crew_seat *seat, int call, enum crew_state result)
 {
-    int offered = CREW_OFFERED;
-    return __atomic_compare_exchange_n(&seat->state, &offered, answer, false, __ATOMIC_ACQUIRE,
+    return __atomic_compare_exchange_n(&seat->state, &call, result, false, __ATOMIC_ACQUIRE,
                                        __ATOMIC_RELAXED);
 }
 
@@ -189,13 +196,13 @@ static void crew_serve(void (*when_summoned)(void))
         }
         waiting = (struct parcc_wait){0};
         crew_prefetch_task();
+        if (!crew_settle(seat, state, CREW_ACCEPTED))
+            continue;
         if (state == CREW_SUMMONED)
             when_summoned();
-        else if (crew_answer_offer(seat, CREW_BUSY))
-            crew_do_task(seat, &mirror, libm);
         else
-            continue;
-        __atomic_store_n(&seat->state, CREW_DONE, __ATOMIC_RELEASE);
+            crew_do_task(seat, &mirror, libm);
+        __atomic_store_n(&seat->answered, seat->call, __ATOMIC_RELEASE);
         parcc_bell_ring(&crew_seat_of(0)->bell);
         crew_give_way();
     }
@@ -255,7 +262,9 @@ PARCC_SHARED int parcc_crew_cores(void)
 static void crew_call_guests(int members, enum crew_state state)
 {
     int rank;
+    crew_self.calls++;
     for (rank = 1; rank < members; rank++) {
+        crew_seat_of(rank)->call = crew_self.calls;
         __atomic_store_n(&crew_seat_of(rank)->state, state, __ATOMIC_RELEASE);
         parcc_bell_ring(&crew_seat_of(rank)->bell);
     }
@@ -317,7 +326,7 @@ static void crew_await(int rank)
 {
     struct crew_seat *seat = crew_seat_of(rank);
     struct parcc_wait waiting = {0};
-    while (__atomic_load_n(&seat->state, __ATOMIC_ACQUIRE) != CREW_DONE) {
+    while (__atomic_load_n(&seat->answered, __ATOMIC_ACQUIRE) != crew_self.calls) {
         if (parcc_wait_step(&waiting, &crew_seat_of(0)->bell) &&
             !parcc_node_alive(&crew_self.node, rank)) {
             if (seat->fatal_signal)
@@ -345,7 +354,7 @@ static bool crew_collect(int rank, bool patient, struct parcc_outcome *outcome)
     struct crew_seat *seat = crew_seat_of(rank);
     crew_self.logs[rank] = (struct crew_log){crew_area(rank, crew_seat_of(0)->turn).start, 0};
     if (!patient && __atomic_load_n(&seat->state, __ATOMIC_RELAXED) == CREW_OFFERED &&
-        crew_answer_offer(seat, CREW_IDLE))
+        crew_settle(seat, CREW_OFFERED, CREW_IDLE))
         return false;
     crew_await(rank);
     crew_self.logs[rank].size = seat->log_size;

@@ -242,7 +242,8 @@ static struct parcc_choice *split_choose(struct split_call *call, long count, do
     struct parcc_model *model = split_model(call->state);
     struct parcc_choice *choice;
     call->team = (struct parcc_team){1, 1, 1};
-    if (!parcc_task_name_kernel(&call->assignment.task, call->step) || !parcc_visit.demand.portable)
+    if (!parcc_task_name_kernel(&call->assignment.task, call->step) || count == 1 ||
+        !parcc_visit.demand.portable)
         return NULL;
     if (split_overridden()) {
         int sites = parcc_remote_all_sites();
@@ -250,8 +251,7 @@ static struct parcc_choice *split_choose(struct split_call *call, long count, do
         return NULL;
     }
     if (!known && !call->step->inspector) { /* its times could not be compared */
-        if (count > 1)
-            call->team = parcc_cost_widest_team(parcc_visit.reach);
+        call->team = parcc_cost_widest_team(parcc_visit.reach);
         return NULL;
     }
     choice = parcc_cost_choice(model, work);
