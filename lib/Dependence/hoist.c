@@ -233,6 +233,35 @@ static void hoist_loads(Round *round, Expr **place, bool is_read)
         hoist_loads(round, &expr->arg[i], expr->kind != EXPR_ADDRESS);
 }
 
+/* `i < 1e6` becomes a comparison of integers, for bounds up to which every integer is exact. */
+static void hoist_real_bound(Table *table, Stmt *loop)
+{
+    Arena *arena = table->arena;
+    Expr *test = loop->expr;
+    if (!test || (test->op != OP_LT && test->op != OP_LE) || test->arg[0]->kind != EXPR_CAST)
+        return;
+    Expr *counter = test->arg[0]->arg[0], *real = test->arg[1];
+    const Type *type = real->type;
+    /* Computing it may raise flags and set errno, as only the outermost loop is sure to do. */
+    bool is_safe = real->arity == 0 || (loop == table->nest->loop && !loop->tests_last);
+    if (type->kind != TYPE_FLOAT || type->size > type_double.size ||
+        counter->type->kind != TYPE_INT || !is_safe || ir_loads(real) ||
+        ir_mentions_any(real, &table->assigned))
+        return;
+
+    Expr *value = hoisted(table, ir_cast(arena, &type_double, real), "real_bound");
+    Function *rounding = ir_builtin(arena, test->op == OP_LT ? "__builtin_ceil" : "__builtin_floor",
+                                    BUILTIN_PURE, &type_double);
+    Expr *exact = ir_long(arena, INT64_C(1) << (type->size == type_double.size ? 52 : 23));
+    Expr *fits = ir_binary(arena, OP_LOGICAL_AND, ir_binary(arena, OP_GE, value, ir_long(arena, 0)),
+                           ir_binary(arena, OP_LE, value, exact));
+    Expr *whole = ir_cast(arena, &type_long, IR_CALL(arena, rounding, value));
+    Expr *bound = hoisted(
+        table, ir_clone_expr(arena, ir_select(arena, fits, whole, ir_long(arena, 0))), "bound");
+    PUSH(arena, table->conditions, ir_clone_expr(arena, fits));
+    loop->expr = ir_binary(arena, test->op, counter, bound);
+}
+
 static void find_inputs(Table *table)
 {
     Arena *arena = table->arena;
@@ -282,4 +311,7 @@ void hoist_invariants(Table *table)
         if (!round.changed)
             break;
     }
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind == STMT_LOOP)
+            hoist_real_bound(table, stmt);
 }

@@ -154,8 +154,8 @@ static void mark_independent_loops(const Split *split)
             if (independent) {
                 isl_map *carried =
                     dependence_among(table, loop, unordered_accesses(split, loop, array));
-                independent =
-                    !dependence_exists(carried) && !(array->measured && array->strides.count > 1);
+                independent = !dependence_exists(carried) &&
+                              !(array->measured && (array->table || array->strides.count > 1));
                 isl_map_free(carried);
             }
         loop->stmt->independent |= independent;
