@@ -1,8 +1,7 @@
 // Clamped, mirrored and periodic subscripts are linear in the interior; channels join their row.
-// RUN: %differential --ranks 2 --transports auto --flags=-I%S/Inputs --keep %t %s
-// RUN: FileCheck %s < %t/out.c
-// RUN: %differential --ranks 2 --transports auto --flags=-I%S/Inputs %s \
-// RUN:     --cflags=-DPARCC_VECTOR_LIMIT=1
+// DEFINE: %{agrees} = %differential --ranks 2 --transports auto --flags=-I%S/Inputs %s
+// RUN: %{agrees} --keep %t && FileCheck %s < %t/out.c
+// RUN: %{agrees} --cflags=-DPARCC_VECTOR_LIMIT=1
 #include "check.h"
 
 #include <stdlib.h>

@@ -1,8 +1,9 @@
 // Element types, strides, records, and arrays that each iteration owns.
-// RUN: %differential --ranks 2 --transports auto --flags=-I%S/Inputs --keep %t %s
-// RUN: FileCheck %s < %t/out.c
-// RUN: %differential --ranks 2 --transports auto --flags=-I%S/Inputs %s \
-// RUN:     --cflags=-DPARCC_VECTOR_LIMIT=1
+// DEFINE: %{agrees} = %differential --ranks 2 --transports auto --flags=-I%S/Inputs %s
+// RUN: %{agrees} --keep %t && FileCheck %s < %t/out.c
+// RUN: %{agrees} --cflags=-DPARCC_VECTOR_LIMIT=1
+// RUN: env MPICH_CC=clang-19 %{agrees}
+// RUN: %mpicc -std=c99 -pedantic -Wall -Wextra -Wshadow -Werror -fsyntax-only -I%S/Inputs %t/out.c
 #include "check.h"
 
 #include <math.h>
