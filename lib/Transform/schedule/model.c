@@ -6,6 +6,16 @@
 #include <isl/space.h>
 #include <isl/val.h>
 
+/* isl's time grows with the square of the number of convex pieces, or faster. */
+enum { SET_PIECE_LIMIT = 10, MAP_PIECE_LIMIT = 64 };
+
+/* Uses up the budget, so that whatever is asked of isl from here on fails at once. */
+static void give_up(const Model *model)
+{
+    isl_ctx_set_error(model->table->isl, isl_error_quota);
+    isl_ctx_set_max_operations(model->table->isl, 1);
+}
+
 bool model_failed(const Model *model)
 {
     return isl_ctx_last_error(model->table->isl) != isl_error_none;
@@ -13,12 +23,16 @@ bool model_failed(const Model *model)
 
 __isl_keep isl_set *model_own_set(Model *model, __isl_take isl_set *set)
 {
+    if (set && isl_set_n_basic_set(set) > SET_PIECE_LIMIT)
+        give_up(model);
     PUSH(model->arena, model->sets, set);
     return set;
 }
 
 __isl_keep isl_map *model_own_map(Model *model, __isl_take isl_map *map)
 {
+    if (map && isl_map_n_basic_map(map) > MAP_PIECE_LIMIT)
+        give_up(model);
     PUSH(model->arena, model->maps, map);
     return map;
 }

@@ -6,7 +6,7 @@
 #include <isl/ctx.h>
 
 /* For all phases on one nest. isl counts allocations and simplex pivots, so load has no say. */
-enum { OPERATION_LIMIT = 20000000 };
+enum { OPERATION_LIMIT = 2000000 };
 
 static const char *summarize(Arena *arena, const Plan *plan)
 {
