@@ -11,6 +11,8 @@
 #include <isl/space.h>
 #include <stdlib.h>
 
+enum { FLAT_RANK_LIMIT = 4 };
+
 typedef struct Bound {
     Expr *subscript;
     int64_t length;
@@ -370,18 +372,27 @@ static PathList group_of(const Builder *builder, const Path *first)
     return group;
 }
 
-/* Planes become arrays of their own, which the guard can tell apart better than isl can. */
+/* Finds rows of constant length. Planes become arrays of their own, which the guard can tell apart
+ * better than isl can. */
 static void separate_planes(Builder *builder, PathList paths)
 {
     Table *table = builder->table;
     Arena *arena = table->arena;
     Offset *offsets = arena_alloc(arena, paths.count * sizeof(Offset));
+    isl_set **domains = (isl_set **)arena_alloc(arena, paths.count * sizeof(isl_set *));
     Expr *origin = arrays_origin(paths.at[0]->anchor);
     bool is_movable =
         !paths.at[0]->row_of && origin->kind == EXPR_VAR && table_is_invariant(table, origin);
 
-    for (size_t i = 0; i < paths.count; i++)
+    for (size_t i = 0; i < paths.count; i++) {
         offsets[i] = paths.at[i]->offset;
+        domains[i] = paths.at[i]->reference.access->domain;
+    }
+    for (int rank = 1;
+         rank < FLAT_RANK_LIMIT && subscripts_split_rows(table, offsets, domains, paths.count);
+         rank++)
+        for (size_t i = 0; i < paths.count; i++)
+            paths.at[i]->offset = offsets[i];
     Shape shape = subscripts_shape(table, offsets, paths.count, element_size(paths));
     FOR_EACH (path, paths) {
         Poly plane = is_movable ? subscripts_take_plane(table, shape, &path->offset) : (Poly){0};

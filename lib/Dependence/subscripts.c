@@ -10,6 +10,8 @@
 #include <isl/val.h>
 #include <stdlib.h>
 
+enum { SHORTEST_ROW = 32 };
+
 static ExprList invariant_factors(Table *table, Term term)
 {
     ExprList factors = {0};
@@ -28,6 +30,83 @@ static void add_stride(Arena *arena, Shape *shape, Term stride)
             return;
         }
     PUSH(arena, *shape, stride);
+}
+
+static bool moves_by_constant(Table *table, Term term)
+{
+    return term.factors.count > 0 && invariant_factors(table, term).count == 0;
+}
+
+/* The length, in bytes, of the rows that one of the parts seems to hold; 0 if none does. */
+static int64_t row_length(Table *table, const Offset *offsets, size_t count)
+{
+    int64_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        FOR_EACH (part, offsets[i])
+            FOR_EACH (row, part.value)
+                FOR_EACH (column, part.value)
+                    if (moves_by_constant(table, row) && moves_by_constant(table, column) &&
+                        llabs(row.coefficient) >= SHORTEST_ROW * llabs(column.coefficient))
+                        length = poly_gcd(length, part.stride * row.coefficient);
+    return length;
+}
+
+/* Moves the whole rows of `part` to `rows`. */
+static void take_rows(Table *table, Part *part, Part *rows)
+{
+    int64_t length = rows->stride / part->stride;
+    Poly rest = part->value;
+    FOR_EACH (term, part->value) {
+        int64_t nearest =
+            (term.coefficient + (term.coefficient < 0 ? -length : length) / 2) / length;
+        if (term.factors.count > 0 && (term.coefficient % length != 0 ||
+                                       (term.factors.count > 1 && !moves_by_constant(table, term))))
+            continue;
+        Poly whole = {&(Term){nearest, term.factors}, nearest != 0, 1};
+        rows->value = poly_add(table->arena, rows->value, 1, whole);
+        rest = poly_add(table->arena, rest, -length, whole);
+    }
+    part->value = rest;
+}
+
+/* A column that is sure to leave its row does; so may one that has no row to go with it. */
+static bool stays_in_row(Affine *affine, Poly column, int64_t length, bool has_row)
+{
+    isl_pw_aff *value = affine_sum(affine, column),
+               *limit = affine_term(affine, (Term){.coefficient = length});
+    isl_set *outside = isl_pw_aff_ge_set(isl_pw_aff_copy(value), isl_pw_aff_copy(limit));
+    outside = isl_set_union(outside, isl_pw_aff_lt_set(value, isl_pw_aff_neg(limit)));
+    outside = table_project(isl_set_intersect(outside, isl_set_copy(affine->domain)), NULL, NULL);
+    isl_set *reached = table_project(isl_set_copy(affine->domain), NULL, NULL);
+    bool stays = isl_set_is_empty(outside) == isl_bool_true ||
+                 (has_row && isl_set_is_subset(reached, outside) == isl_bool_false);
+    isl_set_free(outside);
+    isl_set_free(reached);
+    return stays;
+}
+
+bool subscripts_split_rows(Table *table, Offset *offsets, isl_set *const *domains, size_t count)
+{
+    int64_t length = row_length(table, offsets, count), constant;
+    Offset *split = arena_alloc(table->arena, count * sizeof(Offset));
+
+    for (size_t i = 0; i < count && length; i++)
+        FOR_EACH (part, offsets[i]) {
+            Part rows = {.stride = length};
+            if (length > part.stride && length % part.stride == 0) {
+                take_rows(table, &part, &rows);
+                Affine affine = {.table = table, .domain = domains[i], .cautious = true};
+                if (offsets[i].count == 1 &&
+                    !stays_in_row(&affine, part.value, length / part.stride,
+                                  !poly_is_constant(rows.value, &constant)))
+                    return false;
+                PUSH(table->arena, split[i], rows);
+            }
+            PUSH(table->arena, split[i], part);
+        }
+    for (size_t i = 0; i < count && length; i++)
+        offsets[i] = split[i];
+    return length != 0;
 }
 
 static bool comes_before(Term a, Term b)
@@ -119,7 +198,7 @@ static __isl_give isl_pw_aff_list *carry(Affine *affine, Shape shape, size_t d,
 {
     Term high = shape.at[d - 1], low = shape.at[d],
          ratio = {high.coefficient / low.coefficient, {0}};
-    if (high.factors.count != low.factors.count + 1 || high.coefficient % low.coefficient != 0 ||
+    if (high.factors.count > low.factors.count + 1 || high.coefficient % low.coefficient != 0 ||
         !poly_divide_factors(affine->table->arena, high.factors, low.factors, &ratio.factors))
         return subscripts;
     isl_pw_aff *row = affine_term(affine, ratio);

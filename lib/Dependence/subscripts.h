@@ -14,6 +14,10 @@ typedef struct Part {
 typedef VEC(Part) Offset;
 typedef VEC(Term) Shape; /* strides, largest first; the last is the constant element size */
 
+/* Gives the rows of a[i * 1000 + j] a part of their own, unless a reference, made at the points of
+ * its domain, seems to run across them. Returns whether it did. */
+bool subscripts_split_rows(Table *table, Offset *offsets, isl_set *const *domains, size_t count);
+
 Shape subscripts_shape(Table *table, const Offset *offsets, size_t count, int64_t size);
 ExprList subscripts_strides(Table *table, Shape shape);
 /* Takes out of `offset`, and returns in bytes, the invariant products that are no subscript of
