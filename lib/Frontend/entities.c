@@ -228,6 +228,7 @@ void parse_static_initializer(Parser *parser, CXCursor declaration)
     ir_walk_expr(value, note_static_address, NULL);
     if (var->type->kind == TYPE_POINTER && !ir_is_int(value, 0))
         var->observers++;
+    constants_propose(parser, var, value);
     if (var->is_const && !parse_has_opaque(value))
         var->init = value;
 }

@@ -104,6 +104,7 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
     g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) entities = cursor_table_new();
     g_autoptr(GHashTable) hidden = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) constants = g_hash_table_new(NULL, NULL);
     Parser parser = {.arena = arena,
                      .scratch = scratch,
                      .clang = clang,
@@ -112,7 +113,8 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
                      .macros = macros,
                      .sites = sites,
                      .entities = entities,
-                     .hidden = hidden};
+                     .hidden = hidden,
+                     .constants = constants};
 
     FOR_EACH (flag, *flags) {
         parser.has_openmp |= strcmp(flag, "-fopenmp") == 0;
@@ -125,6 +127,7 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
     parse_preprocessor_facts(&parser, &top_level);
     parse_name_facts(&parser);
     parse_declarations(&parser, &top_level);
+    constants_settle(&parser);
     census_take(unit);
     unit->observes_errno = unit->reads_errno || !unit->has_main || unit->undefined.count > 0;
     unit->observes_fenv = unit->reads_fenv || !unit->has_main;

@@ -71,8 +71,9 @@ typedef struct Parser {
     GHashTable *macros; /* name -> CursorList of its definitions */
     GHashTable *sites;  /* Token -> the SourceLoop that it starts */
 
-    GHashTable *entities; /* canonical cursor -> Var, Function or Record */
-    GHashTable *hidden;   /* Var -> why its accesses are opaque */
+    GHashTable *entities;  /* canonical cursor -> Var, Function or Record */
+    GHashTable *hidden;    /* Var -> why its accesses are opaque */
+    GHashTable *constants; /* Var -> its initializer, if that may be its only value */
     VEC(Record *) pending_records;
     CursorList pending_functions; /* definitions in system headers that have been used */
     bool has_aliases;             /* one object may have two names */
@@ -157,6 +158,10 @@ Function *parse_function(Parser *parser, CXCursor declaration);
 void parse_mentions(Parser *parser, CXCursor cursor);
 void parse_static_initializer(Parser *parser, CXCursor declaration);
 void parse_declarations(Parser *parser, const CursorList *top_level);
+
+/* constants.c */
+void constants_propose(Parser *parser, Var *var, Expr *value); /* `value` initializes it */
+void constants_settle(Parser *parser);
 
 /* builtins.c */
 bool parse_builtin(Arena *arena, Function *function, CXType signature);

@@ -71,6 +71,7 @@ static void variable(Parser *parser, CXCursor declaration, Stmt *block)
         value = allocate_vla(parser, declaration);
     else if (!clang_Cursor_isNull(initializer))
         value = parse_initializer(parser, initializer, source);
+    constants_propose(parser, var, value);
     if (var->storage != STORAGE_GLOBAL)
         ir_append(parser->arena, block, ir_decl(parser->arena, var, value));
     if (cursor_has_attribute(parser, declaration, "cleanup"))

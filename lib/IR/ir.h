@@ -87,7 +87,7 @@ struct Var {
     bool is_register; /* so its address cannot be taken */
     bool is_restrict; /* printed on generated variables */
     size_t observers; /* Frontend/census.h */
-    Expr *init;       /* of a const variable with static storage, if understood */
+    Expr *init;       /* of a const variable that is static or a small integer, if understood */
 };
 
 typedef enum Builtin {
