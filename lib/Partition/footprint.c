@@ -155,8 +155,14 @@ static Range clipped(const Describer *describer, Stmt *block, const Array *array
                     range.last ? range.last : ir_long(arena, INT32_MAX)});
     ir_append(arena, block,
               is_bounded ? ir_if(arena, ir_clone_expr(arena, is_vast), clip, NULL) : clip);
-    return (Range){ir_member(arena, dim(describer, 0), &dim_type->fields.at[1]),
-                   ir_member(arena, dim(describer, 0), &dim_type->fields.at[2])};
+    /* Variables, as the next call uses `dims` again. */
+    Var *first = ir_temporary(arena, "least", &type_long),
+        *last = ir_temporary(arena, "greatest", &type_long);
+    ir_append(arena, block,
+              ir_decl(arena, first, ir_member(arena, dim(describer, 0), &dim_type->fields.at[1])));
+    ir_append(arena, block,
+              ir_decl(arena, last, ir_member(arena, dim(describer, 0), &dim_type->fields.at[2])));
+    return (Range){ir_var(arena, first), ir_var(arena, last)};
 }
 
 static Range first_range(Table *table, __isl_take isl_set *set)

@@ -30,11 +30,21 @@ static void rows_overlap(int rows, int n, int width)
             a[i * n + j] = a[i * n + j] * 0.5 + i;
 }
 
+static void constant_rows(int n)
+{
+    // CHECK: :[[@LINE+1]]:5: remark: split: independent iterations
+    for (int i = 0; i < n; i++) // splits
+        for (int j = 0; j < n; j++)
+            a[i * 50 + j] += a[i * 50 + 49];
+}
+
 int main(void)
 {
     fill(a, 3000);
     last_column(101, 7);
     padded(41, 37, 1);
     rows_overlap(101, 7, 8);
+    constant_rows(47);
+    constant_rows(55);
     show(a, sizeof a);
 }

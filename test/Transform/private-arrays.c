@@ -48,12 +48,25 @@ static void last_copy_is_kept(double *work, int m)
     }
 }
 
+static double plane[300][300];
+
+static void has_two_dimensions(int rows, int columns)
+{
+    // CHECK: :[[@LINE+1]]:5: remark: split: independent iterations; privatization of plane
+    for (int t = 0; t < 101; t++) // splits
+        for (int i = 0; i < rows; i++)
+            for (int j = 0; j < columns; j++)
+                plane[4 + i][4 + j] = x[t + i + j];
+}
+
 int main(void)
 {
     fill(x, 101 * 40);
     filtered_list();
     reads_past_the_list();
     last_copy_is_kept(kept, 40);
+    has_two_dimensions(290, 7);
+    show(plane, sizeof plane);
     show(out, sizeof out);
     show(kept, sizeof kept);
 }
