@@ -21,7 +21,7 @@ static void decline_if(Arena *arena, Stmt *block, Expr *condition)
 
 static bool is_defined_invariant(const Symbol *symbol)
 {
-    return symbol && symbol->kind == SYMBOL_INVARIANT && symbol->definition;
+    return symbol->kind == SYMBOL_INVARIANT && symbol->definition;
 }
 
 static Stmt *define(Globals *globals, Outline *outline, const Symbol *symbol)
@@ -72,7 +72,7 @@ static Expr *expand_symbol(Expr *expr, void *data)
 {
     Table *table = data;
     const Symbol *symbol = expr->kind == EXPR_VAR ? table_symbol(table, expr->var) : NULL;
-    if (!is_defined_invariant(symbol) || ir_is_memory(symbol->definition))
+    if (!symbol || !is_defined_invariant(symbol) || ir_is_memory(symbol->definition))
         return expr;
     return ir_cast(
         table->arena, expr->type,
