@@ -6,6 +6,8 @@
 
 #include "shmdev/memory.h"
 
+#include <signal.h>
+
 enum { GUARD_MOST_CLUSTERS = 64 };
 
 struct guard_cluster {
@@ -152,17 +154,32 @@ static bool guard_reads_overlap(const parcc_spans *reads, const parcc_spans *wri
     return false;
 }
 
-/* A file that is mapped twice has two addresses for each byte, which no comparison reveals. */
-static bool guard_aliased(const parcc_spans *writes)
+static bool guard_faults_are_handled(void)
+{
+    unsigned long action[4] = {0};
+    PARCC_SYSCALL(SYS_rt_sigaction, SIGSEGV, NULL, action, sizeof(uint64_t));
+    return action[0] != 0;
+}
+
+/* Whether memory may not be what it seems. A file that is mapped twice has two addresses for each
+ * byte, which no comparison reveals; and a handler may make protected pages usable on demand. */
+static bool guard_deceptive(const parcc_spans *ranges, int access)
 {
     struct parcc_mapping mapping = {{0, 0}, 0};
     long i;
-    for (i = 0; i < writes->count; i++) {
-        struct parcc_range range = writes->items[i];
+    for (i = 0; i < ranges->count; i++) {
+        struct parcc_range range = ranges->items[i];
         for (; range.begin < range.end; range.begin = mapping.range.end) {
-            if (range.begin >= mapping.range.end && !parcc_memory_mapping(range.begin, &mapping))
-                return range.begin == writes->items[i].begin;
-            if (mapping.range.begin < range.end && (mapping.access & PARCC_ALIASED))
+            if (!parcc_range_holds(mapping.range, range.begin, range.begin + 1) &&
+                !parcc_memory_mapping(range.begin, &mapping)) {
+                if (access == PARCC_WRITABLE && range.begin == ranges->items[i].begin)
+                    return true;
+                mapping.range = (struct parcc_range){0, 0};
+                break;
+            }
+            if (mapping.range.begin < range.end &&
+                ((access == PARCC_WRITABLE && (mapping.access & PARCC_ALIASED)) ||
+                 (!(mapping.access & access) && guard_faults_are_handled())))
                 return true;
         }
     }
@@ -199,7 +216,9 @@ static bool guard_test(struct guard_state *guard, const struct parcc_region *reg
         return false;
     parcc_spans_sort(&guard_writes);
     return !guard_writes_overlap(&guard_writes) &&
-           !guard_reads_overlap(guard->reads, &guard_writes) && !guard_aliased(&guard_writes);
+           !guard_reads_overlap(guard->reads, &guard_writes) &&
+           !guard_deceptive(&guard_writes, PARCC_WRITABLE) &&
+           !guard_deceptive(guard->reads, PARCC_READABLE);
 }
 
 PARCC_SHARED bool parcc_guard(const struct parcc_region *region, const void *context,

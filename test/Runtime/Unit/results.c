@@ -9,6 +9,8 @@
 #include <fenv.h>
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -177,6 +179,24 @@ static void mapped(double *x, double *y)
     munmap(map, size + 2L * PAGE);
 }
 
+static void open_page(int number, siginfo_t *fault, void *context)
+{
+    (void)number, (void)context;
+    mprotect((char *)fault->si_addr - (uintptr_t)fault->si_addr % PAGE, PAGE,
+             PROT_READ | PROT_WRITE);
+}
+
+static void on_demand(double *x, double *y)
+{
+    struct sigaction old, handler = {.sa_sigaction = open_page, .sa_flags = SA_SIGINFO};
+    double *map = mmap(NULL, N * sizeof *x, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sigaction(SIGSEGV, &handler, &old);
+    loops_axpy(N, 2, x, map);
+    mprotect(map, N * sizeof *x, PROT_NONE);
+    loops_axpy(N, 2, map, y);
+    sigaction(SIGSEGV, &old, NULL);
+}
+
 static void aliased(double *x, double *y)
 {
     size_t size = N * sizeof *x;
@@ -250,11 +270,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         Scenario *scenario;
-    } all[] = {NAMED(sizes),    NAMED(overlap),     NAMED(partial),  NAMED(reductions),
-               NAMED(periods),  NAMED(inspected),   NAMED(uneven),   NAMED(resident),
-               NAMED(shuffled), NAMED(stencil),     NAMED(adaptive), NAMED(scratch),
-               NAMED(rows),     NAMED(environment), NAMED(storage),  NAMED(mapped),
-               NAMED(aliased),  NAMED(threads),     NAMED(forked)};
+    } all[] = {NAMED(sizes),     NAMED(overlap),     NAMED(partial),  NAMED(reductions),
+               NAMED(periods),   NAMED(inspected),   NAMED(uneven),   NAMED(resident),
+               NAMED(shuffled),  NAMED(stencil),     NAMED(adaptive), NAMED(scratch),
+               NAMED(rows),      NAMED(environment), NAMED(storage),  NAMED(mapped),
+               NAMED(on_demand), NAMED(aliased),     NAMED(threads),  NAMED(forked)};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
         bool wanted = argc == 1;
         for (int k = 1; k < argc; k++)
