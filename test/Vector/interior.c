@@ -44,6 +44,17 @@ static void wrap(int n)
     SHOW(v);
 }
 
+static void threshold(int n, int weight)
+{
+    // CHECK-DAG: long threshold
+    for (int x = 0; x < n; x++)
+        if (weight <= x && u[x - weight] + 3 > u[x])
+            v[x] = u[x - weight] + 3;
+        else
+            v[x] = u[x];
+    SHOW(v);
+}
+
 int main(void)
 {
     FILL(image, (unsigned char)next());
@@ -53,6 +64,7 @@ int main(void)
         blur(width, 3, 4, 1);
         blur(width, 1, 1, 0);
         wrap(width);
+        threshold(H * width, (width * 37) % (6 * width));
     }
     return 0;
 }

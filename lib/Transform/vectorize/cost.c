@@ -127,12 +127,27 @@ double cost_of(const Stmt *stmt)
     return cost;
 }
 
+/* A loop whose counter subscripts a short array is short. */
+static double guess_trips(Arena *arena, Stmt *loop)
+{
+    VarList counters = ir_assigned_vars(arena, loop->other);
+    ExprList nodes = ir_exprs_in(arena, loop);
+    double trips = USUAL_TRIPS;
+
+    FOR_EACH (node, nodes)
+        if (node->kind == EXPR_INDEX && node->arg[0]->type->length > 0 &&
+            node->arg[1]->kind == EXPR_VAR && vars_contain(&counters, node->arg[1]->var))
+            trips = MIN(trips, 0.75 * (double)node->arg[0]->type->length);
+    return trips;
+}
+
 static bool note_trips(Stmt *block, void *arena)
 {
     for (size_t i = 0; i < block->list.count; i++)
         if (block->list.at[i]->kind == STMT_LOOP && block->list.at[i]->frequency == 0) {
             int64_t trips = trips_constant(arena, block, i);
-            block->list.at[i]->frequency = (double)MAX(trips, 0);
+            block->list.at[i]->frequency =
+                trips >= 0 ? (double)trips : guess_trips(arena, block->list.at[i]);
         }
     return true;
 }

@@ -4,7 +4,7 @@
 
 enum { SHORT_TRIPS = 16 };
 
-static const double MARGIN = 0.8;  /* of the cost of scalar code */
+static const double MARGIN = 0.8;  /* of the cost of what it replaces */
 static const double START_UP = 60; /* the latency of getting data into vectors and out again */
 
 typedef struct Planner {
@@ -42,6 +42,15 @@ static bool suits_compiler(Arena *arena, Stmt *loop)
     return !ir_early_exit(arena, loop) && cost_trips(loop) >= SHORT_TRIPS;
 }
 
+/* gcc -O2 would not. */
+static void unroll_within(Arena *arena, Stmt *loop)
+{
+    if (!trips_unroll(arena, loop->body))
+        return;
+    webs_split(arena, loop->body);
+    scope_propagate(arena, loop->body);
+}
+
 static void plan_block(const Planner *p, Stmt *block);
 
 static Stmt *plan_loop(const Planner *p, Stmt *loop, int64_t known_trips)
@@ -51,10 +60,10 @@ static Stmt *plan_loop(const Planner *p, Stmt *loop, int64_t known_trips)
 
     if (!code || loop->vectors == 0) {
         plan_block(p, loop->body);
-        double margin = p->result->loops > before.loops ? 1 : MARGIN;
-        if (!code || cost_of(code) + START_UP > margin * cost_of(loop)) {
+        if (!code || cost_of(code) + START_UP > MARGIN * cost_of(loop)) {
             p->result->leaves_some |= suits_compiler(p->arena, loop);
-            trips_unroll(p->arena, loop->body);
+            if (p->result->loops == before.loops)
+                unroll_within(p->arena, loop);
             return loop;
         }
     }
@@ -111,7 +120,6 @@ static bool propagate_in_loop(Stmt *stmt, void *arena)
 /* Only the innermost loop that has edges is split, as it is the one that vectors will run along. */
 static bool reshape(Arena *arena, Stmt *stmt)
 {
-
     bool was_split = false;
 
     if (!stmt || stmt->vectors != 0 || stmt->ordered)
@@ -129,6 +137,23 @@ static bool reshape(Arena *arena, Stmt *stmt)
     return interior != NULL;
 }
 
+/* Not inside another independent loop, whose lanes might each have a threshold of their own. */
+static bool cut_at_threshold(Stmt *stmt, void *arena)
+{
+    if (!stmt->independent)
+        return stmt->vectors == 0;
+    if (stmt->vectors == 0 && suits_compiler(arena, stmt))
+        threshold_split(arena, stmt);
+    return false;
+}
+
+static void promote(Arena *arena, Stmt *body)
+{
+    scope_narrow(arena, body);
+    promote_memory(arena, body, &(VarList){0});
+    scope_narrow(arena, body);
+}
+
 Stmt *vectorize_prepare(Arena *arena, const Stmt *body)
 {
     Stmt *copy = ir_clone(arena, body);
@@ -139,9 +164,10 @@ Stmt *vectorize_prepare(Arena *arena, const Stmt *body)
     ir_walk(copy, propagate_in_loop, arena);
     cost_note_trips(arena, copy);
     logs_reserve(arena, copy);
+    structure_merge_stores(arena, copy);
+    promote(arena, copy);
     reshape(arena, copy);
-    scope_narrow(arena, copy);
-    promote_memory(arena, copy, &(VarList){0});
-    scope_narrow(arena, copy);
+    ir_walk(copy, cut_at_threshold, arena);
+    promote(arena, copy);
     return copy;
 }

@@ -15,6 +15,8 @@ void scope_narrow(Arena *arena, Stmt *block);
 void scope_propagate(Arena *arena, Stmt *block);
 /* An ExprRewriter that folds a node whose operands have changed. */
 Expr *scope_fold(Expr *expr, void *arena);
+/* Folds constants, and the branches that they decide. */
+void scope_simplify(Arena *arena, Stmt *stmt);
 /* Like ir_substitute, but folds what becomes constant. */
 void scope_substitute(Arena *arena, Stmt *stmt, const Var *var, const Expr *value);
 /* Empties a block and returns what it held. */
@@ -35,8 +37,8 @@ Expr *trips_start(Arena *arena, const Stmt *block, size_t index, const Var *var)
 Expr *trips_on_entry(Arena *arena, const Stmt *block, size_t index, Expr *expr);
 /* How often the condition of the loop block[index] lets it run, or -1 if that is no constant. */
 int64_t trips_constant(Arena *arena, const Stmt *block, size_t index);
-/* Unrolls short constant loops completely. */
-void trips_unroll(Arena *arena, Stmt *block);
+/* Unrolls short constant loops completely. Returns whether there were any. */
+bool trips_unroll(Arena *arena, Stmt *block);
 
 /* structure.c: leaves if and while as the only control flow, and no operand that may trap evaluated
  * conditionally. Adds to `lockstep` counters that all lanes still in their loop advance together.
@@ -44,6 +46,8 @@ void trips_unroll(Arena *arena, Stmt *block);
 void structure_control(Arena *arena, Stmt *loop_body, VarList *lockstep);
 /* Makes each `continue` a goto, so that more can be put after the body. */
 void structure_name_continue(Arena *arena, Stmt *loop_body);
+/* Where both branches of an if end by storing to the same place, stores once, after the if. */
+void structure_merge_stores(Arena *arena, Stmt *block);
 bool structure_may_trap(const Expr *expr);
 
 /* promote.c: keeps the memory whose address a loop does not change in scalars. Memory that is only
@@ -62,6 +66,9 @@ bool logs_is_append(const Expr *expr);
 /* interior.c: returns the loop over the interior, or NULL if `loop` has no edges. */
 Stmt *interior_split(Arena *arena, Stmt *loop);
 
+/* threshold.c: returns whether it has made two loops of `loop`. */
+bool threshold_split(Arena *arena, Stmt *loop);
+
 /* coalesce.c: joins a loop with its inner loop, if both are independent. If `may_test`, it may keep
  * the original as well, for when a test of the strides fails. */
 void coalesce_loops(Arena *arena, Stmt *loop, bool may_test);
@@ -69,7 +76,7 @@ void coalesce_loops(Arena *arena, Stmt *loop, bool may_test);
 /* cost.c: roughly the issue slots that one run takes, for scalar and vector code alike. */
 double cost_of(const Stmt *stmt);
 double cost_trips(const Stmt *loop);
-/* Sets the frequency of each loop with a constant trip count. */
+/* Sets the frequency of each loop whose trip count is constant or can be guessed. */
 void cost_note_trips(Arena *arena, Stmt *block);
 
 #define FREQUENCY_RARE 0.02

@@ -156,11 +156,16 @@ static bool take_known_branch(Stmt *stmt, void *arena)
     return true;
 }
 
+void scope_simplify(Arena *arena, Stmt *stmt)
+{
+    ir_rewrite(stmt, scope_fold, arena);
+    ir_walk(stmt, take_known_branch, arena);
+}
+
 void scope_substitute(Arena *arena, Stmt *stmt, const Var *var, const Expr *value)
 {
     ir_substitute(arena, stmt, var, value);
-    ir_rewrite(stmt, scope_fold, arena);
-    ir_walk(stmt, take_known_branch, arena);
+    scope_simplify(arena, stmt);
 }
 
 /* Cheap enough to repeat, and likely to be part of a subscript. */

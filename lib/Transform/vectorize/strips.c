@@ -37,20 +37,31 @@ static int64_t carried_vectors(const Gang *gang)
     return most;
 }
 
+static bool has_scattered_access(const Gang *gang, Expr *expr)
+{
+    ExprList nodes = ir_subexprs(gang->arena, expr);
+    FOR_EACH (node, nodes)
+        if (ir_is_memory(node) && type_is_scalar(node->type) && shape_is_scattered(gang, node))
+            return true;
+    return false;
+}
+
 /* Whether an inner loop walks a separate stretch of memory for each lane. More such streams than
  * one vector has would evict each other from the cache. */
-static bool has_stream_per_lane(const Gang *gang)
+static bool has_stream_per_lane(const Gang *gang, const Stmt *stmt, bool in_loop)
 {
-    StmtList stmts = ir_stmts_in(gang->arena, gang->body);
+    bool is_packing = stmt && stmt->text;
+    bool found = false;
 
-    FOR_EACH (loop, stmts) {
-        bool is_hot = loop->kind == STMT_LOOP && !loop->text; /* as packing is not */
-        ExprList nodes = ir_exprs_in(gang->arena, is_hot ? loop : NULL);
-        FOR_EACH (node, nodes)
-            if (ir_is_memory(node) && type_is_scalar(node->type) && shape_is_scattered(gang, node))
-                return true;
-    }
-    return false;
+    if (!stmt || is_packing || stmt->ordered || stmt->frequency == FREQUENCY_RARE)
+        return false;
+    in_loop |= stmt->kind == STMT_LOOP;
+    FOR_EACH (child, stmt->list)
+        found |= has_stream_per_lane(gang, child, in_loop);
+    return found || has_stream_per_lane(gang, stmt->body, in_loop) ||
+           has_stream_per_lane(gang, stmt->other, in_loop) ||
+           (in_loop &&
+            (has_scattered_access(gang, stmt->target) || has_scattered_access(gang, stmt->expr)));
 }
 
 /* Inner loops need several vectors in flight to hide latency. Without any, the processor overlaps
@@ -62,7 +73,7 @@ static int64_t vectors_for(const Gang *gang, const Stmt *loop)
 
     if (loop->vectors > 0)
         return MAX(1, loop->vectors * registers / FULL_REGISTER_FILE);
-    if (carried < 0 || has_stream_per_lane(gang))
+    if (carried < 0 || has_stream_per_lane(gang, gang->body, false))
         return 1;
     int64_t size = (int64_t)ir_exprs_in(gang->arena, gang->body).count;
     int64_t vectors = VECTORS_LIMIT;

@@ -97,15 +97,14 @@ static Stmt *last_store(const Stmt *block)
                : NULL;
 }
 
-/* Branches that end by storing to the same place share one store, which needs no mask. */
-static void merge_stores(Arena *arena, Stmt *block)
+void structure_merge_stores(Arena *arena, Stmt *block)
 {
     StmtList stmts = block ? scope_take(block) : (StmtList){0};
 
     FOR_EACH (stmt, stmts) {
         if (!stmt->ordered) {
-            merge_stores(arena, stmt->body);
-            merge_stores(arena, stmt->other);
+            structure_merge_stores(arena, stmt->body);
+            structure_merge_stores(arena, stmt->other);
         }
         Stmt *yes = last_store(stmt->body), *no = last_store(stmt->other), *merged = NULL;
         VarList own = yes && no ? ir_declared_vars(arena, stmt) : (VarList){0};
@@ -356,7 +355,7 @@ void structure_control(Arena *arena, Stmt *loop_body, VarList *lockstep)
     scope_narrow(arena, loop_body);
     guard_block(arena, loop_body);
     scope_narrow(arena, loop_body);
-    merge_stores(arena, loop_body);
+
     ir_walk(loop_body, lift_in, arena);
     scope_narrow(arena, loop_body);
 }

@@ -91,25 +91,28 @@ static bool is_small(Arena *arena, Stmt *loop, int64_t trips)
     FOR_EACH (stmt, inside)
         if (stmt->kind == STMT_LOOP || stmt->ordered)
             return false;
-    return trips >= 0 && trips <= UNROLLED_TRIPS_LIMIT && !loop->ordered &&
+    return trips >= 0 && trips <= UNROLLED_TRIPS_LIMIT && !loop->ordered && loop->vectors >= 0 &&
            (size_t)trips * ir_exprs_in(arena, loop->body).count <= UNROLLED_SIZE_LIMIT &&
            !ir_jumps_out(arena, loop->body);
 }
 
 /* The steps stay: splitting webs and propagating turn the counters into constants. */
-void trips_unroll(Arena *arena, Stmt *block)
+bool trips_unroll(Arena *arena, Stmt *block)
 {
+    bool unrolled = false;
     for (size_t i = 0; block && i < block->list.count; i++) {
         Stmt *stmt = block->list.at[i];
-        trips_unroll(arena, stmt->kind == STMT_BLOCK ? stmt : stmt->body);
-        trips_unroll(arena, stmt->other);
+        unrolled |= trips_unroll(arena, stmt->kind == STMT_BLOCK ? stmt : stmt->body);
+        unrolled |= trips_unroll(arena, stmt->other);
         int64_t trips = stmt->kind == STMT_LOOP ? trips_constant(arena, block, i) : -1;
         if (trips < 0 || !is_small(arena, stmt, trips))
             continue;
+        unrolled = true;
         block->list.at[i] = ir_block(arena);
         while (trips-- > 0) {
             ir_append(arena, block->list.at[i], ir_clone_fresh(arena, stmt->body));
             ir_append(arena, block->list.at[i], ir_clone_fresh(arena, stmt->other));
         }
     }
+    return unrolled;
 }
