@@ -87,6 +87,51 @@ static bool runs_along(const Kernel *kernel, Expr *expr, int dim)
     return true;
 }
 
+/* Copies column `valid - 1` over the rest of its panel, in the rows [first, first + count). */
+static void repeat_column(const Kernel *kernel, Site site, Var *memory, Expr *first, Var *count,
+                          Expr *length, Expr *valid)
+{
+    Var *row = new_counter(kernel, "row"), *column = new_counter(kernel, "column");
+    site = site_for(site, row, first, OP(ADD, COPY(first), VAR(count)), 1, NULL);
+    site = site_for(site, column, valid,
+                    OP(MUL, panels_in(kernel, COPY(valid)), LONG(kernel->panel)), 1, NULL);
+    assign(site, cell(kernel, memory, VAR(row), length, VAR(column)),
+           cell(kernel, memory, VAR(row), COPY(length), OP(SUB, COPY(valid), LONG(1))));
+}
+
+/* Copies the first row of a strip over the rows that it lacks. */
+static void repeat_row(const Kernel *kernel, Site site, Var *memory, Expr *length)
+{
+    Var *row = new_counter(kernel, "row"), *column = new_counter(kernel, "column");
+    site = site_for(site, row, VAR(kernel->row_count), LONG(BLOCK_ROWS), 1, NULL);
+    site = site_for(site, column, LONG(0), length, 1, NULL);
+    assign(site, cell(kernel, memory, VAR(row), COPY(length), VAR(column)),
+           ir_index(kernel->arena, VAR(memory), VAR(column)));
+}
+
+static Expr *slab_columns(const Kernel *kernel)
+{
+    return OP(SUB, VAR(kernel->end_column), VAR(kernel->first_column));
+}
+
+static void pad_panels(const Kernel *kernel, Site site)
+{
+    Expr *whole = OP(DIV, slab_columns(kernel), LONG(kernel->panel));
+    FOR_EACH (copy, kernel->column_copies)
+        repeat_column(kernel, site, copy, OP(MUL, COPY(whole), VAR(kernel->term_count)),
+                      kernel->term_count, LONG(kernel->panel),
+                      OP(REM, slab_columns(kernel), LONG(kernel->panel)));
+}
+
+static void pad_strip(const Kernel *kernel, Site site)
+{
+    repeat_column(kernel, site, kernel->sums, LONG(0), kernel->row_count, VAR(kernel->width),
+                  slab_columns(kernel));
+    repeat_row(kernel, site, kernel->sums, VAR(kernel->width));
+    FOR_EACH (copy, kernel->row_copies)
+        repeat_row(kernel, site, copy, LONG(SLAB_TERMS));
+}
+
 static Expr *panel_cell(const Kernel *kernel, Var *copy, Var *panel, Var *term, Var *lane)
 {
     return cell(kernel, copy, OP(ADD, OP(MUL, VAR(panel), VAR(kernel->term_count)), VAR(term)),
@@ -98,7 +143,7 @@ static void copy_column_operand(const Kernel *kernel, Site site, Expr *operand, 
     Var *panel = new_counter(kernel, "panel"), *term = new_counter(kernel, "term");
     Var *lane = new_counter(kernel, "lane");
     bool by_rows = runs_along(kernel, operand, kernel->contraction->column);
-    Expr *panels = panels_in(kernel, OP(SUB, VAR(kernel->end_column), VAR(kernel->first_column)));
+    Expr *panels = panels_in(kernel, slab_columns(kernel));
 
     if (by_rows)
         site = site_for(site, term, LONG(0), VAR(kernel->term_count), 1, NULL);
@@ -251,6 +296,8 @@ static void run_strip(const Kernel *kernel, Site site)
     for (size_t i = 0; i < kernel->row_copies.count; i++)
         copy_row_operand(kernel, site, kernel->contraction->row_operands.at[i],
                          kernel->row_copies.at[i]);
+    if (kernel->contraction->is_strict)
+        pad_strip(kernel, site);
     run_block(kernel,
               site_for(site, panel,
                        OP(DIV, OP(SUB, VAR(low), VAR(kernel->first_column)), LONG(kernel->panel)),
@@ -287,6 +334,8 @@ static void run_slabs(Kernel *kernel, Site site)
     for (size_t i = 0; i < kernel->column_copies.count; i++)
         copy_column_operand(kernel, site, kernel->contraction->column_operands.at[i],
                             kernel->column_copies.at[i]);
+    if (kernel->contraction->is_strict)
+        pad_panels(kernel, site);
     run_strip(kernel, for_slabs(kernel, site, kernel->first_row, kernel->rows, LONG(BLOCK_ROWS),
                                 &kernel->row_count));
 }

@@ -106,6 +106,28 @@ static const Use *find_accumulator(const Atom *atom)
                                                                                            : NULL;
 }
 
+static bool is_floating(Arena *arena, const Atom *atom)
+{
+    ExprList exprs = ir_exprs_in(arena, atom->body);
+    FOR_EACH (expr, exprs)
+        if (expr->type->kind == TYPE_FLOAT)
+            return true;
+    return false;
+}
+
+/* Operands are computed whether or not a condition goes on to use them. */
+static bool is_conditional(Arena *arena, const Atom *atom)
+{
+    ExprList exprs = ir_exprs_in(arena, atom->body);
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR)
+            return true;
+    FOR_EACH (stmt, atom->body->list)
+        if (stmt->kind != STMT_ASSIGN && stmt->kind != STMT_DECL)
+            return true;
+    return false;
+}
+
 static int innermost(Dims dims)
 {
     return g_bit_nth_msf(dims, -1);
@@ -115,8 +137,9 @@ const Contraction *contraction_find(Model *model, const Piece *piece)
 {
     const Use *accumulator = find_accumulator(piece->atom);
     Dims moving = 0, unit = 0;
+    bool is_strict = !model->licence->speculate_fenv && is_floating(model->arena, piece->atom);
 
-    if (!accumulator || !model->licence->speculate_fenv)
+    if (!accumulator || (is_strict && is_conditional(model->arena, piece->atom)))
         return NULL;
     for (int dim = 0; dim < piece->atom->depth; dim++) {
         if (ir_mentions(accumulator->expr, piece->atom->loops[dim]->counter->var))
@@ -125,8 +148,9 @@ const Contraction *contraction_find(Model *model, const Piece *piece)
             unit |= DIM(dim) & piece->free;
     }
     int column = innermost(unit ? unit : moving), term = innermost(piece->free & ~moving);
-    for (int row = piece->atom->depth - 1; row >= 0 && column >= 0 && term >= 0; row--) {
-        Contraction c = {piece->atom, row, column, term, .accumulator = accumulator};
+    for (int row = innermost(moving); row >= 0 && column >= 0 && term >= 0; row--) {
+        Contraction c = {piece->atom,           row, column, term, .accumulator = accumulator,
+                         .is_strict = is_strict};
         if (row != column && moving & DIM(row) && match_body(model->arena, &c) &&
             !piece_is_short(piece, row, FEWEST_ROWS) &&
             !piece_is_short(piece, column, FEWEST_COLUMNS) &&
@@ -174,6 +198,16 @@ bool contraction_is_coupled(const Contraction *contraction, const Part *part, in
            !set_proved_empty(gaps(contraction, piece->instances, DIM(dim)));
 }
 
+/* The core for the parameters that give every row the same columns, and otherwise nothing. */
+static __isl_give isl_set *where_rectangular(const Contraction *c, __isl_take isl_set *core)
+{
+    isl_set *box = isl_set_intersect(spread(isl_set_copy(core), c->row),
+                                     spread(isl_set_copy(core), c->column));
+    isl_set *ragged = isl_set_params(isl_set_subtract(box, isl_set_copy(core)));
+    return isl_set_coalesce(
+        isl_set_intersect_params(core, isl_set_complement(isl_set_coalesce(ragged))));
+}
+
 static __isl_give isl_set *core_instances(const Contraction *c, const Part *part)
 {
     isl_set *instances = part_find(part, c->atom)->instances;
@@ -189,7 +223,8 @@ static __isl_give isl_set *core_instances(const Contraction *c, const Part *part
         }
     }
     spoiled = isl_set_coalesce(spread(spread(spoiled, c->row), c->column));
-    return isl_set_coalesce(isl_set_subtract(isl_set_copy(instances), spoiled));
+    isl_set *core = isl_set_coalesce(isl_set_subtract(isl_set_copy(instances), spoiled));
+    return c->is_strict ? where_rectangular(c, core) : core;
 }
 
 /* By atom; NULL stands for no instances. */

@@ -21,6 +21,8 @@ typedef struct Contraction {
     int row, column, term; /* depths of loops */
     const Use *accumulator;
     ExprList row_operands, column_operands; /* the x and the y: largest such subexpressions */
+    /* The program may test exception flags, so padding must only repeat what the core computes. */
+    bool is_strict;
 } Contraction;
 
 /* NULL if the piece is not one. */

@@ -112,7 +112,8 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
     return step;
 }
 
-/* A choice that the program makes once it knows its sizes. Either plan may be NULL. */
+/* A choice that the program makes once it knows its sizes. A plan is NULL if no sizes lead to it.
+ */
 static Plan *plan_either(const Part *part, Plan *a, Plan *b)
 {
     Plan *either = plan_new(PLAN_SEQUENCE, part, a);

@@ -36,7 +36,10 @@ static bool reverse_sequence(Plan *plan)
 
 static bool drop_child(Plan *plan)
 {
-    return plan->kind == PLAN_SEQUENCE && plan->children.count == 2 && plan->children.count--;
+    if (plan->kind != PLAN_SEQUENCE || plan->children.count != 2)
+        return false;
+    plan->children.count--;
+    return true;
 }
 
 static bool repeat_child(Plan *plan)
