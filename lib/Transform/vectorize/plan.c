@@ -22,16 +22,21 @@ static Stmt *vectorized(const Planner *p, const Stmt *loop, int64_t known_trips)
     return code;
 }
 
+static bool has_inner_loop(Arena *arena, Stmt *loop)
+{
+    StmtList stmts = ir_stmts_in(arena, loop->body);
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind == STMT_LOOP)
+            return true;
+    return false;
+}
+
 /* An innermost loop that C compilers can vectorize without regrouping anything. */
 static bool suits_compiler(Arena *arena, Stmt *loop)
 {
-    StmtList stmts = ir_stmts_in(arena, loop->body);
     ExprList nodes = ir_exprs_in(arena, loop);
     ScalarList scalars = scalars_classify(arena, loop);
 
-    FOR_EACH (stmt, stmts)
-        if (stmt->kind == STMT_LOOP || stmt->kind == STMT_EXPR)
-            return false;
     FOR_EACH (node, nodes)
         if (node->kind == EXPR_CALL && !ir_calls(node, BUILTIN_PURE))
             return false;
@@ -39,7 +44,8 @@ static bool suits_compiler(Arena *arena, Stmt *loop)
         if (scalar.role == SCALAR_CARRIED ||
             (scalar.role != SCALAR_PRIVATE && scalar.var->type->kind == TYPE_FLOAT))
             return false;
-    return !ir_early_exit(arena, loop) && cost_trips(loop) >= SHORT_TRIPS;
+    return !has_inner_loop(arena, loop) && !ir_early_exit(arena, loop) &&
+           cost_trips(loop) >= SHORT_TRIPS;
 }
 
 /* gcc -O2 would not. */
@@ -55,7 +61,9 @@ static void plan_block(const Planner *p, Stmt *block);
 
 static Stmt *plan_loop(const Planner *p, Stmt *loop, int64_t known_trips)
 {
-    Stmt *code = p->isa && loop->independent ? vectorized(p, loop, known_trips) : NULL;
+    bool is_short = known_trips >= 0 && known_trips < SHORT_TRIPS && loop->vectors == 0 &&
+                    !has_inner_loop(p->arena, loop);
+    Stmt *code = p->isa && loop->independent && !is_short ? vectorized(p, loop, known_trips) : NULL;
     Vectorized before = *p->result;
 
     if (!code || loop->vectors == 0) {
