@@ -92,6 +92,16 @@ static void generate_atom(const Plan *plan, Site site)
     ir_append(site.arena, site.block, storage_stmt(site, piece, piece->atom->body, NULL));
 }
 
+static void generate_sequence(const Plan *plan, Site site)
+{
+    if (plan->condition) {
+        ir_append(site.arena, site.block, ir_decl(site.arena, plan->counter->var, NULL));
+        ir_append(site.arena, site.block, ir_set(site.arena, plan->counter->var, plan->condition));
+    }
+    FOR_EACH (child, plan->children)
+        generate_plan(child, site);
+}
+
 static bool has_loops(const Plan *plan)
 {
     FOR_EACH (child, plan->children)
@@ -203,8 +213,7 @@ void generate_plan(const Plan *plan, Site site)
         generate_atom(plan, inner);
         break;
     case PLAN_SEQUENCE:
-        FOR_EACH (child, plan->children)
-            generate_plan(child, inner);
+        generate_sequence(plan, inner);
         break;
     case PLAN_LOOP:
         generate_loop(plan, inner);

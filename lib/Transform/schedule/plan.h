@@ -49,6 +49,7 @@ struct Plan {
     int vectors;   /* as in Stmt */
     bool uneven;   /* as in Step */
     const Contraction *contraction;
+    Expr *condition; /* if set, a sequence first stores it in `counter`, for its children to test */
 };
 
 /* What the loops around a part have settled. */

@@ -15,7 +15,7 @@ enum {
  * last axis is the one that runs along memory. */
 static const int tile_sizes[][4] = {[2] = {32, 512}, [3] = {16, 32, 512}, [4] = {8, 16, 8, 512}};
 /* For a band whose every point holds more loops. */
-enum { DEEP_TILE = 32, DEEPEST_BAND = 4, FEWEST_TILES = 4 };
+enum { DEEP_TILE = 32, DEEPEST_BAND = 4, FEWEST_TILES = 4, MANY_NODES = 4 };
 
 static Plan *new_step(const Part *part, const Axis *axis, const Part **chunk)
 {
@@ -112,13 +112,28 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
     return step;
 }
 
-/* A choice that the program makes once it knows its sizes. A plan is NULL if no sizes lead to it.
- */
-static Plan *plan_either(const Part *part, Plan *a, Plan *b)
+/* A choice that the program makes, by `condition`, between two plans yet to be added. Sets `yes`
+ * and `no` to the instances that they run: all of them, or none. */
+static Plan *new_choice(const Part *part, Expr *condition, const Part **yes, const Part **no)
 {
-    Plan *either = plan_new(PLAN_SEQUENCE, part, a);
-    plan_add(either, b);
-    return either;
+    Plan *choice = plan_new(PLAN_SEQUENCE, part, NULL);
+    choice->counter = model_new_counter(part->model, "chosen");
+    choice->condition = condition;
+    isl_set *chosen =
+        isl_set_params(isl_set_lower_bound_si(line_span(choice->counter, NULL), isl_dim_set, 0, 1));
+    *yes = part_when(part, isl_set_copy(chosen));
+    *no = part_when(part, isl_set_complement(chosen));
+    return choice;
+}
+
+/* Whether the parameters are among `sizes`. It need only be right if the part is not empty. */
+static Expr *size_test(const Part *part, __isl_take isl_set *sizes)
+{
+    Model *model = part->model;
+    isl_set *present =
+        model_own_set(model, isl_set_params(isl_set_copy(part_heaviest(part)->instances)));
+    Expr *test = formula_condition(model->table, sizes, present);
+    return test ? test : ir_int(model->arena, &type_int, 1);
 }
 
 /* The loop over a contraction's columns, if it could be shared out instead of `rows`. */
@@ -142,13 +157,16 @@ static Plan *plan_by_shape(const Part *part, const Axis *axis)
     const Axis *columns = parallel_columns(part, axis);
     if (!columns)
         return plan_parallel(part, axis, (Scope){0});
-    isl_set *sizes = isl_set_subtract(line_reaches(axis_positions(columns, part), MANY_COLUMNS),
-                                      line_reaches(axis_positions(axis, part), FEW_ROWS));
-    const Part *wide = part_when(part, isl_set_copy(sizes));
-    const Part *tall = part_when(part, isl_set_complement(sizes));
-    return plan_either(part,
-                       wide->pieces.count > 0 ? plan_parallel(wide, columns, (Scope){0}) : NULL,
-                       tall->pieces.count > 0 ? plan_parallel(tall, axis, (Scope){0}) : NULL);
+    Expr *is_wide =
+        size_test(part, isl_set_subtract(line_reaches(axis_positions(columns, part), MANY_COLUMNS),
+                                         line_reaches(axis_positions(axis, part), FEW_ROWS)));
+    if (is_wide->kind == EXPR_INT)
+        return plan_parallel(part, is_wide->integer ? columns : axis, (Scope){0});
+    const Part *wide, *tall;
+    Plan *choice = new_choice(part, is_wide, &wide, &tall);
+    plan_add(choice, plan_parallel(wide, columns, (Scope){0}));
+    plan_add(choice, plan_parallel(tall, axis, (Scope){0}));
+    return choice;
 }
 
 /* Moves the last of the axes that depend on `dim`, if any, to the end. */
@@ -234,7 +252,8 @@ static Plan *plan_in_order(const Part *part)
     return plan_shares_out(loop, NULL) ? loop : NULL;
 }
 
-/* Few time steps make too narrow a wavefront, so the program chooses when it knows their number. */
+/* Few time steps make too narrow a wavefront, and its tiles wander too much to cross nodes. In
+ * either case, plain sweeps are better if they can be split. */
 static Plan *plan_band(const Part *part, AxisList band)
 {
     Model *model = part->model;
@@ -243,16 +262,24 @@ static Plan *plan_band(const Part *part, AxisList band)
     if (!scope.unblocked || tiles.count < (size_t)__builtin_popcount(part_heaviest(part)->free))
         return plan_wavefront(part, tiles, scope);
 
-    isl_set *wide = model_own_set(model, line_reaches(axis_positions(band.at[0], part),
-                                                      FEWEST_TILES * tile_sizes[tiles.count][0]));
-    const Part *narrow = part_when(part, isl_set_complement(isl_set_copy(wide)));
-    Plan *in_order =
-        narrow->pieces.count > 0 && part_loops(narrow).count > 0 ? plan_in_order(narrow) : NULL;
+    Arena *arena = model->arena;
+    Expr *is_long = size_test(part, line_reaches(axis_positions(band.at[0], part),
+                                                 FEWEST_TILES * tile_sizes[tiles.count][0]));
+    Expr *nodes =
+        ir_call(arena, ir_builtin(arena, "parcc_sites", BUILTIN_RUNTIME, &type_int), 0, NULL);
+    Expr *are_few = ir_binary(arena, OP_LT, nodes, ir_int(arena, &type_int, MANY_NODES));
+    const Part *tiled, *swept;
+    Plan *choice =
+        new_choice(part, ir_binary(arena, OP_LOGICAL_AND, is_long, are_few), &tiled, &swept);
+    Plan *in_order = plan_in_order(ir_is_int(is_long, 0) ? part : swept);
+
     if (!in_order)
         return plan_wavefront(part, tiles, scope);
-    const Part *rest = part_when(part, isl_set_copy(wide));
-    return plan_either(part, in_order,
-                       rest->pieces.count > 0 ? plan_wavefront(rest, tiles, scope) : NULL);
+    if (ir_is_int(is_long, 0))
+        return in_order;
+    plan_add(choice, plan_wavefront(tiled, tiles, scope));
+    plan_add(choice, in_order);
+    return choice;
 }
 
 static Plan *plan_on_one_rank(const Part *part)

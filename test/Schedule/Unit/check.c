@@ -26,7 +26,7 @@ typedef bool Spoiler(Plan *plan);
 
 static bool reverse_sequence(Plan *plan)
 {
-    if (plan->kind != PLAN_SEQUENCE || plan->children.count != 2)
+    if (plan->kind != PLAN_SEQUENCE || plan->children.count != 2 || plan->condition)
         return false;
     Plan *first = plan->children.at[0];
     plan->children.at[0] = plan->children.at[1];
