@@ -184,10 +184,13 @@ static bool os_signal_is_libcs(int number)
 
 PARCC_SHARED void parcc_os_save_signals(struct parcc_signals *signals)
 {
+    unsigned long all = 0;
     int number;
-    for (number = 1; number <= PARCC_SIGNALS; number++)
+    for (number = 1; number <= PARCC_SIGNALS; number++) {
         PARCC_SYSCALL(SYS_rt_sigaction, number, NULL, signals->actions[number - 1], OS_SIGSET_SIZE);
-    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_BLOCK, NULL, &signals->blocked, OS_SIGSET_SIZE);
+        all |= (unsigned long)!os_signal_is_libcs(number) << (number - 1);
+    }
+    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_BLOCK, &all, &signals->blocked, OS_SIGSET_SIZE);
 }
 
 PARCC_SHARED void parcc_os_restore_signals(const struct parcc_signals *signals)

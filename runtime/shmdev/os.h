@@ -71,6 +71,7 @@ enum { PARCC_SIGNALS = 64 };
 struct parcc_signals {
     unsigned long actions[PARCC_SIGNALS][4], blocked;
 };
+/* Also blocks every signal, so that threads started before the restoring never take one. */
 void parcc_os_save_signals(struct parcc_signals *signals);
 void parcc_os_restore_signals(const struct parcc_signals *signals);
 
