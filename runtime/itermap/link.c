@@ -9,6 +9,7 @@ enum { LINK_MESSAGE_TAG, LINK_DATA_TAG };
 #ifndef PARCC_LINK_LARGEST
 #define PARCC_LINK_LARGEST (1L << 30) /* bytes in one transfer, since MPI counts in ints */
 #endif
+#define LINK_FIRST_PART (256L << 10)
 #define LINK_LONGEST_SLEEP 2000000L
 
 static MPI_Comm link_sites;
@@ -29,13 +30,17 @@ static void link_pause(struct parcc_wait *waiting)
     parcc_wait_step(waiting, &bell);
 }
 
-PARCC_SHARED void parcc_link_await(MPI_Request *request)
+static void link_complete(MPI_Request *request, MPI_Status *status)
 {
     struct parcc_wait waiting = {0};
     int done;
-    for (MPI_Test(request, &done, MPI_STATUS_IGNORE); !done;
-         MPI_Test(request, &done, MPI_STATUS_IGNORE))
+    for (MPI_Test(request, &done, status); !done; MPI_Test(request, &done, status))
         link_pause(&waiting);
+}
+
+PARCC_SHARED void parcc_link_await(MPI_Request *request)
+{
+    link_complete(request, MPI_STATUS_IGNORE);
 }
 
 PARCC_SHARED void parcc_link_broadcast(void *bytes, int size, MPI_Comm ranks)
@@ -51,32 +56,36 @@ PARCC_SHARED void parcc_link_wait(void)
         parcc_link_await(&link_requests.items[--link_requests.count]);
 }
 
-/* A message goes in parts, and the first that is not of the largest size is the last. */
+/* A message goes in ever larger parts, and the first that is not full is the last. So a receive is
+ * posted before its size is known, and a short message lands straight in its place. */
+static long link_part(long sent)
+{
+    return PARCC_MIN(LINK_FIRST_PART + 4 * sent, PARCC_LINK_LARGEST);
+}
+
 PARCC_SHARED void parcc_link_send(int site, const struct parcc_buffer *message)
 {
     long at, size = PARCC_BUFFER_SIZE(*message);
-    for (at = 0; at <= size; at += PARCC_LINK_LARGEST)
-        MPI_Isend(message->start + at, (int)PARCC_MIN(size - at, PARCC_LINK_LARGEST), MPI_BYTE,
-                  site, LINK_MESSAGE_TAG, link_sites, PARCC_PUSH(link_requests));
+    for (at = 0; at <= size; at += link_part(at))
+        MPI_Isend(message->start + at, (int)PARCC_MIN(size - at, link_part(at)), MPI_BYTE, site,
+                  LINK_MESSAGE_TAG, link_sites, PARCC_PUSH(link_requests));
 }
 
 PARCC_SHARED void parcc_link_receive(int site, struct parcc_buffer *message)
 {
-    struct parcc_wait waiting = {0};
-    int size = PARCC_LINK_LARGEST, arrived;
-    while (size == PARCC_LINK_LARGEST) {
+    long at = 0;
+    int room, size;
+    do {
         MPI_Status status;
         MPI_Request request;
-        MPI_Iprobe(site, LINK_MESSAGE_TAG, link_sites, &arrived, &status);
-        if (!arrived) {
-            link_pause(&waiting);
-            continue;
-        }
-        MPI_Get_count(&status, MPI_BYTE, &size);
-        MPI_Irecv(parcc_buffer_add(message, NULL, size), size, MPI_BYTE, site, LINK_MESSAGE_TAG,
+        room = (int)link_part(at);
+        MPI_Irecv(parcc_buffer_add(message, NULL, room), room, MPI_BYTE, site, LINK_MESSAGE_TAG,
                   link_sites, &request);
-        parcc_link_await(&request);
-    }
+        link_complete(&request, &status);
+        MPI_Get_count(&status, MPI_BYTE, &size);
+        message->log.next -= room - size;
+        at += size;
+    } while (size == room);
 }
 
 static struct {
