@@ -45,7 +45,7 @@ static bool choice_trial_due(const struct parcc_choice *choice, const double *pr
     double doubt = way > 0 ? PARCC_MAX(predicted[way] / best, 1) : 1;
     int patience = predicted[way] < 0.8 * best ? CHOICE_PATIENCE / 4 : CHOICE_PATIENCE;
     patience = PARCC_MIN(patience << 2 * choice->ways[way].trials, CHOICE_MOST_PATIENCE);
-    return choice->ways[way].waited >= loss * doubt * patience;
+    return choice->ways[way].waited >= (loss + choice->toll) * doubt * patience;
 }
 
 static void choice_elect(struct parcc_choice *choice, const double *predicted, int count)

@@ -27,6 +27,7 @@ struct parcc_choice {
     bool open;   /* an epoch is under way, so `way` stands and no predictions are needed */
     int way;     /* for the next call */
     double cost; /* expected of it */
+    double toll; /* set by the caller: time that a trial loses in moving data */
 
     int best;
     bool started, warm;

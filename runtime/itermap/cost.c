@@ -111,17 +111,31 @@ static double cost_on_node(const struct parcc_model *model, const struct parcc_d
     return demand->portable ? PARCC_MIN(alone, shared) : alone;
 }
 
-/* The other nodes' share of the footprint moves once. Trying that is dear, so it must be predicted
- * to pay, and by a wide margin if the rate is only a guess. */
+/* The other nodes' share of the footprint moves once in a call. `calls` share the fresh pages. */
+static double cost_of_moving(const struct parcc_demand *demand, struct parcc_team team, long calls)
+{
+    double away = (double)demand->bytes * (1 - (double)team.members / team.ranks);
+    return away * (parcc_remote_link().byte + COST_UNCACHED_BYTE + COST_FRESH_BYTE / (double)calls);
+}
+
+/* Trying other nodes is dear, so it must be predicted to pay, and by a wide margin if the rate is
+ * only a guess. A time loop leaves that to its steps, which will have measured theirs. */
 static double cost_on_cluster(const struct parcc_model *model, const struct parcc_demand *demand)
 {
     struct parcc_team everyone = parcc_cost_widest_team(PARCC_CLUSTER);
     double computing = cost_on_team(model, demand, demand->work, everyone);
-    double away = (double)demand->bytes * (1 - (double)everyone.members / everyone.ranks);
-    double moving = away * (parcc_remote_link().byte + COST_UNCACHED_BYTE +
-                            COST_FRESH_BYTE / (double)model->plans);
+    double moving =
+        demand->flags & PARCC_SPREAD ? 0 : cost_of_moving(demand, everyone, model->plans);
     double margin = parcc_cost_rate(model, demand->flags) / parcc_cost_rate(model, PARCC_IMPROVED);
     return computing + margin * moving < cost_on_node(model, demand) ? computing + moving : -1;
+}
+
+/* The steps of a time loop share the first scatter in proportion to their work. */
+static void cost_add_scatter(const struct parcc_demand *demand, double *predicted)
+{
+    int way;
+    for (way = cost_ladder.on_node; way < cost_ladder.count && !parcc_remote_holding; way++)
+        predicted[way] += cost_of_moving(demand, parcc_cost_team(way), 1) / demand->work;
 }
 
 PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc_choice *choice,
@@ -149,6 +163,10 @@ PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct p
     for (way = 0; way < count; way++)
         predicted[way] =
             (cost_on_team(model, demand, work, parcc_cost_team(way)) + (way ? setup : 0)) / work;
+    if (reach == PARCC_CLUSTER)
+        choice->toll = cost_of_moving(demand, parcc_cost_widest_team(reach), 1);
+    if (reach == PARCC_CLUSTER && (demand->flags & PARCC_SPREAD))
+        cost_add_scatter(demand, predicted);
     if (fused)
         predicted[0] = cost_original_rate(model, 0);
     /* A long step that is its whole region is, on one rank, the original, which the region tries.

@@ -250,8 +250,9 @@ static struct parcc_choice *split_choose(struct split_call *call, long count, do
         call->team = (struct parcc_team){parcc_crew_size(), sites, parcc_crew_size() * sites};
         return NULL;
     }
-    if (!known && !call->step->inspector) { /* its times could not be compared */
-        call->team = parcc_cost_widest_team(parcc_visit.reach);
+    /* A wave of tiles: its times could not be compared, and its footprint is too wide to send. */
+    if (!known && !call->step->inspector) {
+        call->team = parcc_cost_widest_team(PARCC_NODE);
         return NULL;
     }
     choice = parcc_cost_choice(model, work);
@@ -305,6 +306,8 @@ static void split_timed(struct split_call *call, struct parcc_run iterations, lo
     }
     if (known) {
         parcc_visit.timed_work += work;
+        /* A loop that has outlasted its estimate is expected to last as long again. */
+        parcc_visit.demand.work = PARCC_MAX(parcc_visit.demand.work, parcc_visit.timed_work);
         parcc_visit.busy += call->outcome.busy;
         parcc_visit.merging += call->merging;
     }
