@@ -199,27 +199,26 @@ Expr *ir_without_widening(Expr *expr)
     return expr;
 }
 
-static Expr *differs(Arena *arena, const Expr *expr, int64_t value)
+static bool is_nonzero(const Expr *expr)
 {
-    return ir_binary(arena, OP_NE, ir_clone_expr(arena, expr), ir_int(arena, expr->type, value));
+    if (expr->kind == EXPR_SELECT)
+        return ir_equal(expr->arg[0], expr->arg[1]) && is_nonzero(expr->arg[2]);
+    return expr->kind == EXPR_INT && expr->integer != 0;
 }
 
+/* Divides by 1 for 0, and in longs, as INT_MIN / -1 traps too. */
 static Expr *guard_divisor(Expr *expr, void *data)
 {
     Arena *arena = data;
     const Type *type = expr->type;
     if ((expr->op != OP_DIV && expr->op != OP_REM) ||
-        (!type_is_integer(type) && type->kind != TYPE_WIDE) ||
-        (expr->arg[1]->kind == EXPR_INT && !ir_is_int(expr->arg[1], 0)))
+        (!type_is_integer(type) && type->kind != TYPE_WIDE) || is_nonzero(expr->arg[1]))
         return expr;
-    Expr *is_safe = differs(arena, expr->arg[1], 0);
-    if (type->kind == TYPE_INT && type->is_signed)
-        is_safe = ir_binary(
-            arena, OP_LOGICAL_AND, is_safe,
-            ir_binary(arena, OP_LOGICAL_OR, differs(arena, expr->arg[1], -1),
-                      differs(arena, expr->arg[0], type->size == 8 ? INT64_MIN : INT32_MIN)));
-    expr->arg[1] = ir_select(arena, is_safe, expr->arg[1], ir_int(arena, type, 1));
-    return expr;
+    const Type *wide = type_equal(type, &type_int) ? &type_long : type;
+    Expr *divisor = ir_cast(arena, wide, expr->arg[1]);
+    divisor = ir_select(arena, ir_clone_expr(arena, divisor), divisor, ir_int(arena, wide, 1));
+    return ir_cast(arena, type,
+                   ir_binary(arena, expr->op, ir_cast(arena, wide, expr->arg[0]), divisor));
 }
 
 Expr *ir_speculative(Arena *arena, const Expr *expr)

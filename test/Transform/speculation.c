@@ -36,6 +36,13 @@ static void overflowing_quotient(int dividend, int divisor)
     show(y, sizeof y);
 }
 
+static void chained_quotients(int n, int d)
+{
+    for (int i = 0; i < n / d / d / d / d / d / d / d / d; i += d / d / d / d) // splits
+        count[i + n / d / d / d / d % n] += i;
+    show(count, sizeof count);
+}
+
 static void never_assigned(int last)
 {
     double sum;
@@ -55,5 +62,6 @@ int main(void)
         x[i] = i ? -1.0 - i % 7 : 4;
     followers();
     overflowing_quotient(INT_MIN, -1);
+    chained_quotients(1000, 1);
     never_assigned(5);
 }
