@@ -40,11 +40,15 @@ static const char support[] =
     "#ifdef __clang__\n"
     "#define PARCC_AVX512 __attribute__((__target__(PARCC_AVX512_SETS), "
     "__min_vector_width__(512)))\n"
+    "#define PARCC_KERNEL\n"
     "#define PARCC_AUTOVECTORIZE\n"
     "#define PARCC_AS_WRITTEN\n"
     "#else\n"
     "#define PARCC_AVX512 __attribute__((__target__(PARCC_AVX512_SETS "
     "\",prefer-vector-width=512\")))\n"
+    /* gcc 12 can take an address that it rewrote for a null one, and then drop calls to the kernel.
+     */
+    "#define PARCC_KERNEL __attribute__((__noipa__))\n"
     "#define PARCC_AUTOVECTORIZE \\\n"
     "    __attribute__((__optimize__(\"fp-contract=off\", \"tree-vectorize\", "
     "\"vect-cost-model=dynamic\")))\n"
@@ -111,7 +115,7 @@ static void print_dispatch(Arena *arena, Printer *printer, const Function *kerne
 
 void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const Licence *licence)
 {
-    Stmt *body = vectorize_prepare(arena, kernel->body);
+    Stmt *body = vectorize_prepare(arena, kernel->body, licence);
     Vectorized variants[LEVELS] = {vectorize(arena, body, NULL, licence)};
     bool is_fragile = may_be_fused(arena, body), gains = false;
 
@@ -121,7 +125,7 @@ void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const 
     }
     if (!gains) {
         print_function(printer, variant_of(arena, kernel, NULL, variants[0].body),
-                       is_fragile ? "PARCC_AS_WRITTEN" : "");
+                       is_fragile ? "PARCC_KERNEL PARCC_AS_WRITTEN" : "PARCC_KERNEL");
         return;
     }
     for (int level = 0; level < LEVELS; level++) {
@@ -129,7 +133,7 @@ void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const 
         print_line(printer, "#if PARCC_HAS_LEVEL(%d)", level);
         print_function(printer,
                        variant_of(arena, kernel, levels[level].suffix, variants[level].body),
-                       arena_printf(arena, "%s%s", levels[level].attribute,
+                       arena_printf(arena, "PARCC_KERNEL %s%s", levels[level].attribute,
                                     automatic ? "PARCC_AUTOVECTORIZE" : "PARCC_AS_WRITTEN"));
         print_line(printer, "#endif");
     }

@@ -12,6 +12,8 @@ void kernel_print_support(Printer *printer);
  * for the processor it is called on. `kernel` is in normal form, but for initialized declarations
  * and calls to the runtime.
  *
+ * `licence->reassociate` applies to the sums that its outermost loop carries.
+ *
  * An independent loop may set a pointer to `parcc_own(address, start, bytes, keep)`, which is
  * `address`. It says that each iteration uses the `bytes` from `address + start` as scratch of its
  * own, and that what the last one leaves there matters if `keep` is 1. */

@@ -124,7 +124,9 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
         return;
     Function *kernel = piece_function(outline, &code->kernel);
     mirror_translate(arena, kernel->body, outline->offset);
-    kernel_print(arena, printer, kernel, outline->licence);
+    Licence licence = *outline->licence;
+    licence.reassociate = step->fixed_chunks; /* otherwise the original loop might run instead */
+    kernel_print(arena, printer, kernel, &licence);
     if (step->merge) {
         VarList changed = changed_members(outline, code->merge.body);
         VarList inner = ir_declared_vars(arena, code->fused.body);

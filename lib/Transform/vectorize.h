@@ -13,7 +13,7 @@ typedef struct Isa {
 
 /* A copy of a kernel's body with the same effect, made easier for any instruction set: invariant
  * memory is kept in scalars, and boundary cases are split from the interior of loops. */
-Stmt *vectorize_prepare(Arena *arena, const Stmt *body);
+Stmt *vectorize_prepare(Arena *arena, const Stmt *body, const Licence *licence);
 
 typedef struct Vectorized {
     Stmt *body;
@@ -21,7 +21,8 @@ typedef struct Vectorized {
     bool leaves_some; /* a loop remains that the C compiler may well vectorize */
 } Vectorized;
 
-/* Rewrites a copy of a prepared body; without an `isa`, only to unroll short loops. The result uses the macros in `vectorize_macros`. */
+/* Rewrites a copy of a prepared body; without an `isa`, only to unroll short loops. The result uses
+ * the macros in `vectorize_macros`. */
 Vectorized vectorize(Arena *arena, const Stmt *body, const Isa *isa, const Licence *licence);
 
 extern const char vectorize_macros[];

@@ -18,7 +18,7 @@ static int clamp(int x, int last)
 static void blur(int width, int channels, int out_channels, int radius)
 {
     for (int y = 0; y < H; y++)
-        // CHECK-DAG: long flat
+        // CHECK-DAG: long {{flat}}
         // CHECK-DAG: line [[@LINE+1]], {{[0-9]+}} lanes
         for (int x = 0; x < width; x++)
             for (int c = 0; c < channels; c++) {
@@ -46,7 +46,7 @@ static void wrap(int n)
 
 static void threshold(int n, int weight)
 {
-    // CHECK-DAG: long threshold
+    // CHECK-DAG: long {{threshold}}
     for (int x = 0; x < n; x++)
         if (weight <= x && u[x - weight] + 3 > u[x])
             v[x] = u[x - weight] + 3;

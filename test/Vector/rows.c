@@ -47,7 +47,7 @@ static void shared_scratch(int m, int n, double *scratch)
 
 static void distances(int m, int n)
 {
-    // CHECK-DAG: packing
+    // CHECK-DAG: /* {{packing}} */
     for (int p = 0; p < m; p++) {
         double best = 1e300;
         for (int q = 0; q < m; q++) {

@@ -4,7 +4,7 @@
  *     for (; i < n; i++) *append(8) = e;   =>   next = append(8 * (n - i));
  *                                               for (; i < n; i++) { *next = e; next += 8; }
  */
-#include "Dependence/induction.h"
+
 #include "Dependence/table.h"
 #include "Transform/vectorize/scalar.h"
 
@@ -64,17 +64,14 @@ static Stmt *reserve(Arena *arena, Stmt *loop, Expr *trips, Access *note)
 /* The number of iterations of block[index], or NULL. */
 static Expr *exact_trips(Arena *arena, const Stmt *block, size_t index)
 {
-    Stmt *loop = block->list.at[index];
-    ScalarList inductions = induction_variables(arena, loop);
-    Count count = induction_count(arena, loop, &inductions);
+    Expr *trips = trips_exact(arena, block->list.at[index]);
     int64_t known = trips_constant(arena, block, index);
 
     if (known >= 0)
         return ir_long(arena, known);
-    if (!count.trips || count.may_wrap || count.requirements.count > 0)
+    if (!trips)
         return NULL;
-    return ir_binary(arena, OP_MAX, trips_on_entry(arena, block, index, count.trips),
-                     ir_long(arena, 0));
+    return ir_binary(arena, OP_MAX, trips_on_entry(arena, block, index, trips), ir_long(arena, 0));
 }
 
 static void reserve_in(Arena *arena, Stmt *block, Access *note)

@@ -22,15 +22,6 @@ static Stmt *vectorized(const Planner *p, const Stmt *loop, int64_t known_trips)
     return code;
 }
 
-static bool has_inner_loop(Arena *arena, Stmt *loop)
-{
-    StmtList stmts = ir_stmts_in(arena, loop->body);
-    FOR_EACH (stmt, stmts)
-        if (stmt->kind == STMT_LOOP)
-            return true;
-    return false;
-}
-
 /* An innermost loop that C compilers can vectorize without regrouping anything. */
 static bool suits_compiler(Arena *arena, Stmt *loop)
 {
@@ -44,7 +35,7 @@ static bool suits_compiler(Arena *arena, Stmt *loop)
         if (scalar.role == SCALAR_CARRIED ||
             (scalar.role != SCALAR_PRIVATE && scalar.var->type->kind == TYPE_FLOAT))
             return false;
-    return !has_inner_loop(arena, loop) && !ir_early_exit(arena, loop) &&
+    return !trips_has_inner_loop(arena, loop) && !ir_early_exit(arena, loop) &&
            cost_trips(loop) >= SHORT_TRIPS;
 }
 
@@ -62,7 +53,7 @@ static void plan_block(const Planner *p, Stmt *block);
 static Stmt *plan_loop(const Planner *p, Stmt *loop, int64_t known_trips)
 {
     bool is_short = known_trips >= 0 && known_trips < SHORT_TRIPS && loop->vectors == 0 &&
-                    !has_inner_loop(p->arena, loop);
+                    !trips_has_inner_loop(p->arena, loop);
     Stmt *code = p->isa && loop->independent && !is_short ? vectorized(p, loop, known_trips) : NULL;
     Vectorized before = *p->result;
 
@@ -162,7 +153,7 @@ static void promote(Arena *arena, Stmt *body)
     scope_narrow(arena, body);
 }
 
-Stmt *vectorize_prepare(Arena *arena, const Stmt *body)
+Stmt *vectorize_prepare(Arena *arena, const Stmt *body, const Licence *licence)
 {
     Stmt *copy = ir_clone(arena, body);
 
@@ -172,6 +163,8 @@ Stmt *vectorize_prepare(Arena *arena, const Stmt *body)
     ir_walk(copy, propagate_in_loop, arena);
     cost_note_trips(arena, copy);
     logs_reserve(arena, copy);
+    if (licence->reassociate)
+        regroup_sums(arena, copy);
     structure_merge_stores(arena, copy);
     promote(arena, copy);
     reshape(arena, copy);

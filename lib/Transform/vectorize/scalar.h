@@ -29,6 +29,9 @@ typedef struct Counter {
 
 /* trips.c: the counter of a loop like `for (; var < end; var++)`; `var` is NULL for any other. */
 Counter trips_counter(Arena *arena, Stmt *loop);
+/* How often its condition lets it run, negative for never; NULL unless that is sure. */
+Expr *trips_exact(Arena *arena, Stmt *loop);
+bool trips_has_inner_loop(Arena *arena, Stmt *loop);
 /* Withdraws the loops in code that seldom runs from vectorization. */
 void trips_keep_scalar(Arena *arena, Stmt *stmt);
 /* The value that `var` has on reaching block[index], if the block says. */
@@ -62,6 +65,9 @@ void promote_repeats(Arena *arena, Stmt *block);
 /* logs.c */
 void logs_reserve(Arena *arena, Stmt *block);
 bool logs_is_append(const Expr *expr);
+
+/* regroup.c: for the floating sums that the outermost loops of `body` carry. */
+void regroup_sums(Arena *arena, Stmt *body);
 
 /* interior.c: returns the loop over the interior, or NULL if `loop` has no edges. */
 Stmt *interior_split(Arena *arena, Stmt *loop);

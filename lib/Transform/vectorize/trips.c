@@ -35,6 +35,22 @@ void trips_keep_scalar(Arena *arena, Stmt *stmt)
     }
 }
 
+bool trips_has_inner_loop(Arena *arena, Stmt *loop)
+{
+    StmtList stmts = ir_stmts_in(arena, loop->body);
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind == STMT_LOOP)
+            return true;
+    return false;
+}
+
+Expr *trips_exact(Arena *arena, Stmt *loop)
+{
+    ScalarList inductions = induction_variables(arena, loop);
+    Count count = induction_count(arena, loop, &inductions);
+    return count.may_wrap || count.requirements.count > 0 ? NULL : count.trips;
+}
+
 Expr *trips_start(Arena *arena, const Stmt *block, size_t index, const Var *var)
 {
     VarList changed = {0};

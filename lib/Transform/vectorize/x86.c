@@ -436,10 +436,22 @@ static Expr *function_call(Lowering *l, const Expr *call, const Type *type, Slic
                    type, operand, ir_int(l->arena, &type_int, mode));
 }
 
+static Expr *operation(Lowering *l, const Expr *wide, const Type *type, Slice slice)
+{
+    Expr *first = lower_slice(l, wide->arg[0], slice);
+    if (wide->kind == EXPR_UNARY)
+        return ir_operation(l->arena, wide->op, type, first, NULL);
+    Expr *second = lower_slice(l, wide->arg[1], slice);
+    if (wide->kind == EXPR_SELECT)
+        return selection(l, first, second, lower_slice(l, wide->arg[2], slice));
+    if (wide->op == OP_MIN || wide->op == OP_MAX)
+        return extremum(l, wide->op, first, second);
+    return ir_operation(l->arena, wide->op, type, first, second);
+}
+
 static Expr *lower_slice(Lowering *l, const Expr *wide, Slice slice)
 {
     const Type *type = type_vector(l->arena, wide->type->base, slice.count);
-    Expr *args[3] = {NULL};
 
     switch (wide->kind) {
     case EXPR_VAR:
@@ -451,14 +463,8 @@ static Expr *lower_slice(Lowering *l, const Expr *wide, Slice slice)
     case EXPR_CALL:
         return function_call(l, wide, type, slice);
     default:
-        for (size_t i = 0; i < wide->arity; i++)
-            args[i] = lower_slice(l, wide->arg[i], slice);
+        return operation(l, wide, type, slice);
     }
-    if (wide->kind == EXPR_SELECT)
-        return selection(l, args[0], args[1], args[2]);
-    if (wide->op == OP_MIN || wide->op == OP_MAX)
-        return extremum(l, wide->op, args[0], args[1]);
-    return ir_operation(l->arena, wide->op, type, args[0], args[1]);
 }
 
 static Expr *lower_node(Expr *expr, void *data)
