@@ -74,6 +74,19 @@ Expr *induction_after(Arena *arena, const Scalar *induction, Expr *start, Expr *
     return value;
 }
 
+/* Counts are in longs, so an unsigned long that starts at i - 2 would seem to be below i + 2. */
+static bool may_start_huge(Run *run, const Stmt *loop, const ScalarList *inductions)
+{
+    FOR_EACH (induction, *inductions) {
+        const Expr *start = *slot(run, induction.var);
+        if (induction.var->type->kind == TYPE_INT && !ir_widens(induction.var->type, &type_long) &&
+            ir_mentions(loop->expr, induction.var) &&
+            (!start || start->kind != EXPR_INT || start->integer < 0))
+            return true;
+    }
+    return false;
+}
+
 static void run_inner_loop(Run *run, Stmt *loop)
 {
     Arena *arena = run->arena;
@@ -82,7 +95,8 @@ static void run_inner_loop(Run *run, Stmt *loop)
     Count count = induction_count(arena, loop, &inductions);
 
     forget(run, loop);
-    if (!count.trips || count.may_wrap || count.requirements.count || ir_early_exit(arena, loop))
+    if (!count.trips || count.may_wrap || count.requirements.count || ir_early_exit(arena, loop) ||
+        may_start_huge(&before, loop, &inductions))
         return;
     FOR_EACH (induction, inductions) {
         Expr *trips = ir_binary(arena, OP_MAX, count.trips, ir_long(arena, 0));

@@ -53,6 +53,16 @@ static void negative_offsets(size_t n)
     }
 }
 
+static void windows(void)
+{
+    size_t k = 0;
+    for (size_t i = 0; i < 200; i++) {
+        for (size_t j = i * i - 2; j < i * i + 2; j++)
+            k++;
+        a[k + i] += 1;
+    }
+}
+
 static void broken_cycle(void)
 {
     for (int i = 0; i < 400; i++) {
@@ -78,5 +88,6 @@ int main(void)
     negative_offsets(1000);
     fill(a + 1000, 1000);
     broken_cycle();
+    windows();
     show(a, sizeof a);
 }
