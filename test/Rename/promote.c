@@ -7,7 +7,7 @@ static void run(int n)
 {
     // CHECK: [[#@LINE+1]]:5: remark: split: scalar replacement of a; {{.*}}ordered replay
     for (int k = 0; k < n; k++) // splits
-        a[n] -= b[k] / (2 + a[n - 1 - k]);
+        a[n] -= b[k] * a[n - 1 - k];
     show();
     // CHECK: [[#@LINE+1]]:5: remark: sequential
     for (int k = 0; k < n; k++) // stays
