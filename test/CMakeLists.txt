@@ -38,6 +38,6 @@ foreach(list ${unit_lists})
 endforeach()
 
 add_differential_tests(traps test/Programs/Inputs/traps)
-add_differential_tests(apps test/Programs/Inputs/apps --embed-runtime)
+add_differential_tests(apps test/Programs/Inputs/apps --embed-runtime --split)
 add_differential_tests(programs benchmarks/programs)
 add_differential_tests(livermore benchmarks/livermore --ranks 1,2,3,4,7)

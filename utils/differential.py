@@ -2,9 +2,10 @@
 """Check that a translated program prints and returns what the sequential one does.
 
 Comments in the program add to the check:
-  // small: ARGS   at the start of a line: its arguments
-  // splits        at the end of a loop's first line: that loop must run on several ranks
-  // stays         likewise: it must not
+  // small: ARGS        on a line of its own: the program's arguments
+  // expect: parallel   likewise: some loop must run on several ranks
+  // splits             at the end of a loop's first line: that loop must run on several ranks
+  // stays              likewise: it must not
 NAME.in beside NAME.c is its standard input. The common output is printed, for FileCheck.
 """
 
@@ -35,7 +36,7 @@ def check_splits(options: argparse.Namespace, split: set[int]) -> None:
         raise Failure(f"no split at lines {sorted(missing)}; split: {sorted(split)}")
     if unwanted := split if options.no_split else marked_lines(options.source, "stays") & split:
         raise Failure(f"split at lines {sorted(unwanted)}")
-    if options.split and not split:
+    if not split and (options.split or header(options.source, "expect") == ["parallel"]):
         raise Failure("no loop split")
 
 

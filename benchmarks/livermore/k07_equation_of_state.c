@@ -1,5 +1,6 @@
 // Livermore kernel 7: equation of state fragment.
 // small: 995 3
+// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)

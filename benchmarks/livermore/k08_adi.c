@@ -1,5 +1,6 @@
 // Livermore kernel 8: alternating-direction implicit integration.
 // small: 100 3
+// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // Livermore kernel 9: integrate predictors.
 // small: 101 3
+// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // Livermore kernel 10: difference predictors.
 // small: 101 3
+// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)

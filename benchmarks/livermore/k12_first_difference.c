@@ -1,5 +1,6 @@
 // Livermore kernel 12: first difference.
 // small: 1000 3
+// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // Livermore kernel 13: two-dimensional particle in cell.
 // small: 257 3
+// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // Livermore kernel 15: casual Fortran, a development version.
 // small: 101 3
+// expect: parallel
 #include "livermore.h"
 
 #include <math.h>

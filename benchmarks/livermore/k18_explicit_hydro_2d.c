@@ -1,5 +1,6 @@
 // Livermore kernel 18: two-dimensional explicit hydrodynamics fragment.
 // small: 100 3
+// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)

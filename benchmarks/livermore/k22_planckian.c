@@ -1,5 +1,6 @@
 // Livermore kernel 22: Planckian distribution.
 // small: 101 3
+// expect: parallel
 #include "livermore.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
 // The 0/1 knapsack problem by dynamic programming, keeping two rows of the table.
 // small: 17 211
+// expect: parallel
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 // Molecular dynamics of a Lennard-Jones fluid: velocity Verlet with neighbour lists from cells.
 // small: 5 12
+// expect: parallel
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 // Conway's game of life on a torus.
 // small: 29 7
+// expect: parallel
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 // Classification by the k nearest neighbours, with a confusion matrix.
 // small: 150 37
+// expect: parallel
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 // Trains a multilayer perceptron on a synthetic regression by minibatch gradient descent.
 // small: 21 3
+// expect: parallel
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

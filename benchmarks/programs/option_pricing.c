@@ -1,5 +1,6 @@
 // Monte Carlo price of an Asian option with a knock-out barrier. Each path has its own seed.
 // small: 301
+// expect: parallel
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>

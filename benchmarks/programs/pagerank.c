@@ -1,5 +1,6 @@
 // PageRank by power iteration over each page's list of incoming links.
 // small: 203 6
+// expect: parallel
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

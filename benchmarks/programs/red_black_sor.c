@@ -1,5 +1,6 @@
 // Poisson's equation by red-black over-relaxation, on matrices indexed from 1.
 // small: 23 9
+// expect: parallel
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 // Acoustic waves in layered rock: fourth order in space, three rotating time levels.
 // small: 19 9
+// expect: parallel
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

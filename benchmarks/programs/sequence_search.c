@@ -1,5 +1,6 @@
 // Smith-Waterman search of a protein database, with affine gaps and two reused score rows.
 // small: 23 40
+// expect: parallel
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 // A dam break in a closed basin: finite volumes with Rusanov fluxes and an adaptive time step.
 // small: 21 6
+// expect: parallel
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

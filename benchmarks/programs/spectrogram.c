@@ -1,5 +1,6 @@
 // Welch's power spectrum and the peak of each frame, by a batch of radix-2 FFTs.
 // small: 13 64
+// expect: parallel
 #include <complex.h>
 #include <math.h>
 #include <stdio.h>
