@@ -244,6 +244,7 @@ static void enter_loop(Walk *walk, Loop *loop, State entry)
     Expr *stop = NULL;
 
     loop->end = find_end(walk, loop, entry, top);
+    stmt->counted = loop->end != NULL;
     if (!loop->end || loop->exits_early) {
         loop->trips = symbol_new(walk->table, SYMBOL_OPAQUE, loop->parent, "trips", &type_long);
         stop = ir_binary(arena, OP_ADD, loop->first, ir_var(arena, loop->trips->var));

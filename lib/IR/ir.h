@@ -258,7 +258,8 @@ struct Stmt {
 
     /* Loops. */
     const SourceLoop *source; /* NULL if generated */
-    bool tests_last;          /* do ... while */
+    bool counted;     /* the table has shown that no unsigned long in the condition is negative */
+    bool tests_last;  /* do ... while */
     bool independent; /* iterations share no memory that one writes; says nothing of scalars */
     int vectors; /* if positive: vectorize with so many vectors at a time; if negative: never */
 };

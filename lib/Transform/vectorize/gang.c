@@ -31,7 +31,7 @@ static bool count_trips(Gang *gang, Stmt *loop, const ScalarList *scalars)
     Arena *arena = gang->arena;
     Count count = induction_count(arena, loop, scalars);
 
-    if (!count.trips || count.may_wrap)
+    if (!count.trips || count.may_wrap || !trips_fit_long(arena, loop))
         return false;
     gang->trips = count.trips;
     FOR_EACH (requirement, count.requirements)

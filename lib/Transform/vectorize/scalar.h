@@ -38,6 +38,8 @@ void trips_keep_scalar(Arena *arena, Stmt *stmt);
 Expr *trips_start(Arena *arena, const Stmt *block, size_t index, const Var *var);
 /* Puts those values into `expr`, for the variables that the loop block[index] assigns. */
 Expr *trips_on_entry(Arena *arena, const Stmt *block, size_t index, Expr *expr);
+/* Whether the values that the loop compares are the same as longs. */
+bool trips_fit_long(Arena *arena, const Stmt *loop);
 /* How often the condition of the loop block[index] lets it run, or -1 if that is no constant. */
 int64_t trips_constant(Arena *arena, const Stmt *block, size_t index);
 /* Unrolls short constant loops completely. Returns whether there were any. */

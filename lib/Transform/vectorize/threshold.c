@@ -8,6 +8,16 @@
 
 enum { SIZE_LIMIT = 200 };
 
+/* A long may well be LONG_MIN or LONG_MAX, for no threshold at all. */
+static bool may_overflow(Poly bound)
+{
+    FOR_EACH (term, bound)
+        FOR_EACH (factor, term.factors)
+            if (factor->type->size == type_long.size && (bound.count > 1 || term.coefficient != 1))
+                return true;
+    return false;
+}
+
 /* If `test` is false up to some value of the counter and true from there on, or the reverse,
  * returns that value and sets `below` to what it is before. */
 static Expr *threshold_of(Arena *arena, Stmt *loop, Var *counter, Expr *test, bool *below)
@@ -23,9 +33,9 @@ static Expr *threshold_of(Arena *arena, Stmt *loop, Var *counter, Expr *test, bo
     for (int64_t slope = -1; slope <= 1; slope += 2) {
         /* The test is `counter op bound`. */
         Op op = slope > 0 ? test->op : ir_swapped(test->op);
-        Expr *bound = poly_expr(
-            arena, poly_add(arena, poly_atom(arena, ir_var(arena, counter)), -slope, difference));
-        if (ir_mentions_any(bound, &assigned) || structure_may_trap(bound))
+        Poly rest = poly_add(arena, poly_atom(arena, ir_var(arena, counter)), -slope, difference);
+        Expr *bound = poly_expr(arena, rest);
+        if (ir_mentions_any(bound, &assigned) || structure_may_trap(bound) || may_overflow(rest))
             continue;
         *below = op == OP_LT || op == OP_LE;
         return op == OP_LT || op == OP_GE
@@ -57,6 +67,8 @@ static void cut(Arena *arena, Stmt *loop, Counter counter, const Expr *test, Exp
     decide(arena, second, test, !below);
     first->expr = ir_binary(arena, OP_LT, ir_cast(arena, &type_long, ir_var(arena, counter.var)),
                             ir_var(arena, end));
+    threshold =
+        ir_binary(arena, OP_MAX, threshold, ir_cast(arena, &type_long, ir_var(arena, counter.var)));
     ir_append(arena, block, ir_decl(arena, end, ir_binary(arena, OP_MIN, counter.end, threshold)));
     ir_append(arena, block, first);
     ir_append(arena, block, second);

@@ -5,11 +5,21 @@
 
 enum { UNROLLED_TRIPS_LIMIT = 32, UNROLLED_SIZE_LIMIT = 900 };
 
+bool trips_fit_long(Arena *arena, const Stmt *loop)
+{
+    ExprList parts = ir_subexprs(arena, loop->expr);
+    FOR_EACH (part, parts)
+        if (!loop->counted && part->type->kind == TYPE_INT && !ir_widens(part->type, &type_long))
+            return false;
+    return true;
+}
+
 Counter trips_counter(Arena *arena, Stmt *loop)
 {
     const Expr *test = loop->expr;
 
-    if (!test || (test->op != OP_LT && test->op != OP_LE) || loop->tests_last || !loop->other)
+    if (!test || (test->op != OP_LT && test->op != OP_LE) || loop->tests_last || !loop->other ||
+        !trips_fit_long(arena, loop))
         return (Counter){0};
     const Expr *counter = ir_without_widening(test->arg[0]);
     ScalarList inductions = induction_variables(arena, loop);
@@ -48,7 +58,9 @@ Expr *trips_exact(Arena *arena, Stmt *loop)
 {
     ScalarList inductions = induction_variables(arena, loop);
     Count count = induction_count(arena, loop, &inductions);
-    return count.may_wrap || count.requirements.count > 0 ? NULL : count.trips;
+    return count.may_wrap || count.requirements.count > 0 || !trips_fit_long(arena, loop)
+               ? NULL
+               : count.trips;
 }
 
 Expr *trips_start(Arena *arena, const Stmt *block, size_t index, const Var *var)
@@ -91,7 +103,7 @@ int64_t trips_constant(Arena *arena, const Stmt *block, size_t index)
     Count count = induction_count(arena, loop, &inductions);
     int64_t trips;
 
-    if (!count.trips || count.may_wrap)
+    if (!count.trips || count.may_wrap || !trips_fit_long(arena, loop))
         return -1;
     FOR_EACH (requirement, count.requirements)
         if (!ir_is_int(trips_on_entry(arena, block, index, requirement), 1))
