@@ -247,7 +247,8 @@ static void add_atom(Model *model, const Draft *draft)
     add_scalars(model, atom);
 }
 
-/* The last failure decides errno, unless every failure is the same: sqrt knows only EDOM. */
+/* Allocations stay where they are. So do libm calls, since the last failure decides errno, unless
+ * every failure is the same: sqrt knows only EDOM. */
 static bool may_reorder_calls(const Model *model)
 {
     ExprList exprs = ir_exprs_in(model->arena, model->table->nest->body);

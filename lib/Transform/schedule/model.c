@@ -37,13 +37,6 @@ __isl_keep isl_map *model_own_map(Model *model, __isl_take isl_map *map)
     return map;
 }
 
-__isl_give isl_id *model_new_id(Model *model, const char *name, void *user)
-{
-    isl_id *id = isl_id_alloc(model->table->isl, name, user);
-    PUSH(model->arena, model->ids, id);
-    return isl_id_copy(id);
-}
-
 Symbol *model_new_counter(Model *model, const char *name)
 {
     return table_parameter(model->table, ir_temporary(model->arena, name, &type_long));
@@ -82,8 +75,10 @@ Atom *atom_new(Model *model, Loop *loop, Stmt *body, __isl_take isl_set *domain)
     Atom *atom = NEW(model->arena, Atom, .depth = loop ? loop->depth + 1 : 0, .body = body);
     for (; loop; loop = loop->parent)
         atom->loops[loop->depth] = loop;
-    atom->id = model_new_id(model, arena_printf(model->arena, "A%zu", model->ids.count), atom);
-    atom->domain = model_own_set(model, isl_set_set_tuple_id(domain, atom->id));
+    atom->id =
+        isl_id_alloc(model->table->isl, arena_printf(model->arena, "A%zu", model->ids.count), atom);
+    PUSH(model->arena, model->ids, atom->id);
+    atom->domain = model_own_set(model, isl_set_set_tuple_id(domain, isl_id_copy(atom->id)));
     return atom;
 }
 

@@ -89,7 +89,6 @@ void model_free(Model *model);
 bool model_failed(const Model *model);
 __isl_keep isl_set *model_own_set(Model *model, __isl_take isl_set *set);
 __isl_keep isl_map *model_own_map(Model *model, __isl_take isl_map *map);
-__isl_give isl_id *model_new_id(Model *model, const char *name, void *user);
 Symbol *model_new_counter(Model *model, const char *name);
 
 Atom *atom_new(Model *model, Loop *loop, Stmt *body, __isl_take isl_set *domain);
