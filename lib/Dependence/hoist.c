@@ -255,6 +255,8 @@ static void hoist_real_bound(Table *table, Stmt *loop)
     Expr *exact = ir_long(arena, INT64_C(1) << (type->size == type_double.size ? 52 : 23));
     Expr *fits = ir_binary(arena, OP_LOGICAL_AND, ir_binary(arena, OP_GE, value, ir_long(arena, 0)),
                            ir_binary(arena, OP_LE, value, exact));
+    /* Unlike the other comparisons, this one raises no flag on a NaN. */
+    fits = ir_binary(arena, OP_LOGICAL_AND, ir_binary(arena, OP_EQ, value, value), fits);
     Expr *whole = ir_cast(arena, &type_long, IR_CALL(arena, rounding, value));
     Expr *bound = hoisted(
         table, ir_clone_expr(arena, ir_select(arena, fits, whole, ir_long(arena, 0))), "bound");

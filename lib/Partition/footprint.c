@@ -271,13 +271,20 @@ static bool is_conditional(const Access *access, const Loop *loop)
     return conditional;
 }
 
+/* A store to a long double leaves its last six bytes as they were. */
+static bool has_padding(const Type *type)
+{
+    type = type->kind == TYPE_COMPLEX ? type->base : type;
+    return type->kind == TYPE_FLOAT && type->size > type_double.size;
+}
+
 static void add_use(Arena *arena, UseList *uses, const Access *access, const Loop *loop, int mode,
                     __isl_take isl_set *elements)
 {
     mode |= access->is_write ? PARCC_WRITE : PARCC_READ;
     if (!access->exact || is_conditional(access, loop))
         mode = (mode | PARCC_LOOSE) & ~PARCC_FULL;
-    if (!access->is_write || access->partial)
+    if (!access->is_write || access->partial || has_padding(access->expr->type))
         mode &= ~PARCC_FULL;
     FOR_EACH (use, *uses)
         if (use.mode == mode) {

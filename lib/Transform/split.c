@@ -124,6 +124,8 @@ static bool may_fault(const Planner *planner, Expr *value)
     FOR_EACH (part, parts)
         if (ir_calls(part, BUILTIN_NONE) ||
             (ir_calls(part, BUILTIN_MATH) && !planner->licence->reorder_errno) ||
+            (part->type->kind == TYPE_FLOAT && part->arity > 0 && !ir_is_memory(part) &&
+             !planner->licence->speculate_fenv) ||
             (part->kind == EXPR_INDEX && ir_loads(part->arg[1])) ||
             ((part->op == OP_DIV || part->op == OP_REM) && part->type->kind != TYPE_FLOAT &&
              part->arg[1]->kind != EXPR_INT))
