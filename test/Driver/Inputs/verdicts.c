@@ -12,6 +12,6 @@ int main(void)
     for (int i = 1; i < 1000; i++)
         b[i] = b[i - 1] + 1;
     for (int i = 0; i < 1000; i += 500)
-        printf("%g\n", b[i]);
+        b[i] += getchar();
     return 0;
 }
