@@ -116,12 +116,18 @@ int64_t trips_constant(Arena *arena, const Stmt *block, size_t index)
 static bool is_small(Arena *arena, Stmt *loop, int64_t trips)
 {
     StmtList inside = ir_stmts_in(arena, loop->body);
+    ExprList nodes = ir_exprs_in(arena, loop->body);
+
     FOR_EACH (stmt, inside)
         if (stmt->kind == STMT_LOOP || stmt->ordered)
             return false;
+    /* Given constant arguments, the compiler would compute the call, and round better than libm. */
+    FOR_EACH (node, nodes)
+        if (ir_calls(node, BUILTIN_MATH) &&
+            !g_str_has_prefix(node->function->name, "__builtin_sqrt"))
+            return false;
     return trips >= 0 && trips <= UNROLLED_TRIPS_LIMIT && !loop->ordered && loop->vectors >= 0 &&
-           (size_t)trips * ir_exprs_in(arena, loop->body).count <= UNROLLED_SIZE_LIMIT &&
-           !ir_jumps_out(arena, loop->body);
+           (size_t)trips * nodes.count <= UNROLLED_SIZE_LIMIT && !ir_jumps_out(arena, loop->body);
 }
 
 /* The steps stay: splitting webs and propagating turn the counters into constants. */
