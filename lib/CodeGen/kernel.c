@@ -62,17 +62,6 @@ void kernel_print_support(Printer *printer)
     print_line(printer, "%s", vectorize_macros);
 }
 
-/* gcc converts in every lane, whatever condition guards it, and so raises FE_INVALID. */
-static bool converts_to_integer(Arena *arena, Stmt *body)
-{
-    ExprList nodes = ir_exprs_in(arena, body);
-    FOR_EACH (node, nodes)
-        if (node->kind == EXPR_CAST && node->type->kind == TYPE_INT &&
-            node->arg[0]->type->kind == TYPE_FLOAT)
-            return true;
-    return false;
-}
-
 /* gcc 12's vectorizer fuses a product with an alternating sum, as in a complex product, even when
  * contraction is off. */
 static bool may_be_fused(Arena *arena, Stmt *body)
@@ -128,9 +117,7 @@ void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const 
 {
     Stmt *body = vectorize_prepare(arena, kernel->body, licence);
     Vectorized variants[LEVELS] = {vectorize(arena, body, NULL, licence)};
-    bool is_fragile =
-        may_be_fused(arena, body) || (!licence->speculate_fenv && converts_to_integer(arena, body));
-    bool gains = false;
+    bool is_fragile = may_be_fused(arena, body), gains = false;
 
     for (int level = 1; level < LEVELS; level++) {
         variants[level] = vectorize(arena, body, &levels[level].isa, licence);

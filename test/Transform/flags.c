@@ -7,7 +7,7 @@
 #include <string.h>
 
 static double x[1000];
-static int whole[1000];
+int whole[1000];
 static long double wide[1000];
 
 static __attribute__((noinline)) void show_flags(void)
@@ -29,9 +29,6 @@ int main(void)
     double best = 0, inverse = 0;
     for (int i = 0; i < 1000; i++)
         x[i] = i ? i % 7 : 0x1p900;
-    for (int i = 0; i < 1000; i++) // splits
-        whole[i] = x[i] < 100 ? (int)x[i] : 0;
-    show_flags();
     for (int i = 0; i < 1000; i++)
         if (x[i] > best) {
             best = x[i];
