@@ -221,7 +221,7 @@ static void remote_supply(struct remote_site *site, const parcc_spans *needed)
     parcc_spans_copy(&site->from_home, needed);
     parcc_spans_subtract(&site->from_home, &site->valid);
     PARCC_EACH_SITE (owner, 1) {
-        if (owner == site || owner->owned.count == 0 || site->from_home.count == 0)
+        if (owner == site || !parcc_spans_near(&owner->owned, &site->from_home))
             continue;
         parcc_spans_copy(&part, &site->from_home);
         parcc_spans_intersect(&part, &owner->owned);
@@ -254,6 +254,13 @@ static void remote_send_from_home(void)
     }
 }
 
+/* Most pairs of sites are far apart in memory. */
+static void remote_drop(parcc_spans *copies, const parcc_spans *written)
+{
+    if (parcc_spans_near(copies, written))
+        parcc_spans_subtract(copies, written);
+}
+
 /* Records the exchange and the writes that will follow it. A box that one site may write can
  * overlap one that another surely writes, so ownership is settled last. */
 static void remote_update_directory(void)
@@ -264,9 +271,9 @@ static void remote_update_directory(void)
         PARCC_EACH_SITE (writer, 0) {
             if (writer == site)
                 continue;
-            parcc_spans_subtract(&site->valid, &writer->access.partial);
-            parcc_spans_subtract(&site->valid, &writer->access.full);
-            parcc_spans_subtract(&site->owned, &writer->access.full);
+            remote_drop(&site->valid, &writer->access.partial);
+            remote_drop(&site->valid, &writer->access.full);
+            remote_drop(&site->owned, &writer->access.full);
         }
         parcc_spans_unite(&site->valid, &site->access.full);
         parcc_spans_unite(&site->owned, &site->access.full);

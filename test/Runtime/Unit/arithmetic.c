@@ -92,6 +92,11 @@ static void test_spans(void)
     long operation = draw(3);
     draw_set(&a, in_a);
     draw_set(&b, in_b);
+    struct parcc_range hull = PARCC_NO_RANGE;
+    for (long i = 0; i < b.count; i++)
+        parcc_range_widen(&hull, b.items[i]);
+    CHECK(parcc_spans_near(&a, &b) ==
+          (b.count > 0 && memchr(in_a + hull.begin, true, hull.end - hull.begin)));
     (void (*[])(parcc_spans *, const parcc_spans *)){parcc_spans_unite, parcc_spans_intersect,
                                                      parcc_spans_subtract}[operation](&a, &b);
     paint(&a, 0, got);
