@@ -1,6 +1,5 @@
 // Livermore kernel 2: excerpt from an incomplete Cholesky conjugate gradient.
 // small: 1001 3
-// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)

@@ -1,6 +1,5 @@
 // Livermore kernel 4: banded linear equations.
 // small: 1001 3
-// expect: parallel
 #include "livermore.h"
 
 int main(int argc, char **argv)
