@@ -179,14 +179,20 @@ static bool can_be_empty(Table *table, const Loop *loop, __isl_take isl_set *set
     return is_empty || escape;
 }
 
+/* Most arrays are updated in place, which the first access gives away. `j ? t[j - 1] : 0` does not.
+ */
+static bool is_read_at_once(const Access *first)
+{
+    return !first->is_write && first->statement->exact &&
+           isl_set_is_subset(first->statement->loop->domain, first->domain) == isl_bool_true;
+}
+
 bool coverage_allows_copies(Table *table, const Loop *loop, const Array *array, bool is_live,
                             ExprList *conditions)
 {
     Analysis analysis = {.table = table,
                          .accesses = dependence_accesses(table->arena, loop, array)};
-    /* Most arrays are updated in place, which the first access gives away. */
-    if (analysis.accesses.count == 0 ||
-        (!analysis.accesses.at[0]->is_write && analysis.accesses.at[0]->statement->exact))
+    if (analysis.accesses.count == 0 || is_read_at_once(analysis.accesses.at[0]))
         return false;
 
     analysis.space =

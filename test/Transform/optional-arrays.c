@@ -32,6 +32,15 @@ static void read_by_the_increment(void)
             pair[j] = x[i + j];
 }
 
+static void running(double *scratch, int m)
+{
+    for (int i = 0; i < 1000; i++) { // splits
+        for (int j = 0; j < m; j++)
+            scratch[j] = (j ? scratch[j - 1] * 0.5 : 0) + x[i + j];
+        out[i] += scratch[m - 1];
+    }
+}
+
 int main(void)
 {
     static long counts[16];
@@ -44,6 +53,7 @@ int main(void)
     counted(NULL, 16);
     buffered(scratch);
     buffered(NULL);
+    running(scratch, 4);
     read_by_the_increment();
     show(out, sizeof out);
     show(counts, sizeof counts);
