@@ -50,6 +50,7 @@ static void print_descriptor(Globals *globals, Outline *outline)
     const char *extents = has_inexact_access(outline->table) ? globals_extents(globals) : "0";
     const char *flags[] = {calls_libm(arena, outline->table->nest, outline) ? "PARCC_LIBM" : NULL,
                            region->improved ? "PARCC_IMPROVED" : NULL,
+                           outline->is_vectorized ? "PARCC_VECTORIZED" : NULL,
                            region->across_nodes ? "PARCC_SPREAD" : NULL,
                            region->required ? "PARCC_REQUIRED" : NULL};
 

@@ -113,7 +113,7 @@ static void print_dispatch(Arena *arena, Printer *printer, const Function *kerne
     print_line(printer, "%s", "");
 }
 
-void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const Licence *licence)
+bool kernel_print(Arena *arena, Printer *printer, const Function *kernel, const Licence *licence)
 {
     Stmt *body = vectorize_prepare(arena, kernel->body, licence);
     Vectorized variants[LEVELS] = {vectorize(arena, body, NULL, licence)};
@@ -126,7 +126,7 @@ void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const 
     if (!gains) {
         print_function(printer, variant_of(arena, kernel, NULL, variants[0].body),
                        is_fragile ? "PARCC_KERNEL PARCC_AS_WRITTEN" : "PARCC_KERNEL");
-        return;
+        return false;
     }
     for (int level = 0; level < LEVELS; level++) {
         bool automatic = variants[level].leaves_some && !is_fragile;
@@ -138,4 +138,5 @@ void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const 
         print_line(printer, "#endif");
     }
     print_dispatch(arena, printer, kernel);
+    return variants[LEVELS - 1].loops > 0;
 }

@@ -16,7 +16,8 @@ void kernel_print_support(Printer *printer);
  *
  * An independent loop may set a pointer to `parcc_own(address, start, bytes, keep)`, which is
  * `address`. It says that each iteration uses the `bytes` from `address + start` as scratch of its
- * own, and that what the last one leaves there matters if `keep` is 1. */
-void kernel_print(Arena *arena, Printer *printer, const Function *kernel, const Licence *licence);
+ * own, and that what the last one leaves there matters if `keep` is 1.
+ * Returns whether it vectorized a loop. */
+bool kernel_print(Arena *arena, Printer *printer, const Function *kernel, const Licence *licence);
 
 #endif

@@ -126,7 +126,8 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     mirror_translate(arena, kernel->body, outline->offset);
     Licence licence = *outline->licence;
     licence.reassociate = step->fixed_chunks; /* otherwise the original loop might run instead */
-    kernel_print(arena, printer, kernel, &licence);
+    if (kernel_print(arena, printer, kernel, &licence) && !step->ordered)
+        outline->is_vectorized = true;
     if (step->merge) {
         VarList changed = changed_members(outline, code->merge.body);
         VarList inner = ir_declared_vars(arena, code->fused.body);

@@ -28,6 +28,7 @@ typedef struct Outline {
     const char *name;
     Context context;
     Var *offset;
+    bool is_vectorized; /* known once the pieces are printed */
     Piece guard;
     Stmt *body;
     VEC(StepCode) steps;

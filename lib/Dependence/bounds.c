@@ -158,7 +158,8 @@ Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)
     isl_basic_set *phase = phase_of(set);
     isl_basic_set *hull = isl_basic_set_copy(set);
     if (isl_basic_set_dim(phase, isl_dim_div) > 0)
-        hull = isl_basic_set_gist(hull, isl_basic_set_copy(phase));
+        hull =
+            isl_basic_set_gist(isl_basic_set_remove_unknown_divs(hull), isl_basic_set_copy(phase));
     hull = isl_basic_set_remove_divs(hull);
     isl_basic_set *where = isl_basic_set_intersect(isl_basic_set_copy(hull), phase);
     where = isl_basic_set_remove_dims(where, isl_dim_set, 0, rank);

@@ -85,7 +85,8 @@ enum {
     PARCC_IMPROVED = 8,  /* region: faster than the original even on one rank */
     PARCC_REQUIRED = 16, /* region: its result differs from the original's, so cost has no say */
     PARCC_ORDERED = 32,  /* step: the log grows with the number of iterations */
-    PARCC_SPREAD = 64    /* region: only keeps data on other nodes; the original has regions too */
+    PARCC_SPREAD = 64,   /* region: only keeps data on other nodes; the original has regions too */
+    PARCC_VECTORIZED = 128 /* region: likely to beat the original even on one rank */
 };
 
 struct parcc_region {

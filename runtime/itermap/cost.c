@@ -5,6 +5,10 @@
 #include "itermap/crew.h"
 #include "itermap/remote.h"
 
+/* Only enough to try a vectorized region first: the compiler may have vectorized the original too.
+ */
+#define COST_SCALAR_PENALTY 1.1
+
 /* In nanoseconds. */
 #define COST_OPERATION 0.25
 #define COST_IMPROVED_OPERATION 0.05
@@ -147,6 +151,9 @@ PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc
     if (!(demand->flags & PARCC_REQUIRED))
         predicted[PARCC_ORIGINAL] = cost_original_rate(model, demand->flags);
     predicted[PARCC_NODE] = (fixed + cost_on_node(model, demand)) / demand->work;
+    if ((demand->flags & PARCC_VECTORIZED) && predicted[PARCC_ORIGINAL] > 0 &&
+        parcc_vector_level() > 0)
+        predicted[PARCC_ORIGINAL] *= COST_SCALAR_PENALTY;
     if (demand->portable && parcc_remote_sites() > 1)
         cluster = cost_on_cluster(model, demand);
     if (cluster >= 0)

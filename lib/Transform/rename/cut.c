@@ -12,6 +12,7 @@
 #include <isl/space.h>
 
 enum {
+    MAX_SIZE = 16,
     MAX_CUTS = 3,
     TRANSFER_COST = 8, /* of fetching an element from another core's cache, in operations */
 };
@@ -41,6 +42,21 @@ static __isl_give isl_map *after_first_sink(__isl_take isl_map *dependences)
     return isl_map_coalesce(isl_map_intersect_domain(dependences, isl_set_apply(sinks, onwards)));
 }
 
+/* Beyond this, isl's time is out of all proportion to its count of operations. */
+static bool is_simple(__isl_keep isl_map *dependences)
+{
+    isl_basic_map_list *pieces = isl_map_get_basic_map_list(dependences);
+    int size = 0;
+    for (int i = 0; i < isl_basic_map_list_size(pieces); i++) {
+        isl_basic_map *piece = isl_basic_map_list_get_at(pieces, i);
+        int divisions = isl_basic_map_dim(piece, isl_dim_div);
+        size += 1 + divisions * divisions;
+        isl_basic_map_free(piece);
+    }
+    isl_basic_map_list_free(pieces);
+    return size <= MAX_SIZE;
+}
+
 /* None, unless a few cuts remove every dependence. */
 static ExprList find_cuts(Rewrite *r)
 {
@@ -48,10 +64,13 @@ static ExprList find_cuts(Rewrite *r)
     ExprList cuts = {0};
     size_t count = 0;
 
-    for (; count < MAX_CUTS && dependence_exists(remaining[count]); count++)
+    for (; count < MAX_CUTS && is_simple(remaining[count]) && dependence_exists(remaining[count]);
+         count++)
         remaining[count + 1] = after_first_sink(isl_map_copy(remaining[count]));
     /* Where iterations pair off, as in a mirror image, ranks swap all of their data. */
-    r->toll = isl_map_is_bijective(remaining[0]) != isl_bool_false ? TRANSFER_COST : 0;
+    r->toll = !is_simple(remaining[0]) || isl_map_is_bijective(remaining[0]) != isl_bool_false
+                  ? TRANSFER_COST
+                  : 0;
     bool suffice = !dependence_exists(remaining[count]);
     for (size_t i = 0; i < count && suffice; i++) {
         PUSH(r->arena, cuts, lower_bound(r->table, isl_map_range(isl_map_copy(remaining[i]))));
