@@ -2,7 +2,8 @@
 #include "Dependence/induction.h"
 #include "Dependence/walk.h"
 
-enum { DEPTH_LIMIT = 12 };
+/* isl's time is exponential in the divisions of a set, which its count of operations misses. */
+enum { DEPTH_LIMIT = 12, DIVISION_LIMIT = 4 };
 
 /* The value on entering the loop of `expr`, which is about variables. */
 static Expr *on_entry(Walk *walk, const Expr *expr)
@@ -307,13 +308,27 @@ static void record_recurrences(Walk *walk, Loop *loop, const State states[3])
     }
 }
 
+/* In the piece that has most. */
+static int count_divisions(__isl_keep isl_set *set)
+{
+    isl_basic_set_list *pieces = isl_set_get_basic_set_list(set);
+    int most = 0;
+    for (int i = 0; i < isl_basic_set_list_size(pieces); i++) {
+        isl_basic_set *piece = isl_basic_set_list_get_at(pieces, i);
+        most = MAX(most, isl_basic_set_dim(piece, isl_dim_div));
+        isl_basic_set_free(piece);
+    }
+    isl_basic_set_list_free(pieces);
+    return most;
+}
+
 void walk_loop(Walk *walk, Stmt *stmt)
 {
     size_t since = walk->jumps.count;
     Loop *loop = begin_loop(walk, stmt);
     State entry = walk->state;
 
-    if (loop->depth >= DEPTH_LIMIT) {
+    if (loop->depth >= DEPTH_LIMIT || count_divisions(entry.domain) > DIVISION_LIMIT) {
         refuse(walk->refusal, REASON_LIMIT, stmt->location, "nesting");
         return;
     }
