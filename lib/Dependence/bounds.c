@@ -149,7 +149,8 @@ static __isl_give isl_basic_set *phase_of(__isl_keep isl_basic_set *set)
     int rank = isl_basic_set_dim(set, isl_dim_set);
     isl_basic_set *phase = isl_basic_set_remove_unknown_divs(isl_basic_set_copy(set));
     phase = isl_basic_set_remove_divs_involving_dims(phase, isl_dim_set, 0, rank);
-    return isl_basic_set_drop_constraints_involving_dims(phase, isl_dim_set, 0, rank);
+    phase = isl_basic_set_drop_constraints_involving_dims(phase, isl_dim_set, 0, rank);
+    return isl_basic_set_remove_unknown_divs(phase);
 }
 
 Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)

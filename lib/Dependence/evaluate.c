@@ -155,12 +155,14 @@ static Expr *load_pointer(Walk *walk, Expr *lvalue, Expr *place)
     }
     for (int truth = 0; truth < 2; truth++) {
         walk->state.domain = walk_where(walk, select->arg[0], truth);
-        arms[truth] = load_pointer(walk, lvalue, with_origin(walk, place, select, select->arg[2 - truth]));
+        arms[truth] =
+            load_pointer(walk, lvalue, with_origin(walk, place, select, select->arg[2 - truth]));
         isl_set_free(walk->state.domain);
         walk->state.domain = domain;
     }
     lvalue->read = NULL;
-    return ir_expr(walk->arena, EXPR_SELECT, lvalue->type, 3, (Expr *[]){select->arg[0], arms[1], arms[0]});
+    return ir_expr(walk->arena, EXPR_SELECT, lvalue->type, 3,
+                   (Expr *[]){select->arg[0], arms[1], arms[0]});
 }
 
 static Expr *load(Walk *walk, Expr *lvalue)

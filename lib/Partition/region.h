@@ -20,8 +20,8 @@ typedef struct Region {
     Expr *grain;  /* what one step takes off rank 0, in terms of invariants alone */
 
     bool across_nodes; /* of no use to a job that fits in one */
-    bool improved; /* faster than the original even on one rank */
-    bool required; /* regroups floating-point operations, so it must run whatever the cost */
+    bool improved;     /* faster than the original even on one rank */
+    bool required;     /* regroups floating-point operations, so it must run whatever the cost */
 } Region;
 
 #endif

@@ -1,5 +1,5 @@
-/* A region around a sequential loop has one guard for all its iterations, and leaves data on the ranks
- * that use it from one step to the next. */
+/* A region around a sequential loop has one guard for all its iterations, and leaves data on the
+ * ranks that use it from one step to the next. */
 #ifndef PARCC_TRANSFORM_ENCLOSE_H
 #define PARCC_TRANSFORM_ENCLOSE_H
 
