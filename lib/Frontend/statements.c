@@ -160,6 +160,7 @@ static void loop(Parser *parser, CXCursor cursor, const CursorList *children, St
     size_t outer_scope = parser->scope.count;
 
     stmt->source = parse_source_loop(parser, cursor);
+    stmt->preceding = block->list.count > 1 ? block->list.at[block->list.count - 2] : NULL;
     stmt->tests_last = cursor.kind == CXCursor_DoStmt;
     if (cursor.kind == CXCursor_ForStmt)
         for_header(parser, cursor, children, stmt);

@@ -258,9 +258,10 @@ struct Stmt {
 
     /* Loops. */
     const SourceLoop *source; /* NULL if generated */
-    bool counted;     /* the table has shown that no unsigned long in the condition is negative */
-    bool tests_last;  /* do ... while */
-    bool independent; /* iterations share no memory that one writes; says nothing of scalars */
+    bool counted; /* the table has shown that no unsigned long in the condition is negative */
+    const Stmt *preceding; /* in source form, the statement just before it in its block */
+    bool tests_last;       /* do ... while */
+    bool independent;      /* iterations share no memory that one writes; says nothing of scalars */
     int vectors; /* if positive: vectorize with so many vectors at a time; if negative: never */
 };
 

@@ -36,6 +36,14 @@ static int counts_down(int i, int step)
     return i;
 }
 
+static void appends(long first, long last)
+{
+    long at = last;
+    // CHECK: :[[@LINE+1]]:5: remark: split: independent iterations{{$}}
+    for (long k = first; k < last; k++) // splits
+        b[at++] = b[k] + 1;
+}
+
 static void doubling(void)
 {
     // CHECK: :[[@LINE+1]]:5: remark: sequential: 'i < 2000' does not give a trip count {{.*}} [uncounted]
@@ -51,6 +59,7 @@ int main(void)
     printf("%ld\n", walking(b + 999, a, 901));
     printf("%d\n", counts_down(1999, 7));
     printf("%d\n", counts_down(5, 7));
+    appends(3, 900);
     doubling();
     show(b, sizeof b);
 }

@@ -154,6 +154,38 @@ static void finish_nest(Lower *l)
     check_local_addresses(arena, l->job);
 }
 
+static bool is_plain_integer(const Var *var)
+{
+    return var->storage == STORAGE_AUTO && !var->escapes && var->type->kind == TYPE_INT;
+}
+
+/* `i = last - 1; for (k = first; k < last; k++) x[++i] = ...` has subscripts that are related only
+ * if the nest knows where i starts. Making that assignment a second time changes nothing. */
+static void repeat_start(Lower *l, const Stmt *loop)
+{
+    const Stmt *before = loop->preceding;
+    Expr *value = before ? before->expr : NULL;
+    Var *var = value && before->kind == STMT_DECL ? before->var : NULL;
+
+    if (value && before->kind == STMT_EXPR && value->kind == EXPR_ASSIGN && value->op == OP_NONE &&
+        value->arg[0]->kind == EXPR_VAR) {
+        var = value->arg[0]->var;
+        value = value->arg[1];
+    }
+    if (!var || !is_plain_integer(var))
+        return;
+    VarList written = tree_written(l->arena, loop);
+    ExprList nodes = ir_subexprs(l->arena, value);
+    FOR_EACH (node, nodes)
+        if (node->kind == EXPR_VAR
+                ? node->var == var || !is_plain_integer(node->var) ||
+                      !ir_stmt_mentions(loop, node->var)
+                : node->kind != EXPR_INT && node->kind != EXPR_BINARY && node->kind != EXPR_CAST)
+            return;
+    if (vars_contain(&written, var))
+        lower_emit(l, ir_set(l->arena, var, lower_full(l, value, true)));
+}
+
 Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal)
 {
     Job job = {.unit = unit, .source = loop, .nest.body = ir_block(arena)};
@@ -163,6 +195,7 @@ Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *ref
     if (loop->source->function->returns_twice)
         refuse(&job.refusal, REASON_UNSUPPORTED, loop->location,
                "a function with setjmp or a computed goto");
+    repeat_start(&l, loop);
     lower_stmt(&l, loop);
     g_hash_table_unref(frame.bindings);
     if (!lower_failed(&l))
