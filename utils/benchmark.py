@@ -39,6 +39,7 @@ class Entry:
     name: str
     launchers: dict[str, Callable[[], Run]]
     techniques: list[str]
+    reference: Callable[[], Run]
 
 
 @dataclass
@@ -85,7 +86,14 @@ def build(options: argparse.Namespace, source: Path, folder: Path) -> Entry:
     verdicts = parcc.report(source, [], folder / "parcc.c")
     layout = Layout(options.ranks, options.transport, forced=False)
     launchers["parcc"] = partial(layout.launch, [parcc.compile(folder / "parcc.c", flags)])
-    return Entry(source.stem, launchers, sorted({t for v in verdicts for t in v.techniques}))
+    plain = compile_c("gcc", source, ["-O2", "-ffp-contract=off"], folder / "reference")
+    techniques = sorted({t for v in verdicts for t in v.techniques})
+    return Entry(source.stem, launchers, techniques, partial(run, [plain]))
+
+
+def is_right(got: Run, tuned: Run, entry: Entry) -> bool:
+    """gcc 12 fuses complex products under -march=native, so plain -O2 has the last word."""
+    return got == tuned or got == entry.reference()
 
 
 def measure(entry: Entry, rounds: int) -> Result:
@@ -93,7 +101,7 @@ def measure(entry: Entry, rounds: int) -> Result:
     for _ in range(rounds):
         runs = {name: launch() for name, launch in entry.launchers.items()}
         for name, this in runs.items():
-            if this.status != 0 or (name == "parcc" and this != runs["gcc"]):
+            if this.status != 0 or (name == "parcc" and not is_right(this, runs["gcc"], entry)):
                 raise Failure(f"{name} ended with status {this.status}, or with other output")
             if this != runs["gcc"]:
                 result.inexact.add(name)

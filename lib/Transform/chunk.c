@@ -17,6 +17,9 @@
 
 #include <isl/id.h>
 
+/* An iteration's log is held whole, so this bounds the replayed work of one. */
+enum { LOG_LIMIT = 1 << 23 };
+
 static const Type const_char = {.kind = TYPE_INT, .size = 1, .align = 1, .name = "const char"};
 
 static Expr *append_to_log(Chunk *chunk, Expr *bytes)
@@ -269,6 +272,13 @@ static void add_costs(const Split *split, Region *region)
     region->serial =
         ir_binary(arena, OP_ADD, region->serial, replay_work(split, table->nest->body));
     region->required |= split->regroups;
+    if (split->replay.units.count > 0 && !split->regroups) {
+        Expr *logged =
+            work_average(table, split->loop, replay_work(split, split->loop->stmt->body));
+        if (logged->kind != EXPR_INT || logged->integer > LOG_LIMIT)
+            PUSH(arena, table->conditions,
+                 ir_binary(arena, OP_LE, logged, ir_long(arena, LOG_LIMIT)));
+    }
     FOR_EACH (condition, split->conditions)
         PUSH(arena, table->conditions, condition);
 }

@@ -243,6 +243,15 @@ static bool find_computation(Stmt *stmt, void *data)
     return true;
 }
 
+/* An inner loop that computes from an ordered array is a time step's sweep. Replaying it would log
+ * little but subscripts, where splitting it gains. */
+static bool is_swept(const Split *split, const Access *access)
+{
+    const Stmt *stmt = access->statement->stmt;
+    return !access->is_write && access->statement->loop != split->loop &&
+           (scalars_update_op(stmt) == OP_NONE || !ir_equal(stmt->target, access->expr));
+}
+
 static Closure begin(const Split *split, Replay *replay)
 {
     Arena *arena = split->table->arena;
@@ -274,8 +283,8 @@ bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayLis
     FOR_EACH (scalar, split->loop->scalars)
         if (scalar.role == SCALAR_INDUCTION && vars_contain(&replay->scalars, scalar.var))
             return false;
-    FOR_EACH (array, replay->arrays)
-        if (array->is_local)
+    FOR_EACH (access, replay->accesses)
+        if (access->array->is_local || is_swept(split, access))
             return false;
     FOR_EACH (unit, replay->units)
         if (!can_wait(&closure, licence, unit))

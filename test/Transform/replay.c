@@ -7,6 +7,16 @@
 
 static double x[701], y[701], cells[13];
 
+static int grid[2][200];
+
+static void sweeps(int n, int steps)
+{
+    // CHECK: :[[@LINE+1]]:5: remark: in order:
+    for (int t = 0; t < steps; t++)
+        for (int i = 0; i < n; i++) // splits
+            grid[1 - t % 2][i] = grid[t % 2][(i * 7 / n + i + 1) % n] + grid[t % 2][(i * 5 % n + 3) % n] % 9 + i;
+}
+
 int main(void)
 {
     double sum = 0.1;
@@ -45,5 +55,7 @@ int main(void)
     for (int i = 0; i < 701; i++) // splits
         sum = sum * 0.5 + sin(x[i]) * exp(x[i] / 1000);
     printf("%a\n", sum);
+    sweeps(200, 5);
+    show(grid, sizeof grid);
     show(cells, sizeof cells);
 }

@@ -179,7 +179,7 @@ static void transform(const Pipeline *pipeline, Candidate *candidate, Loop *loop
         return;
     if (splits) {
         candidate->region = assemble_splits(candidate->table, (SplitList){split, 1, 1});
-        candidate->is_plain = !split->weak;
+        candidate->is_plain = !split->weak && split->replay.units.count == 0;
     }
 }
 
