@@ -324,7 +324,8 @@ static bool plan_order(Planner *planner)
         planner->conflicting = (ArrayList){0};
         return (planner->carried.count == 0 && !planner->prints) || plan_order(planner);
     }
-    if (!all_exact && may_form_groups(planner) &&
+    /* Inspecting a time loop would take longer than running it, to find one group. */
+    if (!all_exact && may_form_groups(planner) && !splits_better_inside(planner) &&
         inspector_is_possible(split, planner->conflicting)) {
         split->replay = (Replay){0};
         split->inspected = planner->conflicting;
