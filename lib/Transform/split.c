@@ -305,12 +305,29 @@ static bool only_accumulates(const Planner *planner)
     return true;
 }
 
+/* Whether a look at run time might find no conflict. Not if the affine accesses alone have one, as
+ * a time loop's do. */
+static bool is_in_doubt(const Planner *planner)
+{
+    const Split *split = planner->split;
+    bool doubtful = planner->conflicting.count > 0;
+
+    FOR_EACH (array, planner->conflicting) {
+        AccessList accesses = dependence_accesses(planner->arena, split->loop, array), affine = {0};
+        FOR_EACH (access, accesses)
+            if (access->exact && !table_has_opaque(access->domain))
+                PUSH(planner->arena, affine, access);
+        isl_map *carried = dependence_among(split->table, split->loop, affine);
+        doubtful &= !dependence_exists(carried);
+        isl_map_free(carried);
+    }
+    return doubtful;
+}
+
 static bool plan_order(Planner *planner)
 {
     Split *split = planner->split;
-    bool all_exact = true;
-    FOR_EACH (array, planner->conflicting)
-        all_exact &= is_exact(planner, array);
+    bool doubtful = is_in_doubt(planner);
 
     bool replays = replay_plan(split, planner->licence, planner->carried, planner->conflicting);
     double share = work_guess(replay_work(split, split->loop->stmt)) /
@@ -318,14 +335,14 @@ static bool plan_order(Planner *planner)
     if (replays && share < SMALL_SHARE)
         return true;
     split->weak = true;
-    if (!all_exact && ranges_are_measurable(split, planner->conflicting)) {
+    if (doubtful && ranges_are_measurable(split, planner->conflicting)) {
         split->replay = (Replay){0};
         split->measured = planner->conflicting;
         planner->conflicting = (ArrayList){0};
         return (planner->carried.count == 0 && !planner->prints) || plan_order(planner);
     }
     /* Inspecting a time loop would take longer than running it, to find one group. */
-    if (!all_exact && may_form_groups(planner) && !splits_better_inside(planner) &&
+    if (doubtful && may_form_groups(planner) && !splits_better_inside(planner) &&
         inspector_is_possible(split, planner->conflicting)) {
         split->replay = (Replay){0};
         split->inspected = planner->conflicting;
