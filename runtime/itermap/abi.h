@@ -48,10 +48,16 @@ void parcc_clip(const void *base, long plane, struct parcc_dim *dim);
 /* Copies `size` bytes, or zeros if they are not mapped: a load that the program may never make. */
 void parcc_peek(void *to, const void *from, long size);
 
-/* A guard that reads memory only through parcc_peek may begin by naming each value that it takes
- * from the context, and do nothing more if parcc_unchanged then says that it would pass again. */
+/* A footprint may begin by naming each value that it takes from the context, and do nothing more if
+ * parcc_unchanged then says that the runtime knows the rest. A guard that does so reads memory only
+ * through parcc_peek; a step's footprint reads only memory that its region never writes. */
 void parcc_depends(struct parcc_footprint *footprint, long value);
 int parcc_unchanged(struct parcc_footprint *footprint);
+
+/* Where parcc_exact says that it is worth the time, a step's footprint may follow indirect
+ * subscripts, and name the bytes that are read in place of a box or object around them. */
+int parcc_exact(struct parcc_footprint *footprint);
+void parcc_reads(struct parcc_footprint *footprint, const void *address, long size);
 
 typedef void parcc_footprint_fn(const void *context, long first, long end,
                                 struct parcc_footprint *footprint);
@@ -86,7 +92,9 @@ enum {
     PARCC_REQUIRED = 16, /* region: its result differs from the original's, so cost has no say */
     PARCC_ORDERED = 32,  /* step: the log grows with the number of iterations */
     PARCC_SPREAD = 64,   /* region: only keeps data on other nodes; the original has regions too */
-    PARCC_VECTORIZED = 128 /* region: likely to beat the original even on one rank */
+    PARCC_VECTORIZED = 128, /* region: likely to beat the original even on one rank */
+    PARCC_SLIDING =
+        256 /* step: its bounds move from call to call, but iteration i keeps its data */
 };
 
 struct parcc_region {
@@ -112,6 +120,11 @@ struct parcc_step {
     void *state;
     /* May be null. Does what the kernel and then the merge would, without a log, on rank 0. */
     void (*fused)(void *context, long first, long end);
+    /* If not 0, a second dimension is parallel too, and this is 1 + the offset in the context of
+     * two longs: its first index and its end. Kernel and footprint keep within whatever part of
+     * that range a copy of the context gives them. Such a step has no merge, period or inspector.
+     */
+    long across;
 };
 
 /* Regions with less work than this are not worth a call. Work is counted in operations. */

@@ -77,7 +77,7 @@ PARCC_SHARED void parcc_access_add(struct parcc_access *access, parcc_footprint_
                                    const void *context, struct parcc_cursor cursor,
                                    enum parcc_boxes boxes)
 {
-    struct access_state state = {{NULL, access_take_box, NULL, 0, 0, 0}, access, boxes, ~0};
+    struct access_state state = {{.take_box = access_take_box}, access, boxes, ~0};
     struct parcc_run runs[ACCESS_MOST_RUNS], run, hull = {0, 0};
     long i, count = 0, iterations = 0;
     for (; function && parcc_cursor_next(&cursor, &run); count++) {

@@ -4,6 +4,7 @@
 
 #include "itermap/crew.h"
 #include "itermap/remote.h"
+#include "itermap/spread.h"
 
 /* Only enough to try a vectorized region first: the compiler may have vectorized the original too.
  */
@@ -17,8 +18,6 @@
 #define COST_GUEST 100.0
 #define COST_LONG_STEP 5e4
 #define COST_STAGED_BYTE 1.0
-#define COST_UNCACHED_BYTE 0.15 /* what the link's speed, measured in cache, leaves out */
-#define COST_FRESH_BYTE 1.0     /* the first touch of a mirror's page, which later calls share */
 
 PARCC_SHARED struct parcc_choice *parcc_cost_choice(struct parcc_model *model, double work)
 {
@@ -46,31 +45,26 @@ PARCC_SHARED double parcc_cost_rate(const struct parcc_model *model, int flags)
 }
 
 static struct {
-    int count, on_node;
+    int count;
     struct parcc_team teams[PARCC_WAYS];
 } cost_ladder;
 
-/* One rank, then up to three teams on this node and four across nodes, a factor of 4 apart. */
+/* One rank, then up to three teams on this node, a factor of 4 apart. */
 static void cost_build_ladder(void)
 {
-    int cores = parcc_crew_cores(), sites = parcc_remote_sites(), divisor;
+    int cores = parcc_crew_cores(), divisor;
     cost_ladder.teams[cost_ladder.count++] = (struct parcc_team){1, 1, 1};
     for (divisor = 16; divisor > 0; divisor /= 4)
         if (cores / divisor > 1)
             cost_ladder.teams[cost_ladder.count++] =
                 (struct parcc_team){cores / divisor, 1, cores / divisor};
-    cost_ladder.on_node = cost_ladder.count;
-    for (divisor = 64; divisor > 0; divisor /= 4)
-        if (sites / divisor > 1)
-            cost_ladder.teams[cost_ladder.count++] =
-                (struct parcc_team){cores, sites / divisor, parcc_remote_cores(sites / divisor)};
 }
 
-static int cost_teams(enum parcc_reach reach)
+static int cost_teams(void)
 {
     if (!cost_ladder.count)
         cost_build_ladder();
-    return reach == PARCC_CLUSTER ? cost_ladder.count : cost_ladder.on_node;
+    return cost_ladder.count;
 }
 
 PARCC_SHARED struct parcc_team parcc_cost_team(int way)
@@ -78,15 +72,14 @@ PARCC_SHARED struct parcc_team parcc_cost_team(int way)
     return cost_ladder.teams[way];
 }
 
-PARCC_SHARED struct parcc_team parcc_cost_widest_team(enum parcc_reach reach)
+PARCC_SHARED struct parcc_team parcc_cost_widest_team(void)
 {
-    return cost_ladder.teams[cost_teams(reach) - 1];
+    return cost_ladder.teams[cost_teams() - 1];
 }
 
 static double cost_latency(struct parcc_team team)
 {
-    return (team.members > 1 ? COST_FORK + COST_GUEST * team.members : 0) +
-           (team.sites > 1 ? parcc_remote_link().round_trip * team.sites : 0);
+    return team.members > 1 ? COST_FORK + COST_GUEST * team.members : 0;
 }
 
 /* Merging overlaps with computing, but only rank 0 can do it. */
@@ -111,35 +104,8 @@ static double cost_original_rate(const struct parcc_model *model, int flags)
 static double cost_on_node(const struct parcc_model *model, const struct parcc_demand *demand)
 {
     double alone = cost_on_team(model, demand, demand->work, (struct parcc_team){1, 1, 1});
-    double shared = cost_on_team(model, demand, demand->work, parcc_cost_widest_team(PARCC_NODE));
+    double shared = cost_on_team(model, demand, demand->work, parcc_cost_widest_team());
     return demand->portable ? PARCC_MIN(alone, shared) : alone;
-}
-
-/* The other nodes' share of the footprint moves once in a call. `calls` share the fresh pages. */
-static double cost_of_moving(const struct parcc_demand *demand, struct parcc_team team, long calls)
-{
-    double away = (double)demand->bytes * (1 - (double)team.members / team.ranks);
-    return away * (parcc_remote_link().byte + COST_UNCACHED_BYTE + COST_FRESH_BYTE / (double)calls);
-}
-
-/* Trying other nodes is dear, so it must be predicted to pay, and by a wide margin if the rate is
- * only a guess. A time loop leaves that to its steps, which will have measured theirs. */
-static double cost_on_cluster(const struct parcc_model *model, const struct parcc_demand *demand)
-{
-    struct parcc_team everyone = parcc_cost_widest_team(PARCC_CLUSTER);
-    double computing = cost_on_team(model, demand, demand->work, everyone);
-    double moving =
-        demand->flags & PARCC_SPREAD ? 0 : cost_of_moving(demand, everyone, model->plans);
-    double margin = parcc_cost_rate(model, demand->flags) / parcc_cost_rate(model, PARCC_IMPROVED);
-    return computing + margin * moving < cost_on_node(model, demand) ? computing + moving : -1;
-}
-
-/* The steps of a time loop share the first scatter in proportion to their work. */
-static void cost_add_scatter(const struct parcc_demand *demand, double *predicted)
-{
-    int way;
-    for (way = cost_ladder.on_node; way < cost_ladder.count && !parcc_remote_holding; way++)
-        predicted[way] += cost_of_moving(demand, parcc_cost_team(way), 1) / demand->work;
 }
 
 PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc_choice *choice,
@@ -155,25 +121,21 @@ PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc
         parcc_vector_level() > 0)
         predicted[PARCC_ORIGINAL] *= COST_SCALAR_PENALTY;
     if (demand->portable && parcc_remote_sites() > 1)
-        cluster = cost_on_cluster(model, demand);
+        cluster = parcc_spread_predict(model, demand, cost_on_node(model, demand));
     if (cluster >= 0)
         predicted[PARCC_CLUSTER] = (fixed + cluster) / demand->work;
     parcc_choice_open(choice, predicted, PARCC_LENGTH(predicted));
 }
 
 PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct parcc_choice *choice,
-                                       const struct parcc_demand *demand, enum parcc_reach reach,
-                                       double work, bool fused, double setup)
+                                       const struct parcc_demand *demand, double work, bool fused,
+                                       double setup)
 {
     double predicted[PARCC_WAYS];
-    int way, count = cost_teams(reach);
+    int way, count = cost_teams();
     for (way = 0; way < count; way++)
         predicted[way] =
             (cost_on_team(model, demand, work, parcc_cost_team(way)) + (way ? setup : 0)) / work;
-    if (reach == PARCC_CLUSTER)
-        choice->toll = cost_of_moving(demand, parcc_cost_widest_team(reach), 1);
-    if (reach == PARCC_CLUSTER && (demand->flags & PARCC_SPREAD))
-        cost_add_scatter(demand, predicted);
     if (fused)
         predicted[0] = cost_original_rate(model, 0);
     /* A long step that is its whole region is, on one rank, the original, which the region tries.
@@ -187,8 +149,10 @@ PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct p
 PARCC_SHARED double parcc_cost_break_even(const struct parcc_model *model)
 {
     struct parcc_team team;
-    if (cost_teams(PARCC_CLUSTER) == 1)
-        return 0;
+    if (cost_teams() == 1)
+        return parcc_remote_sites() > 1
+                   ? 2 * parcc_remote_link().round_trip / parcc_cost_rate(model, 0)
+                   : 0;
     team = parcc_cost_team(1);
     return cost_latency(team) / (parcc_cost_rate(model, 0) * (1 - 1.0 / team.ranks));
 }

@@ -53,12 +53,11 @@ struct parcc_team {
 
 /* The team that a way of a step's choice stands for. */
 struct parcc_team parcc_cost_team(int way);
-struct parcc_team parcc_cost_widest_team(enum parcc_reach reach);
+struct parcc_team parcc_cost_widest_team(void);
 /* Opens an epoch of a step's choice. One rank can run it `fused`; `setup` is time that any team but
  * the first would add. */
 void parcc_cost_plan_step(const struct parcc_model *model, struct parcc_choice *choice,
-                          const struct parcc_demand *demand, enum parcc_reach reach, double work,
-                          bool fused, double setup);
+                          const struct parcc_demand *demand, double work, bool fused, double setup);
 /* The work from which a second rank is predicted to pay, or 0 if there is none. */
 double parcc_cost_break_even(const struct parcc_model *model);
 

@@ -7,6 +7,7 @@
 
 static const struct parcc_extent *footprint_extents;
 static bool footprint_cut_loose;
+static struct parcc_buffer footprint_inputs;
 
 PARCC_SHARED void parcc_footprint_configure(const struct parcc_extent *extents, bool cut_loose)
 {
@@ -159,4 +160,29 @@ PARCC_SHARED void parcc_peek(void *to, const void *from, long size)
     else
         memset(to, 0, size);
     parcc_memo_note_peek(from, to, size);
+}
+
+PARCC_SHARED void parcc_depends(struct parcc_footprint *footprint, long value)
+{
+    if (footprint->knows)
+        parcc_buffer_add(&footprint_inputs, &value, sizeof value);
+}
+
+PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
+{
+    bool known = footprint->knows && footprint->knows(footprint, &footprint_inputs);
+    PARCC_BUFFER_CLEAR(footprint_inputs);
+    return known;
+}
+
+PARCC_SHARED int parcc_exact(struct parcc_footprint *footprint)
+{
+    return footprint->exact;
+}
+
+PARCC_SHARED void parcc_reads(struct parcc_footprint *footprint, const void *address, long size)
+{
+    struct parcc_range range = {(uintptr_t)address, (uintptr_t)address + size};
+    if (range.begin < range.end && range.end <= FOOTPRINT_TOP)
+        footprint->take_box(footprint, PARCC_READ | PARCC_SOLID, range, size, 0, NULL);
 }

@@ -17,6 +17,10 @@ struct parcc_footprint {
     /* Gets boxes that are not empty. `hull` runs from the first byte to the last. */
     void (*take_box)(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                      long size, int rank, const struct parcc_dim *dims);
+    /* Answers parcc_unchanged, given the values that the footprint depends on. May be null. */
+    bool (*knows)(struct parcc_footprint *footprint, const struct parcc_buffer *inputs);
+    bool exact; /* answers parcc_exact */
+
     const void *base; /* of the current piece */
     long plane;
     bool failed, saw_loose;

@@ -27,7 +27,6 @@ struct guard_state {
 
 static struct guard_cluster guard_clusters[GUARD_MOST_CLUSTERS];
 static parcc_spans guard_writes;
-static struct parcc_buffer guard_inputs;
 
 static void guard_absorb(struct guard_cluster *cluster, struct parcc_range touched,
                          struct parcc_range written, long size, int rank,
@@ -186,19 +185,11 @@ static bool guard_deceptive(const parcc_spans *ranges, int access)
     return false;
 }
 
-PARCC_SHARED void parcc_depends(struct parcc_footprint *footprint, long value)
-{
-    (void)footprint;
-    parcc_buffer_add(&guard_inputs, &value, sizeof value);
-}
-
-PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
+static bool guard_knows(struct parcc_footprint *footprint, const struct parcc_buffer *inputs)
 {
     struct guard_state *guard = (struct guard_state *)footprint;
-    if (footprint->take_box != guard_take_box)
-        return 0;
     if (guard->memo)
-        guard->remembered = parcc_memo_consult(guard->memo, &guard_inputs);
+        guard->remembered = parcc_memo_consult(guard->memo, inputs);
     guard->memo = NULL;
     return guard->remembered != NULL;
 }
@@ -206,7 +197,8 @@ PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
 static bool guard_test(struct guard_state *guard, const struct parcc_region *region,
                        const void *context)
 {
-    guard->footprint = (struct parcc_footprint){guard_end_piece, guard_take_box, NULL, 0, 0, 0};
+    guard->footprint = (struct parcc_footprint){
+        .take_piece = guard_end_piece, .take_box = guard_take_box, .knows = guard_knows};
     guard->clusters = 0;
     guard->reads->count = guard_writes.count = 0;
     if (region->footprint)
@@ -230,7 +222,6 @@ PARCC_SHARED bool parcc_guard(const struct parcc_region *region, const void *con
     guard.reads = touched;
     guard.memo = memo;
     guard.remembered = NULL;
-    PARCC_BUFFER_CLEAR(guard_inputs);
     parcc_footprint_configure(extents, false);
     passed = guard_test(&guard, region, context);
     if (guard.remembered) {

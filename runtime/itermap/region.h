@@ -4,10 +4,12 @@
 #define PARCC_ITERMAP_REGION_H
 
 #include "itermap/profile.h"
+#include "itermap/spread.h"
 
 struct parcc_visit {
     struct parcc_demand demand;
     enum parcc_reach reach;
+    struct parcc_spread spread;
     long busy, merging; /* time that all ranks spent in the steps that were timed */
     bool unsettled;     /* some step was short of a rank, or on trial */
     double timed_work;  /* of those steps */

@@ -1,0 +1,231 @@
+/* Builds a step's table, and forks and joins in one or more rounds. */
+#include "itermap/round.h"
+
+#include "itermap/crew.h"
+#include "itermap/region.h"
+#include "itermap/remote.h"
+#include "itermap/settings.h"
+#include "itermap/stage.h"
+
+#define ROUND_SHORTEST_CHUNK 8000.0 /* nanoseconds */
+
+enum {
+    ROUND_LOG = 128 << 10,  /* bytes for each rank: well within its cache */
+    ROUND_BULKY_LOG = 4096, /* bytes for each chunk */
+    ROUND_MOST_ROUNDS = 4096,
+    ROUND_CYCLES = 16 /* blocks for each site, when iterations are uneven */
+};
+
+static struct parcc_buffer round_log;
+static parcc_records round_records;
+static struct parcc_access round_access;
+
+static void round_merge(struct parcc_call *call)
+{
+    long began;
+    if (round_records.count == 0)
+        return;
+    began = parcc_os_nanoseconds();
+    parcc_records_merge(&round_records, call->step, call->context, call->assignment.task.fp,
+                        &call->outcome);
+    call->merging += parcc_os_nanoseconds() - began;
+}
+
+static bool round_stage_in(const struct parcc_call *call, const struct parcc_assignment *home)
+{
+    parcc_access_clear(&round_access);
+    parcc_access_add(&round_access, call->step->footprint, home->context,
+                     parcc_table_cursor(&home->task.table, home->list, home->task.units),
+                     PARCC_KERNEL_BOXES);
+    parcc_access_finish(&round_access);
+    return parcc_stage_in(&round_access);
+}
+
+/* Returns the size of the round's logs. */
+static long round_gather_records(int members)
+{
+    long size, total = PARCC_BUFFER_SIZE(round_log);
+    int guest;
+    parcc_records_add(&round_records, round_log.start, round_log.log.next);
+    for (guest = 1; guest < members; guest++, total += size) {
+        const char *log = parcc_crew_log(guest, &size);
+        parcc_records_add(&round_records, log, log + size);
+    }
+    return total;
+}
+
+/* The other ranks start on this round while rank 0 merges the last; if that makes it late, they
+ * take over its units. Returns the size of the logs that this round leaves to merge. */
+static long round_once(struct parcc_call *call, struct parcc_run units)
+{
+    struct parcc_assignment home = call->assignment;
+    struct parcc_outcome outcome = {0};
+    bool remote = call->team.sites > 1 || parcc_remote_holding;
+    bool staged = call->team.members > 1 && parcc_visit.demand.staged_bytes > 0;
+    int members = call->team.members, most = call->outcome.ranks;
+    long began = 0;
+    home.task.units = units;
+    if (remote) {
+        home.task.units = parcc_remote_fork(call->step, &home, call->team.sites);
+        began = parcc_os_nanoseconds();
+    }
+    if (staged && !(staged = round_stage_in(call, &home)))
+        members = 1;
+    parcc_crew_fork(&home, members);
+    round_merge(call);
+    PARCC_BUFFER_CLEAR(round_log);
+    call->own_busy += parcc_crew_join(&home, &round_log, &outcome);
+    if (staged)
+        parcc_stage_out();
+    if (remote)
+        parcc_remote_join(parcc_os_nanoseconds() - began, &round_log, &outcome);
+    parcc_outcome_add(&call->outcome, &outcome);
+    call->outcome.ranks = PARCC_MAX(most, outcome.ranks);
+    return call->step->merge ? round_gather_records(members) : 0;
+}
+
+/* How many units make a log that fits in cache, by the last round's. */
+static long round_size(const struct parcc_call *call, long last_size)
+{
+    const struct parcc_table *table = &call->assignment.task.table;
+    long fewest = PARCC_MAX(4L * call->team.ranks, table->units / ROUND_MOST_ROUNDS);
+    double unit_log = call->history->iteration_log * (double)table->grain, size;
+    if (!(call->step->flags & PARCC_ORDERED))
+        return table->units;
+    if (unit_log == 0)
+        return fewest;
+    size = ROUND_LOG / unit_log * call->team.ranks;
+    size = PARCC_MIN(size, last_size ? 16.0 * (double)last_size : (double)table->units);
+    return PARCC_MAX((long)size, fewest);
+}
+
+static void round_all(struct parcc_call *call)
+{
+    const struct parcc_table *table = &call->assignment.task.table;
+    struct parcc_run units = {0, 0};
+    long size = 0, logged;
+    while ((units.first = units.end) < table->units) {
+        size = round_size(call, size);
+        if (table->units - units.first < size + size / 2)
+            size = table->units - units.first;
+        units.end = units.first + size;
+        logged = round_once(call, units);
+        call->history->iteration_log = (double)logged / (double)(size * table->grain);
+        call->history->chunk_log = (double)logged / (double)PARCC_MAX(round_records.count, 1);
+    }
+    round_merge(call);
+}
+
+static void round_claim(parcc_footprint_fn *footprint, const void *context,
+                        struct parcc_run iterations)
+{
+    parcc_access_clear(&round_access);
+    parcc_access_add(&round_access, footprint, context,
+                     PARCC_ONE_RUN(iterations.first, iterations.end), PARCC_ALL_BOXES);
+    parcc_access_finish(&round_access);
+    if (parcc_remote_holding)
+        parcc_remote_claim(&round_access);
+}
+
+static void round_fused(struct parcc_call *call, struct parcc_run iterations)
+{
+    long began;
+    if (parcc_remote_holding)
+        round_claim(call->step->footprint, call->context, iterations);
+    began = parcc_os_nanoseconds();
+    parcc_fp_set(call->assignment.task.fp);
+    errno = 0;
+    call->step->fused(call->context, iterations.first, iterations.end);
+    call->outcome =
+        (struct parcc_outcome){.error = errno, .raised = parcc_fp_get().flags, .ranks = 1};
+    call->outcome.busy = call->own_busy = parcc_os_nanoseconds() - began;
+}
+
+static void round_inspect(struct parcc_call *call, struct parcc_run iterations)
+{
+    const struct parcc_grouping *grouping;
+    struct parcc_assignment *assignment = &call->assignment;
+    round_claim(call->step->inspected, call->context, iterations);
+    grouping = parcc_groups_find(&call->history->groups, call->step, call->context,
+                                 assignment->task.context_size, iterations, &round_access.needed,
+                                 call->team.ranks);
+    assignment->task.table = grouping->table;
+    assignment->list = grouping->list.items;
+}
+
+/* Sites cannot steal from each other, so uneven iterations are dealt to them in cycles. */
+static void round_build_table(struct parcc_call *call, struct parcc_run iterations, long period)
+{
+    struct parcc_table *table = &call->assignment.task.table;
+    int flags = call->step->flags;
+    if (call->team.ranks == 1)
+        period = 0;
+    else if (!period && call->team.sites > 1 && (flags & PARCC_UNEVEN) && !(flags & PARCC_ORDERED))
+        period = PARCC_MAX((iterations.end - iterations.first) / ROUND_CYCLES, call->team.ranks);
+    if (call->step->inspector && call->team.ranks > 1)
+        round_inspect(call, iterations);
+    else if (flags & PARCC_FIXED)
+        *table = parcc_table_fixed(iterations);
+    else
+        *table = parcc_table_blocks(iterations, period);
+}
+
+/* The fewest units in a chunk: a power of two, so that the task stays the same, and cached, from
+ * call to call. A chunk that logs a whole histogram is too dear to spend on balance, and until the
+ * first log has been seen, any might. */
+static long round_least(const struct parcc_call *call, double expected)
+{
+    long units = call->assignment.task.table.units;
+    bool uneven = call->step->flags & PARCC_UNEVEN;
+    double logged = call->history->chunk_log;
+    if (call->step->merge && !(call->step->flags & PARCC_ORDERED) &&
+        (logged > 0 ? logged > ROUND_BULKY_LOG : !uneven))
+        return units / call->team.ranks / (uneven ? 4 : 1) + 1;
+    return 1L << PARCC_MIN(parcc_cost_size(ROUND_SHORTEST_CHUNK / expected * (double)units), 31);
+}
+
+/* Kernels see the context as it is now, whatever the merges do to it meanwhile. */
+static void round_prepare(struct parcc_call *call, double expected)
+{
+    static struct parcc_buffer snapshot;
+    static unsigned libm;
+    struct parcc_task *task = &call->assignment.task;
+    if (call->step->merge) {
+        PARCC_BUFFER_CLEAR(snapshot);
+        call->assignment.context = parcc_buffer_add(&snapshot, call->context, task->context_size);
+        task->flags |= PARCC_TASK_LOGS;
+    }
+    if (call->step->flags & PARCC_UNEVEN)
+        task->flags |= PARCC_TASK_UNEVEN;
+    if (parcc_settings.force)
+        task->flags |= PARCC_TASK_PATIENT;
+    if (parcc_settings.weights.count)
+        task->flags |= PARCC_TASK_PATIENT | PARCC_TASK_WEIGHTED;
+    if (parcc_visit.demand.flags & PARCC_LIBM)
+        task->libm = libm = libm ? libm : parcc_libm_identity();
+    task->least = round_least(call, expected);
+}
+
+PARCC_SHARED void parcc_rounds_run(struct parcc_call *call, double expected)
+{
+    if (call->team.ranks == 1 && call->step->fused && !(call->step->flags & PARCC_FIXED)) {
+        round_fused(call, call->iterations);
+    } else {
+        round_build_table(call, call->iterations, call->period);
+        round_prepare(call, expected);
+        round_all(call);
+    }
+}
+
+PARCC_SHARED void parcc_rounds_briefly(const struct parcc_step *step, void *context, long lower,
+                                       long upper)
+{
+    if (step->fused) {
+        step->fused(context, lower, upper);
+        return;
+    }
+    PARCC_BUFFER_CLEAR(round_log);
+    step->kernel(context, 0, lower, upper, &round_log.log);
+    if (step->merge)
+        step->merge(context, round_log.start, round_log.log.next);
+}
