@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from loopgen.program import SUPPORT, Text, assemble, make_case
+from loopgen.program import CLUSTER_SHAPES, SHAPES, SUPPORT, Text, assemble, make_case
 from toolchain import ROOT, Failure, Layout, Parcc, Verdict, compile_c, check, split_lines
 
 INCLUDE = f"-I{SUPPORT.parent}"
@@ -55,15 +55,26 @@ class Tally:
         )
 
 
+def usual_layouts(rng: Random) -> list[Layout]:
+    unforced = Layout(2, rng.choice(["auto", "mpi"]), forced=False)
+    other = Layout(rng.choice([1, 3, 3, 4, 5, 7]), rng.choice(["auto", "mpi"]))
+    return [Layout(2), Layout(2, "mpi"), unforced, other]
+
+
+def cluster_layouts(rng: Random) -> list[Layout]:
+    mixed = Layout(rng.randint(3, 6), nodes=rng.randint(2, 3))
+    apart = [Layout(ranks, "mpi") for ranks in (4, rng.choice([3, 5, 6]))]
+    return [*apart, mixed, Layout(2, "mpi", forced=False)]
+
+
 class Trial:
     """One way to build and launch programs."""
 
-    def __init__(self, parcc: Parcc, seed: int, folder: Path) -> None:
+    def __init__(self, options: argparse.Namespace, seed: int, folder: Path) -> None:
         rng = Random(seed)
-        self.parcc, self.folder = parcc, folder
+        self.parcc, self.folder = Parcc(options.build), folder
         self.cflags = f"{rng.choice(CFLAGS)} -DPARCC_VECTOR_LIMIT={rng.choice([0, 1, 2, 2])}"
-        self.layouts = [Layout(2), Layout(2, "mpi"), Layout(2, rng.choice(["auto", "mpi"]), False)]
-        self.layouts.append(Layout(rng.choice([1, 3, 3, 4, 5, 7]), rng.choice(["auto", "mpi"])))
+        self.layouts = (cluster_layouts if options.cluster else usual_layouts)(rng)
 
     def compare(self, cases: Sequence[Text]) -> tuple[list[Verdict], set[int]]:
         """Returns parcc's verdicts and the lines that split. Raises Failure on any difference."""
@@ -109,9 +120,12 @@ class Trial:
                 return cases, failure
 
 
+def make_cases(options: argparse.Namespace, seeds: range) -> list[Text]:
+    return [make_case(seed, CLUSTER_SHAPES if options.cluster else SHAPES) for seed in seeds]
+
+
 def run_batch(options: argparse.Namespace, seeds: range, tally: Tally, folder: Path) -> None:
-    trial = Trial(Parcc(options.build), seeds[0], folder)
-    cases = [make_case(seed) for seed in seeds]
+    trial, cases = Trial(options, seeds[0], folder), make_cases(options, seeds)
     try:
         tally.add(cases, *trial.compare(cases))
     except Failure as first_failure:
@@ -132,6 +146,7 @@ def parse_options() -> argparse.Namespace:
     add("--build", type=Path, default=ROOT / "build", help="parcc's build folder")
     add("--failures", type=Path, default=Path("fuzz-failures"), help="a folder for reduced cases")
     add("--min-split", type=float, default=0, metavar="SHARE", help="fail if fewer cases split")
+    add("--cluster", action="store_true", help="time loops and the like, on 3 to 6 nodes")
     add("--print", action="store_true", help="print the cases as one program, and stop")
     return parser.parse_args()
 
@@ -140,7 +155,7 @@ def main() -> int:
     options, tally = parse_options(), Tally()
     seeds = range(options.seed, options.seed + options.cases)
     if options.print:
-        print(assemble([make_case(seed) for seed in seeds])[0], end="")
+        print(assemble(make_cases(options, seeds))[0], end="")
         return 0
     with tempfile.TemporaryDirectory() as folder:
         for first in range(0, len(seeds), options.batch):

@@ -133,20 +133,25 @@ class Layout:
     ranks: int
     transport: str = "auto"
     forced: bool = True
+    nodes: int = 1  # that MPICH's launcher makes of this machine
 
     def __str__(self) -> str:
-        return " ".join(
-            [*(f"{name}={value}" for name, value in self.env().items()), f"mpiexec -n {self.ranks}"]
-        )
+        return spell([*(f"{name}={value}" for name, value in self.env().items()), *self.launcher()])
 
     def env(self) -> dict[str, str]:
         return {"PARCC_TRANSPORT": self.transport} | ({"PARCC_FORCE": "1"} if self.forced else {})
+
+    def launcher(self) -> list[str]:
+        each = -(-self.ranks // self.nodes)
+        hosts = ",".join(f"127.0.0.{node + 1}:{each}" for node in range(self.nodes))
+        placement = ["-launcher", "fork", "-hosts", hosts] if self.nodes > 1 else []
+        return [MPIEXEC, *placement, "-n", str(self.ranks)]
 
     def launch(
         self, command: Command, profile: Path | None = None, stdin: Path | None = None
     ) -> Run:
         env = self.env() | ({"PARCC_PROFILE": str(profile)} if profile else {})
-        return run([MPIEXEC, "-n", str(self.ranks), *command], env, stdin)
+        return run([*self.launcher(), *command], env, stdin)
 
 
 def split_lines(profile: Path) -> set[int]:

@@ -25,8 +25,12 @@ class Array:
 
     def __getitem__(self, key: Index | int | tuple[Index | int, ...]) -> str:
         subscripts = [index(s).lifted() for s in (key if isinstance(key, tuple) else [key])]
-        self.extents = [max(e, s.high + 1) for e, s in zip(self.extents, subscripts, strict=True)]
+        self.cover(*subscripts)
         return self.element(subscripts)
+
+    def cover(self, *last: Index) -> None:
+        """Grows the extents in place, since arrays that swap share them."""
+        self.extents[:] = [max(e, s.high + 1) for e, s in zip(self.extents, last, strict=True)]
 
     def element(self, subscripts: list[Index]) -> str:
         return f"{self.name}[{self.flatten(subscripts, self.name)}]"

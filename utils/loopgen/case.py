@@ -24,7 +24,6 @@ class Case:
     def __init__(self, seed: int) -> None:
         self.seed = seed
         self.rng = Random(seed)
-        self.shape = ""
         self.type = self.pick(*FLOATING * 3, "double", "double", *SIGNED, *UNSIGNED)
         self.floating = self.type in FLOATING
         self.large = self.chance(0.15)
@@ -69,12 +68,18 @@ class Case:
         self.arrays.append(array)
         return array
 
-    def table(self, maker: str, limit: int, at: Index) -> Index:
-        """An element of a new read-only table, below `limit`. support.h has the makers."""
+    def table(self, maker: str, limit: int, at: Index, writable: bool = False) -> Index:
+        """An element of a new table, below `limit`. support.h has the makers."""
         name = self.name("map")
         length = max(at.high + 2, limit)
-        self.parameters[f"const int *{name}"] = f"{maker}(state + {self.names}, {length}, {limit})"
+        declaration = f"{'' if writable else 'const '}int *{name}"
+        self.parameters[declaration] = f"{maker}(state + {self.names}, {length}, {limit})"
         return Index(f"{name}[{at}]", 0, limit - 1)
+
+    def row(self, rows: Index, i: Index) -> tuple[Index, Index]:
+        """Where row `i` of a compressed matrix starts and ends."""
+        first = self.table("offsets", 4 * rows.high + 8, i)
+        return first, Index(first.text.replace(f"{i}]", f"{i} + 1]"), 0, first.high)
 
     def scalar(self, type: str = "", live: bool = True) -> str:
         """A local, a global, or something behind a pointer."""

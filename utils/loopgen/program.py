@@ -1,14 +1,30 @@
 """Cases as C text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import algorithms, idioms, shapes
 from .arrays import Global
 from .case import Case
-from .shapes import generate
 
 SUPPORT = Path(__file__).with_name("support.h")
+
+Shape = Callable[[Case], None]
+# Those that keep data on other nodes from one loop to the next. Repetition is weight.
+CLUSTER_SHAPES: list[Shape] = [
+    *[algorithms.stepping, algorithms.factorization, algorithms.products, algorithms.sparse] * 2,
+    *[algorithms.stepping, algorithms.particles, algorithms.dynamic],
+    *[shapes.stencil, shapes.contraction, shapes.elimination, shapes.pipeline],
+]
+SHAPES: list[Shape] = [
+    *CLUSTER_SHAPES,
+    *[shapes.affine, shapes.affine, shapes.reduction, shapes.recurrence, shapes.branches] * 2,
+    *[shapes.cycles, shapes.carried, shapes.conversions, idioms.library] * 2,
+    *[shapes.stencil, shapes.contraction, shapes.scalars, shapes.scratch, shapes.indirect],
+    *[shapes.last_store, shapes.pointers, shapes.packed],
+    *[idioms.calls, idioms.jumps, idioms.pragmas],
+]
 
 
 @dataclass(frozen=True)
@@ -45,11 +61,13 @@ def driver(case: Case, arguments: Sequence[str]) -> list[str]:
     return [f"state = hash = {case.seed};", *setup, *call, *again, *cleanup, *report]
 
 
-def make_case(seed: int) -> Text:
-    case = generate(seed)
+def make_case(seed: int, choices: Sequence[Shape]) -> Text:
+    case = Case(seed)
+    shape = case.rng.choice(choices)
+    shape(case)
     parameters = case.parameters | {k: v for a in case.arrays for k, v in a.parameters().items()}
     head = [
-        f"/* Case {seed}: {case.shape}. */",
+        f"/* Case {seed}: {shape.__name__}. */",
         *(line for array in case.arrays for line in array.declarations()),
         *case.declarations,
         f"static void kernel$({', '.join(parameters) or 'void'})",
@@ -60,7 +78,7 @@ def make_case(seed: int) -> Text:
     tail += [*indent(driver(case, list(parameters.values()))), "}"]
     lines = [*head, *(line.text for line in case.body), *tail]
     optional = [len(head) + k for k, line in enumerate(case.body) if line.optional]
-    return Text(seed, case.shape, [line.replace("$", f"_{seed}") for line in lines], optional)
+    return Text(seed, shape.__name__, [line.replace("$", f"_{seed}") for line in lines], optional)
 
 
 def indent(lines: Sequence[str]) -> list[str]:

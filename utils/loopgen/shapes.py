@@ -1,13 +1,13 @@
 """The kinds of kernel. Each is sometimes spoiled, so that near-twins of legal splits arise too."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from .arrays import FLOATING, SIGNED, UNSIGNED, Array
 from .case import Case
 from .index import Index, index
 
-Bounds = tuple[Index | int, Index]
+Bounds = tuple[Index | int, Index | int]
 
 
 @contextmanager
@@ -270,9 +270,7 @@ def indirect(c: Case) -> None:
             with c.perhaps_guarded(a[i]):
                 c.assign(b[anywhere], [a[i], *[b[anywhere]] * c.chance(0.5)])
         elif kind == "rows":
-            first = c.table("offsets", 4 * n.high + 8, i)
-            end = Index(first.text.replace(i.text + "]", f"{i} + 1]"), 0, first.high)
-            with c.loop(first, end, dense=True) as e:
+            with c.loop(*c.row(n, i), dense=True) as e:
                 c.accumulate(b[i], c.term(a[c.table("draws", limit, e)]))
         else:
             c.accumulate(b[anywhere], c.term(a[i]))
@@ -435,18 +433,3 @@ def conversions(c: Case) -> None:
                 value = c.pick(f"{x} * {value}", f"floor({x} * 3.5) / ({value} + 0.5f)", f"-{x}")
             with c.perhaps_guarded(x):
                 c.emit(f"{out[at]} {c.pick('=', '=', '+=')} {value};", optional=True)
-
-
-SHAPES: list[Callable[[Case], None]] = [
-    *[affine] * 4,
-    *[stencil, contraction, reduction, recurrence, branches, cycles, carried, conversions] * 2,
-    *[elimination, scalars, scratch, indirect, last_store, pointers, pipeline, packed],
-]
-
-
-def generate(seed: int) -> Case:
-    case = Case(seed)
-    shape = case.rng.choice(SHAPES)
-    case.shape = shape.__name__
-    shape(case)
-    return case

@@ -1,5 +1,8 @@
 /* What every generated program starts with: input data, and the hash of the results. */
 #include <assert.h>
+#include <complex.h>
+#include <errno.h>
+#include <fenv.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -40,6 +43,14 @@ static inline int *draws(uint64_t seed, int count, int limit)
     int *table = malloc(count * sizeof *table);
     for (int i = 0; i < count; i++)
         table[i] = draw(&seed, limit);
+    return table;
+}
+
+static inline int *banded(uint64_t seed, int count, int limit)
+{
+    int *table = draws(seed, count, 7);
+    for (int i = 0; i < count; i++)
+        table[i] = (int)(((long)i * limit / count + table[i]) % limit);
     return table;
 }
 

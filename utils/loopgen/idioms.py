@@ -1,0 +1,109 @@
+"""Kernels that vary the C rather than the dependences: library calls, calls, jumps and pragmas."""
+
+from .arrays import Array
+from .case import Case
+from .index import Index
+
+
+def library(c: Case) -> None:
+    """The parts of libc and libm that a split loop may call, with errno and exception flags."""
+    n, m = c.size(2), c.size(2)
+    a, b = c.array(2, Array), c.array(2, Array)
+    out, real = c.array(1, element="uint64_t"), c.array(1, element="double")
+    c.emit("errno = 0, feclearexcept(FE_ALL_EXCEPT);")
+    with c.loop(0, n) as i:
+        size, x = f"{m.factor()} * sizeof({c.type})", f"(double){a[i, 0]}"
+        to, of = (f"&{array[i + c.rng.choice([0, 0, 0, 1]), 0]}" for array in (b, a))
+        a.cover(i + 1, m + 1)
+        b.cover(i + 1, m + 1)
+        calls = [
+            f"memmove({to}, {of}, {size});",
+            f"memmove(&{b[i, 1]}, &{b[i, 0]}, {size});",
+            f"memset({to}, 0, {size});",
+            f"{out[i]} += !memcmp({of}, &{a[0, 0]}, sizeof({c.type}));",
+            f"{{ unsigned seed = {i}; {out[i]} += rand_r(&seed) % 9; }}",
+            f"{out[i]} += __builtin_popcountl({out[i]}) + labs((long){i} - 9);",
+            f"{real[i]} = {c.pick('log', 'sqrt', 'acos', 'exp', 'tanh', 'cbrt')}({x} * 700);",
+            f"{real[i]} = {c.pick('pow', 'fmod', 'atan2', 'hypot')}({x}, {real[i]});",
+            f"{{ double whole, part = modf({x} * 9, &whole); {real[i]} = whole / part; }}",
+            f"{{ int e; double f = frexp({x}, &e); {real[i]} = ldexp(f, e / 2); }}",
+            f"{real[i]} = cimag(cexp({x} * I) / ({real[i]} + 2 * I));",
+            f'if ({i} % 16 == 0) printf("%d:%d ", (int){i}, {x} > 0);',
+        ]
+        for call in c.rng.sample(calls, c.rng.randint(1, 3)):
+            with c.perhaps_guarded(a[i, 1]):
+                c.emit(call, optional=True)
+    c.emit("hash_bits(errno), hash_bits(fetestexcept(FE_DIVBYZERO | FE_OVERFLOW));")
+
+
+def calls(c: Case) -> None:
+    """Output parameters, structs by value, function pointers, row functions and allocations."""
+    n, m, a, b = c.size(2), c.size(2), c.array(2, Array), c.array(2, Array)
+    type, pair, one, other = c.type, f"struct {c.name('pair')}$", c.name("f"), c.name("f")
+    row, part = c.name("row"), c.name("part")
+    failure = c.pick("abort();", "exit(1);", "return;", "{ *to = 0; return; }")
+    c.declarations += [
+        f"{pair} {{ {type} u, v; }};",
+        *(f"static {type} {f}$({type} x) {{ return {c.value(['x'])}; }}" for f in (one, other)),
+        f"static {pair} {part}$({pair} p, {type} *rest) {{",
+        f"    *rest = {c.value(['p.u'])}; return ({pair}){{p.v, {c.value(['p.u', 'p.v'])}}}; }}",
+        f"static void {row}$({type} *to, const {type} *from, long n, {type} (*f)({type})) {{",
+        f"    {type} *work = {c.pick('calloc(n + 1, sizeof *work)', 'malloc(8 * n + 8)')};",
+        f"    {c.pick('', f'if (!work) {failure}')}",
+        "    for (long k = 0; k < n; k++) work[k] = f(from[k]);",
+        "    for (long k = 0; k < n; k++) to[k] = work[n - 1 - k];",
+        "    free(work); }",
+    ]
+    c.parameters[f"{type} (*f)({type})"] = f"opaque({c.rng.randint(0, 1)}) ? {one}$ : {other}$"
+    with c.loop(0, n) as i:
+        if c.chance(0.6):
+            source = c.rng.choice([a, a, a, b])
+            source.cover(i + 1, m)
+            b.cover(i, m)
+            of = source[i + c.rng.choice([0, 0, 1]), 0]
+            c.emit(f"{row}$(&{b[i, 0]}, &{of}, {m}, {c.pick('f', one + '$')});", optional=True)
+        with c.loop(0, m) as j:
+            rest = c.rng.choice([b[i, j], b[i, j], b[i, 0], c.scalar()])
+            c.emit(f"{pair} p = {part}$(({pair}){{{a[i, j]}, f({b[i, j]})}}, &{rest});")
+            c.assign(a[i, j], ["p.u", "p.v"])
+
+
+def jumps(c: Case) -> None:
+    """Forward gotos, `do` loops, searches and iterations that run until they converge."""
+    n, m, a, out = c.size(2), c.size(2), c.array(2), c.array(2)
+    skip, found = c.name("skip"), c.scalar("int")
+    with c.loop(0, n) as i:
+        c.emit(f"{c.type} v = {a[i, 0]};")
+        c.emit("int k = 0;")
+        k = Index("k", 0, m.high + 1)
+        if c.chance(0.5):
+            with c.block("do", f" while (++k < {m} && {c.condition('v')});"):
+                c.assign("v", ["v", a[i, k]])
+        else:
+            c.emit(f"while (k < {m} && !({c.condition(a[i, k])})) k++;", optional=True)
+        with c.loop(0, m) as j:
+            c.emit(f"if ({c.condition(a[i, j])}) goto {skip};", optional=True)
+            c.assign(out[i, c.rng.choice([j, j, k])], ["v", a[i, j]])
+        c.emit(c.pick(f"{found} = k;", f"{found}++;", f"{found} = {i};"), optional=True)
+        c.emit(f"{skip}:;")
+        c.assign(out[i, k], ["v"])
+
+
+def pragmas(c: Case) -> None:
+    """True assertions of independence, on loops that could not be proved so."""
+    n, a, out = c.size(1), c.array(1, Array, c.type), c.array(1, Array, c.type)
+    work, t, count = c.name("work"), c.name("t"), c.name("count")
+    c.locals.append(f"{c.type} {work}[4] = {{1, 2, 3, 4}}, {t} = 1; unsigned {count} = 5;")
+    c.keep(count, "unsigned")
+    keeps_last = c.chance(0.5)
+    if keeps_last:
+        c.keep(t, c.type)
+    clauses = f"private({work}) {'last' * keeps_last}private({t}) reduction(+: {count})"
+    c.emit(f"#pragma {c.pick('omp parallel for', 'parcc parallel')} {clauses}")
+    i = Index("i", 0, n.high)
+    with c.block(f"for (int i = 0; i < {n}; i++)"):
+        once, slot = c.table("permutation", n.high + 1, i), c.table("draws", 4, i)
+        c.emit(f"{work}[{slot}] = {c.value([a[i]])};")
+        c.emit(f"{t} = {c.value([f'{work}[{slot}]'])};")
+        c.assign(out[once], [t, out[once]])
+        c.emit(f"{count} += {t} > {c.constant()};", optional=True)
