@@ -14,4 +14,10 @@
 /* Marks a definition of which the linker keeps one. */
 #define PARCC_SHARED __attribute__((__weak__))
 
+/* Gives `function` the name of one of libc's. With hidden `scope`, it catches the program's calls
+ * and not those of shared libraries. The line is left out of a program that defines `name`. */
+#define PARCC_INTERPOSE(name, function, scope)                                                     \
+    extern __typeof__(function) parcc_wrap_##name __asm__(#name)                                   \
+        __attribute__((__weak__, __alias__(#function), __visibility__(scope)))
+
 #endif

@@ -157,6 +157,15 @@ static void redirect_impostors(GString *runtime, const StringList *names,
             redirect_calls(runtime, name);
 }
 
+/* See PARCC_INTERPOSE. */
+static void withdraw_interposer(GString *runtime, const char *name)
+{
+    g_autofree char *line = g_strdup_printf("\nPARCC_INTERPOSE(%s,", name);
+    const char *begin = strstr(runtime->str, line);
+    if (begin)
+        g_string_erase(runtime, begin - runtime->str, strchr(begin + 1, '\n') - begin);
+}
+
 /* Extensions come too late for the headers that the program included, but not for the others. */
 static const char extensions[] = "#undef _FEATURES_H\n"
                                  "#undef _GNU_SOURCE\n"
@@ -175,6 +184,10 @@ void embed_runtime(GString *out, const Unit *unit, const SpliceOptions *options)
         return;
     redirect_impostors(runtime, &unit->names, &options->externals);
     redirect_impostors(runtime, &options->externals, &options->externals);
+    FOR_EACH (name, unit->names)
+        withdraw_interposer(runtime, name);
+    FOR_EACH (name, options->externals)
+        withdraw_interposer(runtime, name);
     rename_program_names(out, unit, runtime->str);
     g_string_append(out, extensions);
     if (manages_memory(unit, &options->externals))

@@ -32,6 +32,19 @@ static const char exact_arithmetic[] =
     "#endif\n"
     "#endif\n";
 
+/* See parcc_check_contraction in the runtime. Kernels may use instructions that the file does not.
+ */
+static const char contraction_check[] =
+    "#ifdef __clang__\n"
+    "void parcc_check_contraction(double (*)(double));\n"
+    "#ifdef __x86_64__\n"
+    "__attribute__((__target__(\"fma\")))\n"
+    "#endif\n"
+    "static __attribute__((__noinline__)) double parcc_probe(double x) { return x * x - 1; }\n"
+    "static __attribute__((__constructor__(101))) void parcc_probe_contraction(void)\n"
+    "{\n    parcc_check_contraction(parcc_probe);\n}\n"
+    "#endif\n";
+
 /* Before 12.3, gcc 12 fuses vectorized complex products regardless. */
 static const char no_fused_instructions[] =
     "#if __GNUC__ == 12 && __GNUC_MINOR__ < 3 && defined __FMA__\n"
@@ -284,6 +297,18 @@ static Edit insertion_edit(Insertion insertion, bool conditional)
     return (Edit){insertion.offset, insertion.offset, text};
 }
 
+/* A site governs only the loop that a macro starts with, which gcc would take for a mistake. */
+static bool prefixes_macro(const Unit *unit, const Generated *generated)
+{
+    g_autoptr(GRegex) keyword =
+        g_regex_new("\\s*(for|while|do)\\b", G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+    FOR_EACH (insertion, generated->insertions)
+        if (!g_regex_match_full(keyword, unit->text, (gssize)unit->size, (int)insertion.offset, 0,
+                                NULL, NULL))
+            return true;
+    return false;
+}
+
 static void emit_user_text(GString *out, const Unit *unit, const Generated *generated,
                            const char *folder)
 {
@@ -355,11 +380,16 @@ GString *splice_unit(const Unit *unit, const Generated *generated, const SpliceO
         emit(out, "\n%s\n", embed_interface());
         emit_generated(out, generated->prelude, conditional);
     }
+    if (generated->insertions.count)
+        g_string_append(out, contraction_check);
 
     emit(out, "\n/* The program. */\n\n");
     redirect_library_calls(out, options);
     resume_macros(out, options);
     emit(out, "#pragma GCC diagnostic pop\n");
+    if (prefixes_macro(unit, generated))
+        emit(out, "#if __GNUC__ >= 8\n#pragma GCC diagnostic ignored "
+                  "\"-Wmultistatement-macros\"\n#endif\n");
     emit_user_text(out, unit, generated, options->folder);
 
     emit(out, "#pragma pack()\n");

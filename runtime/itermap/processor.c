@@ -41,6 +41,12 @@ PARCC_SHARED bool parcc_fp_traps(struct parcc_fp fp)
     return (fp.control & PROCESSOR_MASKS) != PROCESSOR_MASKS;
 }
 
+PARCC_SHARED bool parcc_fp_can_fuse(void)
+{
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("fma");
+}
+
 /* The features by which glibc picks its variants of exp, log, pow, sin and the rest. */
 static unsigned processor_libm_features(void)
 {
@@ -80,6 +86,11 @@ PARCC_SHARED bool parcc_fp_traps(struct parcc_fp fp)
 {
     (void)fp;
     return fegetexcept() > 0;
+}
+
+PARCC_SHARED bool parcc_fp_can_fuse(void)
+{
+    return true;
 }
 
 static unsigned processor_libm_features(void)

@@ -16,6 +16,8 @@ struct parcc_fp parcc_fp_get(void);
 void parcc_fp_set(struct parcc_fp fp);
 /* Whether an exception would trap, which shows the order of iterations. */
 bool parcc_fp_traps(struct parcc_fp fp);
+/* Whether the processor has fused multiply-add. */
+bool parcc_fp_can_fuse(void);
 
 /* Equal on two ranks only if libm gives the same results on both. Never 0. */
 unsigned parcc_libm_identity(void);

@@ -3,8 +3,11 @@
  *
  * If the launcher says that all ranks are on one node, they meet in shared memory and MPI is never
  * started, which saves tens of milliseconds. Without a launcher there is nothing to start. */
+#include "itermap/start.h"
+
 #include "itermap/cluster.h"
 #include "itermap/collective.h"
+#include "itermap/intercept.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
@@ -18,18 +21,15 @@
 #include "shmdev/share.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 enum { START_EXIT_PATIENCE = 2000 }; /* milliseconds to wait for another thread's region */
-
-extern int(__cxa_at_quick_exit)(void (*)(void), void *);
-void parcc_start(void);
-void parcc_finish(void);
 
 /* Defined here because all generated code uses it, which brings this file out of a library. */
 PARCC_SHARED double parcc_threshold = 8000;
 
 static struct {
-    bool started, uses_mpi;
+    bool started, uses_mpi, retired;
     long process; /* rank 0's, until it has finished */
     struct parcc_roster roster;
     struct parcc_mirror mirror;
@@ -131,7 +131,7 @@ static void start_rank_zero(void)
         parcc_cluster_introduce(true);
     parcc_pin_loosen();
     parcc_os_at_fork(NULL, NULL, start_in_child);
-    __cxa_at_quick_exit(parcc_finish, NULL);
+    parcc_intercept_start();
     start_job.process = PARCC_SYSCALL(SYS_getpid);
     start_take_launcher_marks(true);
     if (parcc_settings.profile)
@@ -190,45 +190,70 @@ PARCC_SHARED void parcc_start(void)
     errno = 0;
 }
 
-/* If the runtime stays held, as when a signal handler exits from inside a region, MPI is in no
- * state to be finished, and the launcher ends the job. */
-static void start_finish_mpi(void)
+static bool start_is_rank_zero(void)
+{
+    return start_job.process == PARCC_SYSCALL(SYS_getpid);
+}
+
+/* If the runtime stays held, MPI is in no state to be finished, and the launcher ends the job. */
+static bool start_close_regions(void)
 {
     int waited;
     for (waited = 0; !parcc_region_close(); waited++) {
         if (waited == START_EXIT_PATIENCE)
-            return;
+            return false;
         parcc_os_nap(1000000);
     }
+    return true;
+}
+
+static void start_dismiss_ranks(void)
+{
+    start_job.retired = true;
     parcc_remote_quit();
     parcc_crew_dismiss();
-    parcc_cluster_finish();
+    parcc_crew_forget();
+    if (start_job.uses_mpi)
+        parcc_cluster_finish();
+    start_job.uses_mpi = false;
+}
+
+PARCC_SHARED bool parcc_retire(void)
+{
+    struct parcc_fp fp = parcc_fp_get();
+    int error = errno;
+    if (start_job.retired || !start_is_rank_zero())
+        return true;
+    if (!start_close_regions())
+        return false;
+    parcc_share_stop();
+    if (!start_job.retired)
+        start_dismiss_ranks();
+    parcc_node_leave();
+    parcc_region_open();
+    parcc_fp_set(fp);
+    errno = error;
+    return true;
 }
 
 PARCC_SHARED void parcc_finish(void)
 {
-    if (start_job.process != PARCC_SYSCALL(SYS_getpid))
+    if (!start_is_rank_zero())
         return;
     start_job.process = 0;
     parcc_profile_write();
-    if (start_job.uses_mpi)
-        start_finish_mpi();
+    if (start_job.uses_mpi && start_close_regions())
+        start_dismiss_ranks();
 }
 
-/* These two run no destructor, and an MPI job that ends unfinished counts as failed. */
-void parcc_exit_posix(int status) __asm__("_exit");
-void parcc_exit_iso(int status) __asm__("_Exit");
-
-PARCC_SHARED void parcc_exit_posix(int status)
+PARCC_SHARED void parcc_check_contraction(double (*square_less_one)(double))
 {
-    parcc_finish();
-    parcc_exit(status);
-}
-
-PARCC_SHARED void parcc_exit_iso(int status)
-{
-    parcc_finish();
-    parcc_exit(status);
+    struct parcc_fp fp = parcc_fp_get();
+    volatile double step = 1.0 / (1 << 30);
+    if (parcc_fp_can_fuse() && square_less_one(1 + step) != 2 * step && parcc_retire() &&
+        parcc_region_close())
+        fputs("parcc: built with -ffp-contract=fast, so every loop runs as written\n", stderr);
+    parcc_fp_set(fp);
 }
 
 /* Priority 100 is the last that belongs to the implementation, so the program's all come inside. */

@@ -13,6 +13,9 @@ int parcc_libc_sched_getcpu(void) __asm__("sched_getcpu");
 unsigned long parcc_libc_getauxval(unsigned long type) __asm__("getauxval");
 int parcc_libc_pthread_atfork(void (*before)(void), void (*in_parent)(void),
                               void (*in_child)(void)) __asm__("pthread_atfork");
+int parcc_libc_execvpe(const char *name, char *const *arguments,
+                       char *const *environment) __asm__("execvpe");
+extern char **parcc_libc_environ __asm__("__environ");
 /* Just above the main thread's first frame. */
 extern void *parcc_libc_stack_end __asm__("__libc_stack_end");
 
@@ -20,6 +23,11 @@ extern void *parcc_libc_stack_end __asm__("__libc_stack_end");
 void *parcc_libc_dlsym(void *handle, const char *name) __asm__("dlsym") __attribute__((__weak__));
 int parcc_libc_pthread_create(unsigned long *thread, const void *attributes,
                               void *(*function)(void *), void *argument) __asm__("pthread_create")
+    __attribute__((__weak__));
+int parcc_libc_pthread_key_create(unsigned *key,
+                                  void (*destructor)(void *)) __asm__("pthread_key_create")
+    __attribute__((__weak__));
+int parcc_libc_pthread_setspecific(unsigned key, const void *value) __asm__("pthread_setspecific")
     __attribute__((__weak__));
 
 /* Null unless the program is linked with AddressSanitizer. */

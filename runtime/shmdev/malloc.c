@@ -200,22 +200,18 @@ static int malloc_advise(void *address, size_t size, int advice)
     return 0;
 }
 
-#define MALLOC_DEFINE(name, function, scope)                                                       \
-    extern __typeof__(function) parcc_wrap_##name __asm__(#name)                                   \
-        __attribute__((__weak__, __alias__(#function), __visibility__(scope)))
-
-MALLOC_DEFINE(malloc, malloc_allocate, "default");
-MALLOC_DEFINE(calloc, malloc_allocate_zeros, "default");
-MALLOC_DEFINE(realloc, malloc_reallocate, "default");
-MALLOC_DEFINE(free, malloc_deallocate, "default");
-MALLOC_DEFINE(memalign, malloc_allocate_aligned, "default");
-MALLOC_DEFINE(aligned_alloc, malloc_allocate_aligned, "default");
-MALLOC_DEFINE(posix_memalign, malloc_allocate_posix, "default");
-MALLOC_DEFINE(malloc_usable_size, malloc_measure, "default");
-MALLOC_DEFINE(mprotect, malloc_protect, "hidden");
-MALLOC_DEFINE(madvise, malloc_advise, "hidden");
-MALLOC_DEFINE(mmap, malloc_map, "hidden");
-MALLOC_DEFINE(mmap64, malloc_map, "hidden");
+PARCC_INTERPOSE(malloc, malloc_allocate, "default");
+PARCC_INTERPOSE(calloc, malloc_allocate_zeros, "default");
+PARCC_INTERPOSE(realloc, malloc_reallocate, "default");
+PARCC_INTERPOSE(free, malloc_deallocate, "default");
+PARCC_INTERPOSE(memalign, malloc_allocate_aligned, "default");
+PARCC_INTERPOSE(aligned_alloc, malloc_allocate_aligned, "default");
+PARCC_INTERPOSE(posix_memalign, malloc_allocate_posix, "default");
+PARCC_INTERPOSE(malloc_usable_size, malloc_measure, "default");
+PARCC_INTERPOSE(mprotect, malloc_protect, "hidden");
+PARCC_INTERPOSE(madvise, malloc_advise, "hidden");
+PARCC_INTERPOSE(mmap, malloc_map, "hidden");
+PARCC_INTERPOSE(mmap64, malloc_map, "hidden");
 
 /* Whether the last call reached a wrapper, and not a definition that has overridden it. */
 static bool malloc_was_reached(void)

@@ -1,5 +1,5 @@
 /* The layout of the address space, and questions about it: answered from parcc_layout for the usual
- * memory, and by /proc/self/maps for the rest. */
+ * memory, and by /proc for the rest. */
 #include "shmdev/memory.h"
 
 #include "shmdev/heap.h"
@@ -104,7 +104,10 @@ static bool memory_is_usual(uintptr_t address, struct parcc_mapping *mapping)
                                 memory_within(constants, PARCC_READABLE, address, mapping));
 }
 
-/* A reader of /proc/self/maps, whose lines begin "7f01-7f03 rw-p". */
+/* The file under /proc/self is empty once the main thread has ended. */
+static const char memory_maps_path[] = "/proc/thread-self/maps";
+
+/* A reader of that file, whose lines begin "7f01-7f03 rw-p". */
 struct memory_maps {
     int fd;
     long at, length;
@@ -154,7 +157,7 @@ PARCC_SHARED bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *
 {
     if (memory_is_usual(address, mapping))
         return true;
-    struct memory_maps maps = {.fd = parcc_os_open("/proc/self/maps")};
+    struct memory_maps maps = {.fd = parcc_os_open(memory_maps_path)};
     long error = memory_query(maps.fd, address, mapping);
     bool found = error == 0;
     while (!found && error != -ENOENT && memory_next_mapping(&maps, mapping))
@@ -188,7 +191,7 @@ PARCC_SHARED bool parcc_memory_readable(uintptr_t begin, uintptr_t end)
 /* An object can span mappings, as a library's data and bss do, but not a gap or a guard page. */
 static struct parcc_range memory_readable_run(uintptr_t address)
 {
-    struct memory_maps maps = {.fd = parcc_os_open("/proc/self/maps")};
+    struct memory_maps maps = {.fd = parcc_os_open(memory_maps_path)};
     struct parcc_range run = {0, 0}, everything = {0, UINTPTR_MAX}, none = {address, address};
     struct parcc_mapping mapping;
     if (maps.fd < 0)

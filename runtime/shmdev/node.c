@@ -182,7 +182,7 @@ static bool node_visit(struct parcc_node *node, const char *address, struct node
     return ok && node_send(link, greeting, NULL, 0) && node_receive(link, greeting, NULL);
 }
 
-static void node_close_links(void)
+PARCC_SHARED void parcc_node_leave(void)
 {
     for (; node_met.size > 0; node_met.size--)
         parcc_os_close(node_met.links[node_met.size - 1]);
@@ -202,10 +202,10 @@ PARCC_SHARED bool parcc_node_meet(struct parcc_node *node, const char *job)
     memset(node->links, -1, node->size * sizeof *node->links);
     node_met = *node;
     if ((node->rank == 0 ? node_host : node_visit)(node, address, &greeting)) {
-        parcc_os_at_fork(NULL, NULL, node_close_links);
+        parcc_os_at_fork(NULL, NULL, parcc_node_leave);
         return true;
     }
-    node_close_links();
+    parcc_node_leave();
     parcc_pin_loosen();
     return false;
 }

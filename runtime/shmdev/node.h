@@ -22,5 +22,7 @@ bool parcc_node_meet(struct parcc_node *node, const char *job);
 bool parcc_node_alive(const struct parcc_node *node, int rank);
 /* On a guest: from now on, exits with status 0 as soon as the host exits, dies or execs. */
 void parcc_node_follow_host(const struct parcc_node *node);
+/* Closes this process's links, which the others see as its end. */
+void parcc_node_leave(void);
 
 #endif

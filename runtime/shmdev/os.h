@@ -33,7 +33,12 @@ void parcc_os_nap(long nanoseconds);
 
 uintptr_t parcc_os_page_size(void);
 /* The soft limit on a resource, or UINTPTR_MAX if there is none. */
-enum parcc_limit { PARCC_LIMIT_FILE = 1, PARCC_LIMIT_STACK = 3, PARCC_LIMIT_ADDRESSES = 9 };
+enum parcc_limit {
+    PARCC_LIMIT_FILE = 1,
+    PARCC_LIMIT_STACK = 3,
+    PARCC_LIMIT_DESCRIPTORS = 7,
+    PARCC_LIMIT_ADDRESSES = 9
+};
 uintptr_t parcc_os_limit(enum parcc_limit resource);
 
 /* Opens a file for reading, closed on exec. Negative on failure. */

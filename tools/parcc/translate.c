@@ -33,7 +33,8 @@ static bool parse(Arena *arena, const Options *options, Job *job)
     const char *why = obstacle(arena, options, job);
     if (!job->unit && g_file_test(path, G_FILE_TEST_IS_REGULAR))
         job->unit = opaque_unit(arena, path, text, size, flags);
-    if (!job->unit)
+    /* The text is still a correct output, but there is no true report. */
+    if (!job->unit || (options->has_crashed && (options->report || options->dumps)))
         return options->has_crashed && fail("internal error: parcc crashed on '%s'", path);
     if (strings_match(&job->unit->undefined, "^MPI_Init"))
         return fail("'%s' uses MPI already; parcc takes sequential programs", path);
