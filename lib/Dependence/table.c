@@ -32,21 +32,53 @@ static Expr *allocation_in(Expr *expr)
                : NULL;
 }
 
+/* The bytes that `call` asks for, as a double; NULL unless they are the same throughout the nest.
+ */
+static Expr *walk_size(Walk *walk, const Expr *call)
+{
+    Arena *arena = walk->arena;
+    Expr *bytes = NULL;
+    bool is_invariant = true;
+    for (size_t i = 0; i < call->arity; i++) {
+        Expr *factor = walk_evaluate(walk, call->arg[i]);
+        is_invariant &= table_is_invariant(walk->table, factor);
+        factor = ir_cast(arena, &type_double, ir_speculative(arena, factor));
+        bytes = bytes ? ir_binary(arena, OP_MUL, bytes, factor) : factor;
+    }
+    return is_invariant ? bytes : NULL;
+}
+
+/* No iteration keeps memory, so if the guard finds enough for every allocation, none fails. */
+static Expr *walk_allocation(Walk *walk, Stmt *stmt, const Expr *call)
+{
+    Arena *arena = walk->arena;
+    const Var *var = ir_scalar_target(stmt);
+    Expr *bytes = walk_size(walk, call);
+    Symbol *symbol = walk_symbol(walk, var->name, var->type);
+
+    symbol->allocated = true;
+    stmt->target->value = ir_var(arena, symbol->var);
+    if (ir_calls(call, BUILTIN_STACK))
+        return stmt->target->value;
+    PUSH(arena, walk->allocations, walk->statement);
+    if (bytes)
+        walk->allocated =
+            walk->allocated ? ir_binary(arena, OP_ADD, walk->allocated, bytes) : bytes;
+    else if (call->recoverable)
+        refuse(walk->refusal, REASON_RECOVERY, stmt->location, print_brief(arena, call));
+    return stmt->target->value;
+}
+
 static void walk_assignment(Walk *walk, Stmt *stmt)
 {
     Var *var = ir_scalar_target(stmt);
-    Expr *value = walk_evaluate(walk, stmt->expr), *allocation = allocation_in(stmt->expr);
+    Expr *allocation = allocation_in(stmt->expr);
+    Expr *value = var && allocation ? walk_allocation(walk, stmt, allocation)
+                                    : walk_evaluate(walk, stmt->expr);
 
-    if (var && allocation) {
-        Symbol *symbol = walk_symbol(walk, var->name, var->type);
-        symbol->allocated = true;
-        stmt->target->value = value = ir_var(walk->arena, symbol->var);
-        if (!ir_calls(allocation, BUILTIN_STACK))
-            PUSH(walk->arena, walk->allocations, walk->statement);
-    } else if (allocation) {
+    if (allocation && !var)
         refuse(walk->refusal, REASON_ALLOCATION, stmt->location,
                print_brief(walk->arena, allocation));
-    }
     if (var)
         walk_bind(walk, &walk->state, var, value);
     else
@@ -239,6 +271,10 @@ static Table *fill(Table *table, Refusal *refusal)
         if (allocation)
             refuse(refusal, REASON_ALLOCATION, allocation->stmt->location,
                    print_brief(arena, allocation->stmt->expr));
+    if (walk.allocated && !table->original)
+        PUSH(arena, table->conditions,
+             IR_CALL(arena, ir_builtin(arena, "parcc_can_allocate", BUILTIN_RUNTIME, &type_int),
+                     walk.allocated));
     if (refusal->reason == REASON_NONE && isl_ctx_last_error(isl) == isl_error_none)
         arrays_build(table, &walk.references, refusal);
     if (isl_ctx_last_error(isl) != isl_error_none)

@@ -27,6 +27,7 @@ typedef struct Walk {
     VEC(Jump) jumps;
     References references;
     VEC(Statement *) allocations; /* not freed yet */
+    Expr *allocated;              /* the bytes of all those of invariant size, as a double */
     Refusal *refusal;
 } Walk;
 

@@ -257,8 +257,8 @@ static void declare_global(Parser *parser, CXCursor declaration, GHashTable *def
 /* Other files can use external names, unless this one has main and calls none of them. */
 static void settle_externals(Parser *parser)
 {
-    const Unit *unit = parser->unit;
-    bool is_alone = unit->has_main && unit->undefined.count == 0;
+    Unit *unit = parser->unit;
+    bool is_alone = unit->is_alone = unit->has_main && unit->undefined.count == 0;
     g_autoptr(GHashTable) externals = g_hash_table_new(g_str_hash, g_str_equal);
 
     FOR_EACH (name, unit->externals)

@@ -47,6 +47,7 @@ typedef struct Unit {
     StringList undefined; /* functions used but not defined, that no system header declares */
     StringList internals; /* names with internal linkage */
     bool has_main, reads_errno, reads_fenv, configures_library;
+    bool is_alone; /* it has main and calls no other file, which could run only by a constructor */
     bool ignores_openmp; /* it has constructs, such as critical, that only -fopenmp gives effect */
 
     /* Of the whole program, as far as it is known. */

@@ -4,7 +4,7 @@
  * - Calls are inlined. Expressions have no side effects: they call only BUILTIN_PURE and
  *   BUILTIN_MATH functions. No source-form node remains, nor STMT_RETURN.
  * - Any other call is a whole STMT_EXPR, or the whole right-hand side, but for a cast, of an
- *   assignment to a variable. An allocation never yields NULL.
+ *   assignment to a variable. Allocations are taken to succeed: see Expr.recoverable.
  * - STMT_DECL has no initializer, except for const tables with static storage. Loops have no
  * `init`. `body` and `other` are blocks. A loop's condition names the counter itself where it can.
  * - Jumps go forward, to a label in an enclosing block, and are gone wherever if-else can say the
@@ -25,6 +25,7 @@ typedef struct Nest {
     VarList live_out;
     /* Free arrays, and free pointers to memory of their own, that nothing but the loop reads. */
     VarList dead_buffers;
+    bool assumes_alone; /* for the static ones, that holds only if no other file's code runs */
     /* Conditions on free variables that must hold on entry: a function pointer's targets. */
     ExprList assumptions;
     /* Normal-form copies of recursive callees. They reach memory only through their parameters. */

@@ -197,6 +197,7 @@ struct Expr {
         const Type *via;
         Stmt *block;
     };
+    bool recoverable; /* an allocation whose failure the program would survive */
     /* Notes of Dependence (table.h). Clones keep them. */
     bool lossless; /* a narrowing cast that is known to keep the value */
     Expr *value;

@@ -153,8 +153,7 @@ static void print_inside(Printer *printer, const Stmt *stmt);
 
 static bool find_branch(Expr *expr, void *found)
 {
-    *(bool *)found |=
-        expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
+    *(bool *)found |= ir_branches(expr);
     return true;
 }
 

@@ -121,6 +121,16 @@ bool ir_has_call(Arena *arena, Stmt *stmt, Builtin builtin)
     return false;
 }
 
+bool ir_may_set_errno(Arena *arena, Stmt *stmt)
+{
+    return ir_has_call(arena, stmt, BUILTIN_MATH) || ir_has_call(arena, stmt, BUILTIN_NONE);
+}
+
+bool ir_branches(const Expr *expr)
+{
+    return expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
+}
+
 Var *ir_scalar_target(const Stmt *stmt)
 {
     return stmt->kind == STMT_ASSIGN && ir_is_scalar_var(stmt->target) ? stmt->target->var : NULL;

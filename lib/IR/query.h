@@ -20,6 +20,9 @@ bool ir_calls(const Expr *expr, Builtin builtin); /* `expr` itself is such a cal
 /* What `call` may do through argument `i`. */
 Effect ir_effect(const Expr *call, size_t i);
 bool ir_has_call(Arena *arena, Stmt *stmt, Builtin builtin);
+bool ir_may_set_errno(Arena *arena, Stmt *stmt);
+/* Whether `expr` is ?:, && or ||, which may leave operands after the first unevaluated. */
+bool ir_branches(const Expr *expr);
 
 /* The scalar variable that `stmt` assigns, or NULL. */
 Var *ir_scalar_target(const Stmt *stmt);

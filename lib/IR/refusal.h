@@ -25,6 +25,8 @@
       "index an array instead of following pointers")                                              \
     X(ALLOCATION, "allocation", "memory from '%s' outlives its iteration",                         \
       "allocate in a loop of its own")                                                             \
+    X(RECOVERY, "recovery", "the program would survive a failure of '%s', whose size varies",      \
+      "allocate the largest size each time, or end the program on failure")                        \
     X(SCALAR, "scalar", "'%s' carries a value from one iteration to the next",                     \
       "compute it from the counter, or give it a value at the top of each iteration")              \
     X(DEPENDENCE, "dependence", "iterations depend on each other: %s",                             \

@@ -93,12 +93,17 @@ Op copies_update_op(const Split *split, const Array *array, const Type **element
     return footprint_has_extent(split->table, array) ? op : OP_NONE;
 }
 
-static bool is_dead_buffer(const Split *split, const Array *array)
+static bool assume_dead_buffer(const Split *split, Copy *copy)
 {
+    Arena *arena = split->table->arena;
     const Nest *nest = split->table->nest;
-    return vars_contain(&nest->dead_buffers, base_variable(array)) &&
-           dependence_accesses(split->table->arena, split->loop, array).count ==
-               array->accesses.count;
+    const Var *var = base_variable(copy->array);
+    if (!vars_contain(&nest->dead_buffers, var) ||
+        dependence_accesses(arena, split->loop, copy->array).count != copy->array->accesses.count)
+        return false;
+    if (nest->assumes_alone && var->storage != STORAGE_AUTO)
+        PUSH(arena, copy->conditions, calls_verbatim(arena, "parcc_is_alone()", &type_int));
+    return true;
 }
 
 static bool is_used_in_increment(const Loop *loop, const Array *array)
@@ -114,7 +119,7 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
     const Array *array = copy->array;
     Var *var = array->var;
     bool is_dead =
-        asserted || (var && !vars_contain(&split->live, var)) || is_dead_buffer(split, array);
+        asserted || (var && !vars_contain(&split->live, var)) || assume_dead_buffer(split, copy);
     if (!asserted &&
         !coverage_allows_copies(split->table, split->loop, array, !is_dead, &copy->conditions))
         return false;

@@ -118,11 +118,9 @@ static void extract(Closure *closure, Expr **place, bool is_value, bool certain)
     FOR_EACH (access, closure->accesses)
         if (makes_access(expr, access))
             PUSH(closure->arena, closure->kept, access);
-    bool branches =
-        expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
     for (size_t i = 0; i < expr->arity; i++)
         extract(closure, &expr->arg[i], expr->kind != EXPR_ADDRESS,
-                certain && (i == 0 || !branches));
+                certain && (i == 0 || !ir_branches(expr)));
 }
 
 static void extract_operands(Closure *closure, Stmt *unit)
@@ -195,11 +193,6 @@ static void absorb(Closure *closure, Stmt *unit)
     }
     FOR_EACH (access, closure->kept)
         order_access(closure, access);
-}
-
-bool replay_sets_errno(Arena *arena, Stmt *stmt)
-{
-    return ir_has_call(arena, stmt, BUILTIN_MATH) || ir_has_call(arena, stmt, BUILTIN_NONE);
 }
 
 static bool can_wait(Closure *closure, const Licence *licence, Stmt *unit)

@@ -9,7 +9,6 @@
 bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayList arrays);
 /* Rank 0's part of the work in `stmt`, which is the loop or holds it. */
 Expr *replay_work(const Split *split, Stmt *stmt);
-bool replay_sets_errno(Arena *arena, Stmt *stmt);
 
 /* Replaces the replayed statements by logging. Returns the block that replays one record, or NULL.
  */

@@ -231,7 +231,7 @@ static bool may_form_groups(const Planner *planner)
         if (copy.kind != COPY_DECLARED)
             return false;
     return !planner->prints && (planner->licence->reorder_errno ||
-                                !replay_sets_errno(planner->arena, split->loop->stmt));
+                                !ir_may_set_errno(planner->arena, split->loop->stmt));
 }
 
 static bool refuse_conflict(const Planner *planner)

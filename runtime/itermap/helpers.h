@@ -19,6 +19,11 @@ int parcc_fputc(int c, void *stream) __asm__("fputc");
 int parcc_putc(int c, void *stream) __asm__("putc");
 int parcc_fflush(void *stream) __asm__("fflush");
 
+/* For guards. Whether malloc could give so many bytes now; and whether the executable is free of
+ * constructors and destructors, by which another file could run unseen. */
+int parcc_can_allocate(double bytes);
+int parcc_is_alone(void);
+
 PARCC_HELPER void parcc_set_dim(struct parcc_dim *dim, long stride, long first, long last)
 {
     dim->stride = stride;

@@ -7,6 +7,7 @@
 
 #include "itermap/cluster.h"
 #include "itermap/collective.h"
+#include "itermap/helpers.h"
 #include "itermap/intercept.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
@@ -254,6 +255,31 @@ PARCC_SHARED void parcc_check_contraction(double (*square_less_one)(double))
         parcc_region_close())
         fputs("parcc: built with -ffp-contract=fast, so every loop runs as written\n", stderr);
     parcc_fp_set(fp);
+}
+
+typedef void (*start_hook)(void);
+
+/* The linker's bounds of the constructors and destructors, and a constructor of libgcc's. */
+extern const start_hook start_constructors[] __asm__("__init_array_start");
+extern const start_hook start_constructors_end[] __asm__("__init_array_end");
+extern const start_hook start_destructors[] __asm__("__fini_array_start");
+extern const start_hook start_destructors_end[] __asm__("__fini_array_end");
+void start_probe_processor(void) __asm__("__cpu_indicator_init") __attribute__((__weak__));
+
+/* The compiler's start files bring one of each kind. */
+static bool start_has_strangers(const start_hook *hook, const start_hook *end)
+{
+    int strangers = -1;
+    for (; hook < end; hook++)
+        strangers +=
+            *hook != parcc_start && *hook != parcc_finish && *hook != start_probe_processor;
+    return strangers > 0;
+}
+
+PARCC_SHARED int parcc_is_alone(void)
+{
+    return !start_has_strangers(start_constructors, start_constructors_end) &&
+           !start_has_strangers(start_destructors, start_destructors_end);
 }
 
 /* Priority 100 is the last that belongs to the implementation, so the program's all come inside. */

@@ -1,6 +1,9 @@
 /* Allocation, growing arrays and fatal errors. */
 #include "itermap/support.h"
 
+#include "itermap/helpers.h"
+#include "shmdev/memory.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -80,4 +83,15 @@ PARCC_SHARED void parcc_release(void *memory)
     if (memory)
         free(((void **)memory)[-1]);
     errno = error;
+}
+
+/* A sanitizer's malloc would abort on a request for more than the machine has. */
+PARCC_SHARED int parcc_can_allocate(double bytes)
+{
+    int error = errno;
+    void *volatile block = bytes < (double)parcc_layout.physical ? malloc((size_t)bytes + 1) : NULL;
+    bool can = block != NULL;
+    free(block);
+    errno = error;
+    return can;
 }

@@ -75,6 +75,7 @@ Expr *lower_inline(Lower *l, const Function *function, Expr *const *args, bool u
     Frame frame = lower_frame(arena, l->frame, function, function->body);
     Lower callee = lower_aside(l);
     callee.frame = &frame;
+    callee.decides_exit = false;
     callee.on_break = callee.on_continue = NULL;
     frame.exit = jumps_label(arena, arena_printf(arena, "end_%s", function->name));
     if (used)

@@ -89,6 +89,7 @@ Expr *lower_settle(Lower *l, Expr *value)
 /* Looks back along straight-line code for the assignment that gave a variable its value. */
 bool lower_is_nonnull(const Lower *l, Expr *pointer)
 {
+    bool recovers = !l->decides_exit, in_helper = l->job->open_helpers > 0;
     for (; l && pointer->kind == EXPR_VAR; l = l->previous) {
         for (size_t i = l->out->list.count; pointer->kind == EXPR_VAR && i-- > 0;) {
             Stmt *stmt = l->out->list.at[i];
@@ -98,7 +99,11 @@ bool lower_is_nonnull(const Lower *l, Expr *pointer)
                 return false;
         }
     }
-    return tree_is_allocation(pointer) || pointer->kind == EXPR_FUNCTION ||
+    if (tree_is_allocation(pointer)) {
+        pointer->recoverable |= recovers;
+        return !(recovers && in_helper); /* no guard sees inside a helper, so it keeps its test */
+    }
+    return pointer->kind == EXPR_FUNCTION ||
            (pointer->kind == EXPR_ADDRESS && ir_root_var(pointer->arg[0]));
 }
 

@@ -75,6 +75,11 @@ bool exits_in(const Expr *expr)
     return call_exits(expr, 0);
 }
 
+bool exits_on_entry(const Stmt *stmt)
+{
+    return stmt && stmt_exits(stmt, 0);
+}
+
 void lower_exit(Lower *l, Location location)
 {
     Expr *call = ir_call(l->arena, ir_builtin(l->arena, "__builtin_trap", BUILTIN_TRAP, &type_void),

@@ -101,6 +101,13 @@ Expr *lower_truth(Lower *l, Expr *value)
     return value->kind == EXPR_INT ? ir_int(l->arena, &type_int, value->integer != 0) : value;
 }
 
+Expr *lower_condition(const Lower *l, const Expr *expr, bool decides_exit)
+{
+    Lower test = *l;
+    test.decides_exit = decides_exit;
+    return lower_truth(&test, lower_full(&test, expr, true));
+}
+
 /* 1 or 0. */
 static Expr *as_boolean(Lower *l, Expr *value)
 {
@@ -142,7 +149,8 @@ static Expr *emit_branch(Lower *l, Expr *condition, Arm yes, Arm no)
 
 static Expr *lower_select(Lower *l, const Expr *expr, bool used)
 {
-    Expr *condition = lower_truth(l, lower_full(l, expr->arg[0], true));
+    Expr *condition =
+        lower_condition(l, expr->arg[0], exits_in(expr->arg[1]) || exits_in(expr->arg[2]));
     if (condition->kind == EXPR_INT)
         return lower_expr(l, expr->arg[condition->integer ? 1 : 2], used);
     Arm yes = lower_arm(l, expr->arg[1], used), no = lower_arm(l, expr->arg[2], used);

@@ -59,6 +59,7 @@ typedef struct Lower {
     const struct Lower *previous; /* whose block always runs just before `out`; may be NULL */
     Stmt *deferred;               /* postfix updates that are due at the next sequence point */
     int loops;                    /* around it */
+    bool decides_exit;            /* in a condition, one of whose outcomes ends the program */
     const Stmt *on_break, *on_continue; /* the jumps that they become; NULL leaves the nest */
 } Lower;
 
@@ -82,6 +83,7 @@ void lower_pin(Lower *l, Expr *place, Stmt *later);
 Lower lower_sequenced(const Lower *l);
 /* Emits the deferred updates and preserves `value`, which may be NULL, across them. */
 Expr *lower_settle(Lower *l, Expr *value);
+/* Takes allocations to succeed, and marks those for which that needs a guard. */
 bool lower_is_nonnull(const Lower *l, Expr *pointer);
 /* Returns a stand-in for the value of `site`. */
 Expr *lower_refuse(Lower *l, Reason reason, const Expr *site, const char *culprit);
@@ -95,6 +97,8 @@ Expr *lower_expr(Lower *l, const Expr *expr, bool used);
 Expr *lower_full(Lower *l, const Expr *expr, bool used);
 /* `value` as a condition: a constant if its truth is known. */
 Expr *lower_truth(Lower *l, Expr *value);
+/* Likewise for a whole controlling expression, which may decide whether the program ends. */
+Expr *lower_condition(const Lower *l, const Expr *expr, bool decides_exit);
 
 /* variable.c */
 
@@ -148,6 +152,7 @@ bool effects_find(Arena *arena, const Job *job, const HelperList *group);
 /* The first run of statements that, once entered, surely ends the program; empty if none does. */
 Span exits_among(Stmt *const *stmts, size_t count);
 bool exits_in(const Expr *expr);
+bool exits_on_entry(const Stmt *stmt); /* may be NULL */
 void lower_exit(Lower *l, Location location);
 
 /* output.c */

@@ -149,6 +149,7 @@ static void finish_nest(Lower *l)
         if (type_is_scalar(var->type))
             PUSH(arena, nest->addressed, var);
     nest->dead_buffers = dead_buffers(arena, l->job, &liveness.dead);
+    nest->assumes_alone = l->job->unit->is_alone;
     lower_finish_helpers(arena, l->job);
     check_fixed_pointers(arena, l->job);
     check_local_addresses(arena, l->job);

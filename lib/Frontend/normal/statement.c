@@ -47,7 +47,8 @@ static void lower_block(Lower *l, const Stmt *block)
 
 static void lower_if(Lower *l, const Stmt *stmt)
 {
-    Expr *condition = lower_truth(l, lower_full(l, stmt->expr, true));
+    Expr *condition =
+        lower_condition(l, stmt->expr, exits_on_entry(stmt->body) || exits_on_entry(stmt->other));
     if (condition->kind == EXPR_INT) {
         lower_stmt(l, condition->integer ? stmt->body : stmt->other);
         return;

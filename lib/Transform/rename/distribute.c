@@ -7,7 +7,6 @@
 #include "Transform/rename/rewrite.h"
 
 #include "Dependence/dependence.h"
-#include "Transform/replay.h"
 
 enum { MAX_NODES = 64, MAX_ACCESSES = 48 };
 
@@ -288,7 +287,7 @@ static bool emit_loop(Graph *g, Nodes own, Var *position)
 const char *rewrite_distribute(Rewrite *r)
 {
     Graph g = {.r = r};
-    if ((!r->licence->reorder_errno && replay_sets_errno(r->arena, r->loop->stmt)) ||
+    if ((!r->licence->reorder_errno && ir_may_set_errno(r->arena, r->loop->stmt)) ||
         !build_graph(&g))
         return NULL;
     Partition loops = partition(&g);

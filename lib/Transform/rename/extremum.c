@@ -6,8 +6,6 @@
  * best = x[m] holds before the loop and after each update, if the loop does not change x. */
 #include "Transform/rename/rewrite.h"
 
-#include "Transform/replay.h"
-
 /* m = c ? k : m  and  m = c ? m : k  as ifs. */
 static Stmt *as_branch(Arena *arena, Stmt *stmt)
 {
@@ -39,7 +37,7 @@ static bool is_function_of(const Rewrite *r, Expr *key, const Var *index)
     FOR_EACH (stmt, stmts)
         assignments += ir_scalar_target(stmt) == index;
     return assignments == 1 &&
-           (r->licence->reorder_errno || !replay_sets_errno(r->arena, ir_eval(r->arena, key)));
+           (r->licence->reorder_errno || !ir_may_set_errno(r->arena, ir_eval(r->arena, key)));
 }
 
 /* What `update` stores; or the counter, if it stores that converted. */

@@ -106,11 +106,9 @@ static void capture(Order *order, Stmt *head, Expr **place, bool is_value, bool 
         *place = ir_var(arena, operand);
         return;
     }
-    bool branches =
-        expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
     for (size_t i = 0; i < expr->arity; i++)
         capture(order, head, &expr->arg[i], expr->kind != EXPR_ADDRESS,
-                is_certain && (i == 0 || !branches));
+                is_certain && (i == 0 || !ir_branches(expr)));
 }
 
 static bool stores_or_loops(Arena *arena, Stmt *stmt)

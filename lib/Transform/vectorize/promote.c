@@ -52,9 +52,7 @@ static void collect_expr(Arena *arena, References *found, Expr *expr, bool only_
                         only_certain);
         return;
     }
-    bool branches =
-        expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
-    for (size_t i = 0; i < (branches && only_certain ? 1 : expr->arity); i++)
+    for (size_t i = 0; i < (ir_branches(expr) && only_certain ? 1 : expr->arity); i++)
         collect_expr(arena, found, expr->arg[i], only_certain);
 }
 

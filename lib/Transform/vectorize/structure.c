@@ -6,11 +6,6 @@
  */
 #include "Transform/vectorize/scalar.h"
 
-static bool is_conditional(const Expr *expr)
-{
-    return expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
-}
-
 /* `done` lists what has been evaluated already, and so is safe. */
 static bool may_trap(const Expr *expr, const ExprList *done)
 {
@@ -49,7 +44,7 @@ static Expr *truth(Arena *arena, bool value)
 /* Moves the conditional operands of `expr` that may trap into ifs at the end of `block`. */
 static Expr *lift(Arena *arena, Stmt *block, Expr *expr)
 {
-    size_t certain = expr && is_conditional(expr) ? 1 : expr ? expr->arity : 0;
+    size_t certain = expr && ir_branches(expr) ? 1 : expr ? expr->arity : 0;
     for (size_t i = 0; i < certain; i++)
         expr->arg[i] = lift(arena, block, expr->arg[i]);
     if (!expr || certain == expr->arity)
