@@ -6,50 +6,59 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "utils"))
 from toolchain import MPIEXEC, ROOT, Command, Layout, Parcc, compile_c, run  # noqa: E402
 
-SOURCE = Path(__file__).with_name("sweep.c")
-FLAGS = ["-O3", "-march=native", "-ffp-contract=off"]
+HERE = Path(__file__).parent
+# Where a short loop happens to lie in a cache line changes its time by more than is being measured.
+COMMON_FLAGS = ["-ffp-contract=off", "-falign-functions=64", "-falign-loops=64"]
 KERNELS = ["axpy", "dot", "sines", "maximum", "stencil", "roots", "handover"]
 CORES = [str(core) for core in sorted(os.sched_getaffinity(0))[:2]]
+PINS = [["taskset", "-c", core] for core in CORES]
+UNPINNED = ["taskset", "-c", ",".join(CORES)]
+
+
+@dataclass(frozen=True)
+class Job:
+    """A way to start the sweep program: one command for each rank, without its arguments."""
+
+    ranks: Sequence[Command]
+    transport: str = "auto"
+    forced: bool = False
+
+    def time(self, arguments: Command) -> list[float]:
+        command: list[str | Path] = [MPIEXEC]
+        for rank in self.ranks:
+            command += ["-n", "1", *rank, *arguments, ":"]
+        result = run(command[:-1], Layout(len(self.ranks), self.transport, self.forced).env())
+        if result.status != 0:
+            sys.exit(result.stderr.decode())
+        return [float(line) for line in result.stdout.split()]
 
 
 @dataclass(frozen=True)
 class Bench:
-    sequential: Path
-    parallel: Path
+    folder: Path
     kernels: Sequence[str]
     sizes: Sequence[int]
     transports: Sequence[str]
     seconds: float
     runs: int
 
-    def job(self, ranks: int) -> Command:
-        return ["taskset", "-c", ",".join(CORES), MPIEXEC, "-n", str(ranks), self.parallel]
+    def job(self, ranks: int, transport: str = "auto", forced: bool = False) -> Job:
+        return Job([[*UNPINNED, self.folder / "parallel"]] * ranks, transport, forced)
 
-    def arguments(self, kernel: str, sizes: Sequence[int]) -> list[str]:
-        return [kernel, str(self.seconds), *map(str, sizes)]
-
-    def time(self, command: Command, layout: Layout) -> list[float]:
-        """Nanoseconds for a call at each size: the best of the runs."""
-        times = []
-        for _ in range(self.runs):
-            result = run(command, layout.env())
-            if result.status != 0:
-                sys.exit(result.stderr.decode())
-            times.append([float(line) for line in result.stdout.split()])
-        return [min(column) for column in zip(*times)]
-
-    def alone(self, kernel: str, sizes: Sequence[int]) -> list[float]:
-        return self.time([self.sequential, *self.arguments(kernel, sizes)], Layout(1))
-
-    def split(self, kernel: str, sizes: Sequence[int], layout: Layout) -> list[float]:
-        return self.time([*self.job(layout.ranks), *self.arguments(kernel, sizes)], layout)
+    def race(self, jobs: Sequence[Job], kernel: str, sizes: Sequence[int]) -> list[list[float]]:
+        """For each job, the nanoseconds of a call at each size in its best run. The jobs take
+        turns, so that a slow spell of the machine falls on all alike."""
+        arguments = [kernel, str(self.seconds), *map(str, sizes)]
+        rounds = [[job.time(arguments) for job in jobs] for _ in range(self.runs)]
+        return [[min(times) for times in zip(*runs)] for runs in zip(*rounds)]
 
 
 def print_row(*cells: object) -> None:
@@ -63,47 +72,54 @@ def print_head(title: str, *cells: object) -> None:
 
 
 def sweep(bench: Bench) -> None:
-    print_head(
-        "Time over sequential with the cost model (and always split), on 2 ranks",
-        "Kernel",
-        "Transport",
-        *bench.sizes,
-    )
+    """The fixed choices are the sequential program, and forced runs on 1 and on 2 ranks."""
+    title = "Time on 2 ranks over sequential (and over the best fixed choice)"
+    print_head(title, "Kernel", "Transport", *bench.sizes)
+    jobs = [Job([[*UNPINNED, bench.folder / "sequential"]]), bench.job(1, forced=True)]
+    jobs += [bench.job(2, name, forced) for name in bench.transports for forced in (False, True)]
     for kernel in bench.kernels:
-        alone = bench.alone(kernel, bench.sizes)
-        for transport in bench.transports:
-            free = bench.split(kernel, bench.sizes, Layout(2, transport, forced=False))
-            forced = bench.split(kernel, bench.sizes, Layout(2, transport))
-            cells = (f"{f / a:.2f} ({s / a:.2f})" for a, f, s in zip(alone, free, forced))
+        alone, local, *rest = bench.race(jobs, kernel, bench.sizes)
+        for transport, free, forced in zip(bench.transports, rest[::2], rest[1::2]):
+            best = map(min, alone, local, forced)
+            cells = (f"{f / a:.2f} ({f / b:.2f})" for f, a, b in zip(free, alone, best))
             print_row(kernel, transport, *cells)
 
 
 def latency(bench: Bench) -> None:
     print_head("Nanoseconds, forced, on 2 ranks", "Transport", "Enter, step, leave", "Step")
-    for transport in bench.transports:
-        (region,) = bench.split("sines", [2], Layout(2, transport))
-        (steps,) = bench.split("thousand-steps", [2], Layout(2, transport))
-        print_row(transport, f"{region:.0f}", f"{steps / 1000:.0f}")
+    jobs = [bench.job(2, transport, forced=True) for transport in bench.transports]
+    regions, steps = (bench.race(jobs, kernel, [2]) for kernel in ("sines", "thousand-steps"))
+    for transport, (region,), (thousand,) in zip(bench.transports, regions, steps):
+        print_row(transport, f"{region:.0f}", f"{thousand / 1000:.0f}")
+
+
+@contextmanager
+def spinning(pin: Command) -> Iterator[None]:
+    with subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            yield
+        finally:
+            rival.kill()
 
 
 def uneven(bench: Bench) -> None:
-    """Another process spins on rank 1's core, which leaves that rank about half of it."""
     sizes = [size for size in bench.sizes if size >= 10**4]
-    print_head("Throughput over the sum of both cores' own, one being shared", "Transport", *sizes)
-    on = [["taskset", "-c", core] for core in CORES]
-    arguments = bench.arguments("sines", sizes)
-    ranks: list[Command] = [["-n", "1", *pin, bench.parallel, *arguments] for pin in on]
-    with subprocess.Popen([*on[1], "sh", "-c", "while :; do :; done"]) as rival:
-        try:
-            free = Layout(1, forced=False)
-            fast, slow = (bench.time([*pin, bench.parallel, *arguments], free) for pin in on)
-            for transport in bench.transports:
-                job = [MPIEXEC, *ranks[0], ":", *ranks[1]]
-                both = bench.time(job, Layout(2, transport, forced=False))
-                shares = (1 / b / (1 / f + 1 / s) for f, s, b in zip(fast, slow, both))
-                print_row(transport, *(f"{share:.2f}" for share in shares))
-        finally:
-            rival.kill()
+    print_head("Throughput over the sum of both ranks' own", "Handicap", "Transport", *sizes)
+    first, second = ([*pin, bench.folder / "parallel"] for pin in PINS)
+
+    def compare(handicap: str, ranks: Sequence[Command]) -> None:
+        jobs = [Job([rank]) for rank in ranks] + [Job(ranks, name) for name in bench.transports]
+        one, other, *together = bench.race(jobs, "sines", sizes)
+        for transport, both in zip(bench.transports, together):
+            shares = (1 / b / (1 / x + 1 / y) for x, y, b in zip(one, other, both))
+            print_row(handicap, transport, *(f"{share:.2f}" for share in shares))
+
+    compare("none", [first, second])
+    preload = ["env", f"LD_PRELOAD={bench.folder / 'slow_sine.so'}"]
+    compare("rank 1 is slower", [[*preload, *first], [*preload, "SINE_REPEATS=2", *second]])
+    for rank in (1, 0):
+        with spinning(PINS[rank]):
+            compare(f"a process spins on rank {rank}'s core", [first, second])
 
 
 def crowded(bench: Bench) -> None:
@@ -111,10 +127,7 @@ def crowded(bench: Bench) -> None:
     print_head("Time on 8 ranks over time on 2, on 2 cores", "Kernel", "Transport", *sizes)
     for kernel in ["sines", "stencil"]:
         for transport in bench.transports:
-            two, eight = (
-                bench.split(kernel, sizes, Layout(ranks, transport, forced=False))
-                for ranks in (2, 8)
-            )
+            two, eight = bench.race([bench.job(n, transport) for n in (2, 8)], kernel, sizes)
             print_row(kernel, transport, *(f"{e / t:.2f}" for t, e in zip(two, eight)))
 
 
@@ -123,29 +136,32 @@ TABLES: dict[str, Callable[[Bench], None]] = {
 }
 
 
+def build(parcc: Parcc, flags: Command, folder: Path) -> None:
+    compile_c("gcc", HERE / "sweep.c", flags, folder / "sequential")
+    compile_c("gcc", HERE / "slow_sine.c", ["-O2", "-shared", "-fPIC"], folder / "slow_sine.so")
+    parcc.translate(HERE / "sweep.c", [], folder / "parallel.c")
+    parcc.compile(folder / "parallel.c", flags)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="*", choices=TABLES, default=list(TABLES))
     parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=KERNELS)
-    parser.add_argument(
-        "--sizes", nargs="+", type=int, default=[16, *(10**e for e in range(2, 9))]
-    )
+    parser.add_argument("--sizes", nargs="+", type=int, default=[16, *(10**e for e in range(1, 9))])
     parser.add_argument("--transports", nargs="+", default=["auto", "mpi"])
     parser.add_argument("--seconds", type=float, default=0.1, help="for each size")
-    parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--cflags", default="-O2")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--keep", type=Path, help="build the programs here, unless they are")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
+        folder = (options.keep or Path(temporary)).resolve()
         if not (folder / "parallel").exists():
-            parcc = Parcc(options.build, embed_runtime=True)
-            compile_c("gcc", SOURCE, FLAGS, folder / "sequential")
-            parcc.translate(SOURCE, [], folder / "parallel.c")
-            parcc.compile(folder / "parallel.c", FLAGS)
+            flags = [*options.cflags.split(), *COMMON_FLAGS]
+            build(Parcc(options.build, embed_runtime=True), flags, folder)
         bench = Bench(
-            folder / "sequential",
-            folder / "parallel",
+            folder,
             options.kernels,
             sorted(options.sizes),
             options.transports,

@@ -125,7 +125,7 @@ int main(int argc, char **argv)
     for (long i = 0; i < most; i++)
         x[i] = y[i] = 0.5 + (seed = seed * 1664525 + 1013904223) / 4e9;
     for (int i = 3; i < argc; i++)
-        printf("%.1f\n", nanoseconds_per_call(kernel, strtol(argv[i], NULL, 10), x, y,
+        printf("%.2f\n", nanoseconds_per_call(kernel, strtol(argv[i], NULL, 10), x, y,
                                               strtod(argv[2], NULL)));
     free(x);
     return 0;

@@ -1,19 +1,26 @@
 /* Fork and join through shared memory, with work stealing.
  *
  * Each member's seat holds a block of units. The member takes shrinking chunks from the front of
- * its own block, then from the back of the others. So equal ranks stay on the same data from call
- * to call, and unequal ones share in proportion to their speed. The host never waits for a guest
- * that has not begun: it runs that block and withdraws the offer. */
+ * its own block, then from the back of the others. Blocks are in proportion to speeds, so ranks
+ * stay on the same data from call to call. The host never waits for a guest that has not begun: it
+ * runs that block and withdraws the offer.
+ *
+ * Another job may take a member's core for a time slice, in the middle of a chunk. A guest then
+ * finishes on the host's core, which would be idle. The host cannot be done without for so long, so
+ * it takes a guest's core and leaves the guest its own. */
 #include "itermap/crew.h"
 
+#include "itermap/pace.h"
 #include "shmdev/huge.h"
+#include "shmdev/load.h"
 #include "shmdev/node.h"
+#include "shmdev/pin.h"
+#include "shmdev/socket.h"
 #include "shmdev/wait.h"
 
 #include <linux/mman.h>
 #include <signal.h>
 
-#define CREW_TURN 1000000L /* nanoseconds: less than a time slice */
 #define CREW_LINE __attribute__((__aligned__(128)))
 /* A block is one word, so that it changes atomically: first, end, and whether its owner began. */
 #define CREW_BLOCK(first, end) ((uint64_t)(first) << 32 | (uint64_t)(end))
@@ -24,12 +31,13 @@ enum crew_state { CREW_IDLE, CREW_OFFERED, CREW_ACCEPTED, CREW_SUMMONED, CREW_DI
 /* Each rank's segment. */
 struct crew_seat {
     int state;
+    struct parcc_loan loan;
     unsigned long call; /* the number of the latest offer or summons */
     uint64_t block;
 
     /* The host polls this line, and so leaves the first to the guest. */
     unsigned long answered CREW_LINE; /* the last call that is done */
-    long log_size;
+    long log_size, units;
     struct parcc_outcome outcome;
 
     struct parcc_bell bell CREW_LINE;
@@ -42,19 +50,24 @@ struct crew_seat {
     int turn CREW_LINE;
 };
 
+struct crew_member {
+    int process; /* 0 for the host, or if it is hidden from the host */
+    struct parcc_load load;
+    int speed;
+    const char *log;
+    long log_size;
+};
+
 static struct {
     struct parcc_node node;
-    const int *weights;
+    int *weights;
     unsigned long calls;
     int met, members; /* ranks at the meeting, and in the current fork */
     /* Two sparse areas for each rank. A guest logs to each in turn, so that the host can merge one
      * round during the next; the host keeps the context and the table's list in its own. */
     char *areas;
     size_t area_size;
-    struct crew_log {
-        const char *start;
-        long size;
-    } *logs;
+    struct crew_member *all; /* on the host */
 } crew_self = {.node = {.size = 1, .cores = 1}};
 
 static struct crew_seat *crew_seat_of(int rank)
@@ -95,20 +108,24 @@ static long crew_least(const struct parcc_task *task, int members)
     return task->flags & PARCC_TASK_WEIGHTED ? units : PARCC_MAX(task->least, finest);
 }
 
-static void crew_work(const struct parcc_assignment *assignment, int members,
+/* Returns how many units it ran. */
+static long crew_work(const struct parcc_assignment *assignment, int members,
                       struct parcc_buffer *log, struct parcc_outcome *outcome)
 {
     const struct parcc_task *task = &assignment->task;
-    long began = parcc_os_nanoseconds(), least = crew_least(task, members);
+    long began = parcc_os_nanoseconds(), least = crew_least(task, members), units = 0;
     bool indivisible = (task->units.end - task->units.first) / members < 2 * least;
     int i, rank = crew_self.node.rank;
     struct parcc_run chunk;
     /* Where blocks go whole, the only theft is the host's from a guest that is late. */
     bool steals = !indivisible || (rank == 0 && !(task->flags & PARCC_TASK_PATIENT));
     for (i = 0; i < (steals ? members : 1); i++)
-        while (crew_take(crew_seat_of((rank + i) % members), task, least, i == 0, &chunk))
+        while (crew_take(crew_seat_of((rank + i) % members), task, least, i == 0, &chunk)) {
             parcc_task_run(assignment, chunk, log, outcome);
+            units += chunk.end - chunk.first;
+        }
     outcome->busy += parcc_os_nanoseconds() - began;
+    return units;
 }
 
 /* Guests. */
@@ -143,11 +160,13 @@ static void crew_do_task(struct crew_seat *seat, struct parcc_mirror *mirror, un
     bool logs = assignment.task.flags & PARCC_TASK_LOGS;
     struct parcc_buffer log = crew_area(crew_self.node.rank, logs ? host->turn : 0);
     struct parcc_outcome outcome = {0};
+    long units = 0;
     if (crew_mirror_ready(mirror) && (!assignment.task.libm || assignment.task.libm == libm)) {
         assignment.offset = mirror->offset;
-        crew_work(&assignment, host->members, &log, &outcome);
+        units = crew_work(&assignment, host->members, &log, &outcome);
     }
     seat->outcome = outcome;
+    seat->units = units;
     seat->log_size = PARCC_BUFFER_SIZE(log);
 }
 
@@ -156,17 +175,6 @@ static bool crew_settle(struct crew_seat *seat, int call, enum crew_state result
 {
     return __atomic_compare_exchange_n(&seat->state, &call, result, false, __ATOMIC_ACQUIRE,
                                        __ATOMIC_RELAXED);
-}
-
-/* If another process wants this core, it had better get it between tasks, when the host can do
- * without this rank, than by preemption in the middle of a chunk. */
-static void crew_give_way(void)
-{
-    static long last;
-    if (parcc_os_nanoseconds() - last > CREW_TURN) {
-        PARCC_SYSCALL(SYS_sched_yield);
-        last = parcc_os_nanoseconds();
-    }
 }
 
 /* These misses can overlap the one that accepting the offer takes. */
@@ -191,6 +199,8 @@ static void crew_serve(void (*when_summoned)(void))
         signal(fatal[i], crew_note_signal);
     while ((state = __atomic_load_n(&seat->state, __ATOMIC_RELAXED)) != CREW_DISMISSED) {
         if (state != CREW_OFFERED && state != CREW_SUMMONED) {
+            if (waiting.began)
+                parcc_pin_repay(&seat->loan);
             parcc_wait_step(&waiting, &seat->bell);
             continue;
         }
@@ -204,7 +214,6 @@ static void crew_serve(void (*when_summoned)(void))
             crew_do_task(seat, &mirror, libm);
         __atomic_store_n(&seat->answered, seat->call, __ATOMIC_RELEASE);
         parcc_bell_ring(&crew_seat_of(0)->bell);
-        crew_give_way();
     }
 }
 
@@ -219,6 +228,26 @@ static void crew_map_areas(void)
         parcc_os_map(0, count * crew_self.area_size, crew_self.node.memory, PARCC_DETACHED / 2);
     if (crew_self.areas)
         PARCC_SYSCALL(SYS_madvise, crew_self.areas, count * crew_self.area_size, MADV_DONTDUMP);
+}
+
+static bool crew_is_contended(int rank)
+{
+    return parcc_load_contended(&crew_self.all[rank].load, crew_self.all[rank].process);
+}
+
+static void crew_list_members(const int *weights)
+{
+    struct parcc_peer peer;
+    int rank;
+    crew_self.all = parcc_alloc(crew_self.met, sizeof *crew_self.all, true);
+    crew_self.weights = parcc_alloc(crew_self.met, sizeof *crew_self.weights, false);
+    for (rank = 0; rank < crew_self.met; rank++) {
+        crew_self.all[rank].speed = PARCC_PACE_EVEN;
+        crew_self.weights[rank] = weights ? weights[rank] : PARCC_PACE_EVEN;
+        if (rank > 0 && parcc_socket_peer(crew_self.node.links[rank], &peer))
+            crew_self.all[rank].process = peer.process;
+        crew_is_contended(rank);
+    }
 }
 
 PARCC_SHARED void parcc_crew_meet(const struct parcc_roster *roster,
@@ -236,8 +265,7 @@ PARCC_SHARED void parcc_crew_meet(const struct parcc_roster *roster,
     if (node.rank == 0) {
         crew_self.met = node.size;
         crew_self.node.size = crew_self.areas ? node.size : 1;
-        crew_self.weights = roster->weights;
-        crew_self.logs = parcc_alloc(node.size, sizeof *crew_self.logs, true);
+        crew_list_members(roster->weights);
         crew_seat_of(0)->windows = mirror->windows;
         return;
     }
@@ -299,6 +327,17 @@ static void crew_publish_area(int which, const void *from, long size)
     crew_publish(parcc_buffer_add(&area, NULL, size), from, size);
 }
 
+static void crew_seek_free_core(int members)
+{
+    struct crew_member *all = crew_self.all;
+    int rank;
+    for (rank = 1; rank < members && crew_is_contended(0); rank++)
+        if (all[rank].process && !crew_is_contended(rank) && parcc_pin_trade(all[rank].process)) {
+            all[0].load.contended = false;
+            all[rank].load.contended = true;
+        }
+}
+
 PARCC_SHARED void parcc_crew_fork(const struct parcc_assignment *assignment, int members)
 {
     const struct parcc_task *task = &assignment->task;
@@ -319,6 +358,7 @@ PARCC_SHARED void parcc_crew_fork(const struct parcc_assignment *assignment, int
                          __ATOMIC_RELAXED);
     }
     crew_call_guests(members, CREW_OFFERED);
+    crew_seek_free_core(members);
 }
 
 /* A kernel that crashes on a guest crashes the host, as it would the sequential program. */
@@ -326,7 +366,12 @@ static void crew_await(int rank)
 {
     struct crew_seat *seat = crew_seat_of(rank);
     struct parcc_wait waiting = {0};
+    int process = crew_self.all[rank].process;
+    bool lent = false;
     while (__atomic_load_n(&seat->answered, __ATOMIC_ACQUIRE) != crew_self.calls) {
+        if (waiting.began && !lent && process && crew_is_contended(rank) &&
+            (lent = parcc_pin_lend(&seat->loan, process)))
+            parcc_wait_rest(&waiting);
         if (parcc_wait_step(&waiting, &crew_seat_of(0)->bell) &&
             !parcc_node_alive(&crew_self.node, rank)) {
             if (seat->fatal_signal)
@@ -334,6 +379,8 @@ static void crew_await(int rank)
             parcc_fail("rank %d of this node has died", rank);
         }
     }
+    if (lent)
+        parcc_pin_recall(&seat->loan, process);
 }
 
 PARCC_SHARED void parcc_crew_summon(void)
@@ -352,14 +399,27 @@ PARCC_SHARED void parcc_crew_await_summoned(void)
 static bool crew_collect(int rank, bool patient, struct parcc_outcome *outcome)
 {
     struct crew_seat *seat = crew_seat_of(rank);
-    crew_self.logs[rank] = (struct crew_log){crew_area(rank, crew_seat_of(0)->turn).start, 0};
+    crew_self.all[rank].log = crew_area(rank, crew_seat_of(0)->turn).start;
+    crew_self.all[rank].log_size = 0;
     if (!patient && __atomic_load_n(&seat->state, __ATOMIC_RELAXED) == CREW_OFFERED &&
         crew_settle(seat, CREW_OFFERED, CREW_IDLE))
         return false;
     crew_await(rank);
-    crew_self.logs[rank].size = seat->log_size;
+    crew_self.all[rank].log_size = seat->log_size;
     parcc_outcome_add(outcome, &seat->outcome);
     return patient && !seat->outcome.ranks;
+}
+
+static void crew_follow_speeds(struct parcc_stint host)
+{
+    int rank;
+    for (rank = 1; rank < crew_self.members; rank++) {
+        const struct crew_seat *seat = crew_seat_of(rank);
+        if (seat->answered == crew_self.calls)
+            crew_self.weights[rank] =
+                parcc_pace_follow(&crew_self.all[rank].speed, crew_self.weights[rank],
+                                  (struct parcc_stint){seat->units, seat->outcome.busy}, host);
+    }
 }
 
 PARCC_SHARED long parcc_crew_join(const struct parcc_assignment *assignment,
@@ -367,9 +427,10 @@ PARCC_SHARED long parcc_crew_join(const struct parcc_assignment *assignment,
 {
     struct parcc_outcome own = {0};
     bool undone = false;
+    long units = 0;
     int rank;
     if (crew_self.members > 1) {
-        crew_work(assignment, crew_self.members, log, &own);
+        units = crew_work(assignment, crew_self.members, log, &own);
     } else {
         long began = parcc_os_nanoseconds();
         parcc_task_run(assignment, assignment->task.units, log, &own);
@@ -377,6 +438,8 @@ PARCC_SHARED long parcc_crew_join(const struct parcc_assignment *assignment,
     }
     for (rank = 1; rank < crew_self.members; rank++)
         undone |= crew_collect(rank, assignment->task.flags & PARCC_TASK_PATIENT, outcome);
+    if (!(assignment->task.flags & (PARCC_TASK_UNEVEN | PARCC_TASK_PATIENT)))
+        crew_follow_speeds((struct parcc_stint){units, own.busy});
     if (undone) {
         struct parcc_assignment rest = *assignment;
         rest.task.flags &= ~PARCC_TASK_PATIENT;
@@ -388,6 +451,6 @@ PARCC_SHARED long parcc_crew_join(const struct parcc_assignment *assignment,
 
 PARCC_SHARED const char *parcc_crew_log(int guest, long *size)
 {
-    *size = crew_self.logs[guest].size;
-    return crew_self.logs[guest].start;
+    *size = crew_self.all[guest].log_size;
+    return crew_self.all[guest].log;
 }

@@ -6,6 +6,7 @@
 
 #include "shmdev/launch.h"
 #include "shmdev/libc.h"
+#include "shmdev/load.h"
 #include "shmdev/socket.h"
 
 #include <limits.h>
@@ -27,28 +28,49 @@ static bool pin_has(const struct parcc_cpus *cpus, int cpu)
     return cpus->words[cpu / PIN_WORD_BITS] >> cpu % PIN_WORD_BITS & 1;
 }
 
-static bool pin_get_affinity(struct parcc_cpus *cpus)
+static int pin_count(const struct parcc_cpus *cpus)
+{
+    int count = 0, word;
+    for (word = 0; word < PIN_MAX_CPUS / PIN_WORD_BITS; word++)
+        count += __builtin_popcountl(cpus->words[word]);
+    return count;
+}
+
+/* In these, thread 0 is the caller. */
+static bool pin_get_affinity(int thread, struct parcc_cpus *cpus)
 {
     memset(cpus, 0, sizeof *cpus);
-    return PARCC_SYSCALL(SYS_sched_getaffinity, 0, sizeof *cpus, cpus) > 0;
+    return PARCC_SYSCALL(SYS_sched_getaffinity, thread, sizeof *cpus, cpus) > 0;
 }
 
-static void pin_set_affinity(const struct parcc_cpus *cpus)
+static bool pin_set_affinity(int thread, const struct parcc_cpus *cpus)
 {
-    PARCC_SYSCALL(SYS_sched_setaffinity, 0, sizeof *cpus, cpus);
+    return PARCC_SYSCALL(SYS_sched_setaffinity, thread, sizeof *cpus, cpus) == 0;
 }
 
-static void pin_go_home(void)
+static bool pin_move(int thread, int cpu)
 {
-    struct parcc_cpus home = {{0}};
-    home.words[pin_home / PIN_WORD_BITS] = 1UL << pin_home % PIN_WORD_BITS;
-    pin_set_affinity(&home);
+    struct parcc_cpus only = {{0}};
+    only.words[cpu / PIN_WORD_BITS] = 1UL << cpu % PIN_WORD_BITS;
+    return pin_set_affinity(thread, &only);
+}
+
+/* The one processor that a thread is pinned to, or -1. */
+static int pin_home_of(int thread)
+{
+    struct parcc_cpus cpus;
+    int word = 0;
+    if (!pin_get_affinity(thread, &cpus) || pin_count(&cpus) != 1)
+        return -1;
+    while (!cpus.words[word])
+        word++;
+    return word * PIN_WORD_BITS + __builtin_ctzl(cpus.words[word]);
 }
 
 PARCC_SHARED void parcc_cpus_add_allowed(struct parcc_cpus *cpus)
 {
     struct parcc_cpus allowed;
-    pin_get_affinity(&allowed);
+    pin_get_affinity(0, &allowed);
     parcc_cpus_add(cpus, &allowed);
 }
 
@@ -59,43 +81,10 @@ PARCC_SHARED void parcc_cpus_add(struct parcc_cpus *cpus, const struct parcc_cpu
         cpus->words[word] |= more->words[word];
 }
 
-/* The processors' worth of time that one cgroup allows, under version 2 or else version 1. */
-static long pin_group_quota(const char *group)
-{
-    char path[2 * PIN_PATH], text[64], *period;
-    sprintf(path, "/sys/fs/cgroup%s/cpu.max", group);
-    long quota = strtol(parcc_os_read(path, text, sizeof text), &period, 10);
-    if (!*text) {
-        sprintf(path, "/sys/fs/cgroup/cpu%s/cpu.cfs_quota_us", group);
-        quota = strtol(parcc_os_read(path, text, sizeof text), NULL, 10);
-        sprintf(path, "/sys/fs/cgroup/cpu%s/cpu.cfs_period_us", group);
-        period = quota > 0 ? parcc_os_read(path, text, sizeof text) : text;
-    }
-    long length = strtol(period, NULL, 10);
-    return quota > 0 && length > 0 ? (quota + length - 1) / length : LONG_MAX;
-}
-
-/* The least quota of this process's cgroup and its ancestors. */
-static long pin_quota(void)
-{
-    char text[4 * PIN_PATH], group[PIN_PATH] = "", *slash;
-    const char *line = strstr(parcc_os_read("/proc/self/cgroup", text, sizeof text), ":cpu,");
-    if (line || (line = strstr(text, ":cpu:")) || (line = strstr(text, "0::")))
-        (void)sscanf(line, "%*[^/]%511[^\n]", group);
-    long least = pin_group_quota("");
-    for (; group[0] && group[1] && (slash = strrchr(group, '/')); *slash = '\0') {
-        long quota = pin_group_quota(group);
-        least = quota < least ? quota : least;
-    }
-    return least;
-}
-
 PARCC_SHARED int parcc_cpus_capacity(const struct parcc_cpus *cpus)
 {
-    int count = 0, word;
-    for (word = 0; word < PIN_MAX_CPUS / PIN_WORD_BITS; word++)
-        count += __builtin_popcountl(cpus->words[word]);
-    long quota = pin_quota();
+    int count = pin_count(cpus);
+    long quota = parcc_load_quota();
     return quota < count ? (int)quota : count;
 }
 
@@ -150,17 +139,17 @@ PARCC_SHARED void parcc_pin(void)
 {
     struct parcc_launch launch;
     parcc_launch_read(&launch);
-    if (pin_home < 0 && pin_get_affinity(&pin_allowed) &&
+    if (pin_home < 0 && pin_get_affinity(0, &pin_allowed) &&
         (pin_home = pin_choose(launch.job, true)) < 0)
         pin_home = pin_choose(launch.job, false);
     if (pin_home >= 0)
-        pin_go_home();
+        pin_move(0, pin_home);
 }
 
 PARCC_SHARED void parcc_pin_loosen(void)
 {
     if (pin_home >= 0)
-        pin_set_affinity(&pin_allowed);
+        pin_set_affinity(0, &pin_allowed);
 }
 
 PARCC_SHARED void parcc_pin_return(void)
@@ -169,10 +158,48 @@ PARCC_SHARED void parcc_pin_return(void)
     if (pin_home < 0 || parcc_libc_sched_getcpu() == pin_home)
         return;
     /* A program that has set its own affinity keeps it. */
-    if (!pin_get_affinity(&current) || !pin_has(&current, pin_home)) {
+    if (!pin_get_affinity(0, &current) || !pin_has(&current, pin_home)) {
         pin_home = -1;
         return;
     }
-    pin_go_home();
-    pin_set_affinity(&current);
+    pin_move(0, pin_home);
+    pin_set_affinity(0, &current);
+}
+
+PARCC_SHARED bool parcc_pin_lend(struct parcc_loan *loan, int thread)
+{
+    int home = pin_home < 0 ? -1 : pin_home_of(thread);
+    __atomic_store_n(&loan->home, home + 1, __ATOMIC_RELAXED);
+    if (home >= 0)
+        pin_move(thread, pin_home);
+    return home >= 0;
+}
+
+/* The borrower may keep the lender from running for a time slice, so it cannot wait to be moved. */
+PARCC_SHARED void parcc_pin_repay(const struct parcc_loan *loan)
+{
+    int home = __atomic_load_n(&loan->home, __ATOMIC_RELAXED) - 1;
+    if (home >= 0)
+        pin_move(0, home);
+}
+
+PARCC_SHARED void parcc_pin_recall(struct parcc_loan *loan, int thread)
+{
+    pin_move(thread, __atomic_exchange_n(&loan->home, 0, __ATOMIC_RELAXED) - 1);
+    parcc_pin_return();
+}
+
+/* A thread that the launcher bound to its processor ends up bound to the other. */
+PARCC_SHARED bool parcc_pin_trade(int thread)
+{
+    struct parcc_cpus current;
+    int home = pin_home_of(thread);
+    if (pin_home < 0 || home < 0 || !pin_get_affinity(0, &current) ||
+        (pin_count(&current) > 1 && memcmp(&current, &pin_allowed, sizeof current) != 0) ||
+        !pin_move(thread, pin_home))
+        return false;
+    pin_move(0, pin_home = home);
+    if (pin_has(&current, home))
+        pin_set_affinity(0, &current);
+    return true;
 }

@@ -23,4 +23,17 @@ void parcc_pin_loosen(void);
 /* Moves a loosened thread back to its processor if it has strayed. A few nanoseconds if not. */
 void parcc_pin_return(void);
 
+/* Lives in shared memory, zeroed at first. */
+struct parcc_loan {
+    int home; /* 1 + the borrower's own processor, while it has the lender's */
+};
+
+/* Moves a pinned thread of another rank to this one's processor, or returns false. The borrower
+ * repays whenever it is idle, and the lender must end the loan by recalling it. */
+bool parcc_pin_lend(struct parcc_loan *loan, int thread);
+void parcc_pin_repay(const struct parcc_loan *loan);
+void parcc_pin_recall(struct parcc_loan *loan, int thread);
+/* Exchanges processors with such a thread for good, or returns false. */
+bool parcc_pin_trade(int thread);
+
 #endif

@@ -67,6 +67,12 @@ PARCC_SHARED bool parcc_wait_step(struct parcc_wait *wait, struct parcc_bell *be
     return false;
 }
 
+PARCC_SHARED void parcc_wait_rest(struct parcc_wait *wait)
+{
+    wait->steps = WAIT_SPINS;
+    wait->began = parcc_os_nanoseconds() - WAIT_YIELD_NS - 1;
+}
+
 PARCC_SHARED bool parcc_bell_sleep(struct parcc_bell *bell, long nanoseconds)
 {
     unsigned ticket = wait_arm(bell);

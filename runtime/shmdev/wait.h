@@ -23,6 +23,8 @@ struct parcc_wait {
 
 /* Lets a little time pass. True if it slept: the moment for slower checks, such as liveness. */
 bool parcc_wait_step(struct parcc_wait *wait, struct parcc_bell *bell);
+/* Has the wait go on by sleeping, since the processor is needed. */
+void parcc_wait_rest(struct parcc_wait *wait);
 /* Says that ranks outnumber processors, so that spinning would only delay the rank waited for. */
 void parcc_wait_crowded(void);
 

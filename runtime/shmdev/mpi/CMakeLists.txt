@@ -9,8 +9,8 @@ if(NOT PARCC_MPICH_4_0)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(parcc_shmdev SHARED ${sources} ../launch.c ../node.c ../os.c ../pin.c ../socket.c
-            ../wait.c)
+add_library(parcc_shmdev SHARED ${sources} ../launch.c ../load.c ../node.c ../os.c ../pin.c
+            ../socket.c ../wait.c)
 target_include_directories(parcc_shmdev PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_definitions(parcc_shmdev PRIVATE _GNU_SOURCE)
 target_compile_options(parcc_shmdev PRIVATE -fopenmp-simd -fno-plt)
