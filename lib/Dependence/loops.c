@@ -337,6 +337,10 @@ void walk_loop(Walk *walk, Stmt *stmt)
     walk_stmt(walk, stmt->body);
     walk_land(walk, since, STMT_CONTINUE, NULL);
     walk_stmt(walk, stmt->other);
+    if (walk->refusal->reason != REASON_NONE) { /* the walk stopped short of some labels */
+        isl_set_free(entry.domain);
+        return;
+    }
     if (stmt->tests_last && !loop->end && stmt->expr && walk->state.domain) {
         walk_begin_statement(walk, stmt);
         walk_evaluate(walk, stmt->expr);
