@@ -2,10 +2,13 @@
 #include "CodeGen/outline.h"
 
 #include "CodeGen/kernel.h"
+#include "CodeGen/key.h"
 #include "CodeGen/mirror.h"
 #include "IR/query.h"
 #include "Partition/calls.h"
 #include "Partition/footprint.h"
+
+#include <inttypes.h>
 
 static const Type const_void = {.kind = TYPE_VOID, .size = 1, .align = 1, .name = "const void"};
 
@@ -25,29 +28,61 @@ static Piece new_piece(Outline *outline, const char *prefix, const char *suffix,
     return piece;
 }
 
-static Expr *make_speculative(Expr *expr, void *arena)
+/* Whether a guard walks over rows, and reads memory only by peeking. */
+static bool is_worth_remembering(Outline *outline, Stmt *guard)
 {
-    return expr->op == OP_DIV || expr->op == OP_REM ? ir_speculative(arena, expr) : expr;
+    StmtList stmts = ir_stmts_in(outline->arena, outline->region->measure);
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind != STMT_DECL && ir_loads(stmt->expr))
+            return false;
+    stmts = ir_stmts_in(outline->arena, guard);
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind == STMT_LOOP)
+            return true;
+    return false;
 }
 
-/* For `step`, or for the whole nest if that is NULL. */
-static Piece footprint_piece(Outline *outline, const char *prefix, const Step *step, bool inspected)
+/* The runtime chooses the part of the second dimension itself, as it does `first` and `end`. */
+static void add_key(Outline *outline, Piece *piece, Share across)
+{
+    VarList exposed = scalars_exposed(outline->arena, piece->body), inputs = {0};
+    FOR_EACH (var, exposed) {
+        if (!vars_contain(&outline->context.members, var) || vars_contain(&piece->params, var) ||
+            (across.counter && (var == across.first->var || var == across.end->var)))
+            continue;
+        if (!type_is_integer(var->type) && var->type->kind != TYPE_POINTER)
+            return;
+        PUSH(outline->arena, inputs, var);
+    }
+    piece->body = key_prefix(outline->arena, piece->body, inputs, outline->region->sink);
+}
+
+static Piece footprint_piece(Outline *outline, const char *prefix, const char *suffix, Stmt *body,
+                             const Step *step)
 {
     Arena *arena = outline->arena;
-    Var *sink = outline->region->sink;
     Var *first = step && step->first ? step->first : ir_temporary(arena, "first", &type_long);
     Var *end = step && step->end ? step->end : ir_temporary(arena, "end", &type_long);
-    Stmt *body = ir_clone(arena, step ? footprint_of_step(outline->table, step, inspected, sink)
-                                      : footprint_of_nest(outline->table, sink));
 
-    if (!step)
-        ir_append(arena, body, ir_clone(arena, outline->region->measure));
-    ir_rewrite(body, make_speculative, arena);
-    return new_piece(outline, prefix,
-                     !step       ? "guard"
-                     : inspected ? "inspected"
-                                 : "footprint",
-                     body, (Var *[]){first, end, sink, NULL});
+    return new_piece(outline, prefix, suffix, body,
+                     (Var *[]){first, end, outline->region->sink, NULL});
+}
+
+static Piece guard_piece(Outline *outline)
+{
+    Stmt *body = footprint_of_nest(outline->table, outline->region->measure, outline->region->sink);
+    Piece guard = footprint_piece(outline, outline->name, "guard", body, NULL);
+    if (is_worth_remembering(outline, guard.body))
+        add_key(outline, &guard, (Share){0});
+    return guard;
+}
+
+static Piece step_footprint(Outline *outline, const char *name, const Step *step, bool inspected)
+{
+    Stmt *body = footprint_of_step(outline->table, step, inspected, outline->region->sink);
+    Piece piece = footprint_piece(outline, name, inspected ? "inspected" : "footprint", body, step);
+    add_key(outline, &piece, step->across);
+    return piece;
 }
 
 static StepCode outline_step(Outline *outline, Stmt *stmt)
@@ -59,9 +94,13 @@ static StepCode outline_step(Outline *outline, Stmt *stmt)
                          : ir_temporary(arena, "log", calls_handle_type(arena, "struct parcc_log"));
     StepCode code = {.stmt = stmt, .name = name, .inspected.name = "0"};
 
+    if (step->across.counter) { /* side by side */
+        vars_add(arena, &outline->context.members, step->across.first->var);
+        vars_add(arena, &outline->context.members, step->across.end->var);
+    }
     code.kernel = new_piece(outline, name, "kernel", step->kernel,
                             (Var *[]){outline->offset, step->first, step->end, log, NULL});
-    code.footprint = footprint_piece(outline, name, step, false);
+    code.footprint = step_footprint(outline, name, step, false);
     code.merge = new_piece(outline, name, "merge", step->merge,
                            (Var *[]){step->cursor, step->log_end, NULL});
     code.fused =
@@ -71,7 +110,7 @@ static StepCode outline_step(Outline *outline, Stmt *stmt)
     code.inspector = new_piece(outline, name, "inspector", step->inspector,
                                (Var *[]){step->first, step->end, step->inspection, NULL});
     if (step->inspector)
-        code.inspected = footprint_piece(outline, name, step, true);
+        code.inspected = step_footprint(outline, name, step, true);
     if (step->merge) {
         VarList assigned = ir_assigned_vars(arena, code.merge.body),
                 free = ir_free_vars(arena, code.merge.body);
@@ -142,14 +181,17 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     print_piece(outline, &code->inspector);
     print_piece(outline, &code->inspected);
 
-    const char *flags[] = {step->uneven ? "PARCC_UNEVEN" : NULL,
-                           step->fixed_chunks ? "PARCC_FIXED" : NULL,
-                           step->ordered ? "PARCC_ORDERED" : NULL};
+    const char *flags[] = {
+        step->uneven ? "PARCC_UNEVEN" : NULL, step->fixed_chunks ? "PARCC_FIXED" : NULL,
+        step->ordered ? "PARCC_ORDERED" : NULL, step->sliding ? "PARCC_SLIDING" : NULL};
+    Expr *across =
+        step->across.counter ? context_member(&outline->context, step->across.first->var) : NULL;
     print_line(printer, "static struct parcc_step %s = {", code->name);
     print_line(printer, "%s, %u, %s,", print_string_literal(arena, step->location.file),
                step->location.line, outline_flags(arena, flags, G_N_ELEMENTS(flags)));
-    print_line(printer, "%s, %s, %s, %s, %s, 0, %s", code->kernel.name, code->footprint.name,
-               code->merge.name, code->inspector.name, code->inspected.name, code->fused.name);
+    print_line(printer, "%s, %s, %s, %s, %s, 0, %s, %" PRId64, code->kernel.name,
+               code->footprint.name, code->merge.name, code->inspector.name, code->inspected.name,
+               code->fused.name, across ? across->field->offset + 1 : 0);
     print_line(printer, "};");
 }
 
@@ -205,51 +247,10 @@ static void call_step(Outline *outline, const StepCode *code, VarList changing)
     *code->stmt = *block;
 }
 
-/* Whether a guard walks over rows, and depends on nothing but integers, addresses and its peeks. */
-static bool is_worth_remembering(Outline *outline, Stmt *guard, VarList inputs)
-{
-    StmtList stmts = ir_stmts_in(outline->arena, guard);
-    bool loops = false;
-
-    FOR_EACH (var, inputs)
-        if (!type_is_integer(var->type) && var->type->kind != TYPE_POINTER)
-            return false;
-    FOR_EACH (stmt, stmts)
-        loops |= stmt->kind == STMT_LOOP;
-    stmts = ir_stmts_in(outline->arena, outline->region->measure);
-    FOR_EACH (stmt, stmts)
-        if (stmt->kind != STMT_DECL && ir_loads(stmt->expr))
-            return false;
-    return loops;
-}
-
-/* Lets the runtime skip a guard whose inputs are those with which it passed before. */
-static void remember_guard(Outline *outline, Piece *guard)
-{
-    Arena *arena = outline->arena;
-    Var *sink = outline->region->sink;
-    VarList exposed = scalars_exposed(arena, guard->body), inputs = {0};
-    Stmt *block = ir_block(arena);
-
-    FOR_EACH (var, exposed)
-        if (vars_contain(&outline->context.members, var))
-            PUSH(arena, inputs, var);
-    if (!is_worth_remembering(outline, guard->body, inputs))
-        return;
-    FOR_EACH (var, inputs)
-        ir_append(arena, block,
-                  RUNTIME_STMT(arena, "parcc_depends", ir_var(arena, sink),
-                               ir_cast(arena, &type_long, ir_var(arena, var))));
-    Expr *unchanged = RUNTIME_CALL(arena, "parcc_unchanged", &type_int, ir_var(arena, sink));
-    ir_append(arena, block, ir_if(arena, ir_unary(arena, OP_NOT, unchanged), guard->body, NULL));
-    guard->body = block;
-}
-
 void outline_pieces(Outline *outline)
 {
     outline->offset = ir_temporary(outline->arena, "offset", &type_long);
-    outline->guard = footprint_piece(outline, outline->name, NULL, false);
-    remember_guard(outline, &outline->guard);
+    outline->guard = guard_piece(outline);
     outline->body = context_localize(&outline->context, outline->region->body);
     StmtList stmts = ir_stmts_in(outline->arena, outline->body);
     FOR_EACH (stmt, stmts)

@@ -302,13 +302,14 @@ static void find_elements(Table *table, Array *array, Path *path, Shape shape, O
     if (poly_is_constant(units, &count) && count == 1)
         extent = isl_pw_aff_free(extent);
     access->elements = subscripts_set(&affine, isl_pw_aff_list_copy(path->subscripts), extent);
+    access->elements = isl_set_set_tuple_id(access->elements, isl_id_copy(array->id));
+    access->addressed = table_keep(table, isl_set_copy(access->elements));
     if (is_unverifiable(array, access->elements)) {
         access->elements =
             isl_set_eliminate(access->elements, isl_dim_set, array->row_dims, array->strides.count);
         access->exact = false;
         access->partial = true;
     }
-    access->elements = isl_set_set_tuple_id(access->elements, isl_id_copy(array->id));
     isl_set_free(affine.domain);
 }
 

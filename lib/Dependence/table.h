@@ -110,7 +110,9 @@ struct Access {
     bool exact;        /* the subscripts have no opaque symbol */
     bool partial;      /* a write that leaves some bits of its elements alone */
     isl_set *elements; /* within the statement's domain */
-    isl_set *domain;   /* where it happens, which a ?: may narrow */
+    /* Fewer than `elements` if the guard cannot tell that subscripts name distinct bytes. */
+    isl_set *addressed;
+    isl_set *domain; /* where it happens, which a ?: may narrow */
 };
 
 /* A value that was taken not to wrap around: sum of strides[k] * s[k], for s in `subscripts`. */

@@ -5,13 +5,13 @@
 #include "Dependence/bounds.h"
 #include "Dependence/poly.h"
 #include "Partition/calls.h"
+#include "Partition/touch.h"
 
-#include <isl/aff.h>
 #include <isl/id.h>
-#include <isl/space.h>
 
-/* Beyond this many parts, their hull is quicker to describe and hardly larger. */
-enum { PART_LIMIT = 3 };
+/* Beyond this many parts, their hull is quicker to describe and hardly larger. But bytes that
+ * only may be written have to travel, so sure writes get more. */
+enum { PART_LIMIT = 3, FULL_PART_LIMIT = 9 };
 enum { RANK_LIMIT = 16, VAST_RANGE = 1 << 24 };
 
 /* Elements of an array that are touched in the same way. */
@@ -65,18 +65,53 @@ static Stmt *set_dims(const Describer *describer, Stmt *block, const Box *box, E
     return block;
 }
 
-static __isl_give isl_basic_set_list *parts_of(__isl_take isl_set *set)
+/* The values of the parameters modulo constants, as in the steps that read one of two buffers. */
+static __isl_give isl_basic_set *phase_of(__isl_take isl_basic_set *part)
+{
+    int rank = isl_basic_set_dim(part, isl_dim_set);
+    part = isl_basic_set_remove_divs_involving_dims(isl_basic_set_remove_unknown_divs(part),
+                                                    isl_dim_set, 0, rank);
+    part = isl_basic_set_drop_constraints_involving_dims(part, isl_dim_set, 0, rank);
+    isl_basic_set *plain = isl_basic_set_remove_divs(isl_basic_set_copy(part));
+    return isl_basic_set_gist(part, plain);
+}
+
+/* A hull for each phase. */
+static __isl_give isl_set *hulls_of(__isl_keep isl_set *set)
+{
+    isl_basic_set_list *parts = isl_set_get_basic_set_list(set);
+    isl_set *hulls = isl_set_empty(isl_set_get_space(set));
+
+    while (isl_basic_set_list_size(parts) > 0) {
+        isl_basic_set *phase = phase_of(isl_basic_set_list_get_at(parts, 0));
+        isl_set *alike = isl_set_empty(isl_set_get_space(set));
+        for (int i = isl_basic_set_list_size(parts) - 1; i >= 0; i--) {
+            isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
+            if (i == 0 || isl_basic_set_is_subset(part, phase) == isl_bool_true) {
+                alike = isl_set_union(alike, isl_set_from_basic_set(isl_basic_set_copy(part)));
+                parts = isl_basic_set_list_drop(parts, i, 1);
+            }
+            isl_basic_set_free(part);
+        }
+        isl_basic_set *hull = isl_set_simple_hull(isl_set_remove_divs(alike));
+        hulls = isl_set_union(hulls, isl_set_from_basic_set(isl_basic_set_intersect(hull, phase)));
+    }
+    isl_basic_set_list_free(parts);
+    return hulls;
+}
+
+/* Clears PARCC_FULL in `mode`, unless that is NULL, if the parts hold more than the set. */
+static __isl_give isl_basic_set_list *parts_of(__isl_take isl_set *set, int *mode)
 {
     set = isl_set_coalesce(set);
-    if (isl_set_n_basic_set(set) > PART_LIMIT) {
-        isl_basic_set *hull = isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(set)));
-        if (isl_basic_set_is_bounded(hull) == isl_bool_true) {
-            isl_set_free(set);
-            return isl_basic_set_list_from_basic_set(hull);
-        }
-        isl_basic_set_free(hull);
-    }
-    isl_basic_set_list *parts = isl_set_get_basic_set_list(set);
+    isl_set *hulls = isl_set_n_basic_set(set) > PART_LIMIT ? hulls_of(set) : NULL;
+    bool widens = hulls && isl_set_is_bounded(hulls) == isl_bool_true &&
+                  (!mode || !(*mode & PARCC_FULL) || isl_set_n_basic_set(set) > FULL_PART_LIMIT);
+    isl_basic_set_list *parts = isl_set_get_basic_set_list(widens ? hulls : set);
+
+    if (widens && mode)
+        *mode &= ~PARCC_FULL;
+    isl_set_free(hulls);
     isl_set_free(set);
     return parts;
 }
@@ -85,12 +120,11 @@ static void describe_use(const Describer *describer, Stmt *block, const Array *a
                          __isl_take isl_set *elements)
 {
     Arena *arena = describer->arena;
-    bool may_be_full = mode & PARCC_FULL && isl_set_n_basic_set(elements) <= PART_LIMIT;
-    isl_basic_set_list *parts = parts_of(elements);
+    isl_basic_set_list *parts = parts_of(elements, &mode);
 
     for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
         isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
-        Box box = bounds_box(describer->table, part, may_be_full);
+        Box box = bounds_box(describer->table, part, mode & PARCC_FULL);
         Expr *sink = ir_var(arena, describer->sink);
         Expr *how = calls_mode(arena, box.full ? mode : mode & ~PARCC_FULL);
         ir_append(arena, set_dims(describer, block, &box, array->strides),
@@ -260,17 +294,6 @@ static void describe_bytes(const Describer *describer, Stmt *block, Expr *base, 
                            calls_mode(arena, mode), bytes));
 }
 
-/* Whether more than the table knows decides if `access` is made, once `loop` has been reached. */
-static bool is_conditional(const Access *access, const Loop *loop)
-{
-    isl_set *domain = isl_set_copy(access->domain);
-    if (loop && table_has_opaque(domain))
-        domain = isl_set_gist_params(domain, isl_set_copy(loop->entry));
-    bool conditional = table_has_opaque(domain);
-    isl_set_free(domain);
-    return conditional;
-}
-
 /* A store to a long double leaves its last six bytes as they were. */
 static bool has_padding(const Type *type)
 {
@@ -278,14 +301,14 @@ static bool has_padding(const Type *type)
     return type->kind == TYPE_FLOAT && type->size > type_double.size;
 }
 
-static void add_use(Arena *arena, UseList *uses, const Access *access, const Loop *loop, int mode,
-                    __isl_take isl_set *elements)
+static int mode_of(const Access *access, bool is_sure)
 {
-    mode |= access->is_write ? PARCC_WRITE : PARCC_READ;
-    if (!access->exact || is_conditional(access, loop))
-        mode = (mode | PARCC_LOOSE) & ~PARCC_FULL;
-    if (!access->is_write || access->partial || has_padding(access->expr->type))
-        mode &= ~PARCC_FULL;
+    return (access->is_write ? PARCC_WRITE : PARCC_READ) |
+           (access->exact && is_sure ? 0 : PARCC_LOOSE);
+}
+
+static void add_use(Arena *arena, UseList *uses, int mode, __isl_take isl_set *elements)
+{
     FOR_EACH (use, *uses)
         if (use.mode == mode) {
             use_at->elements = isl_set_union(use.elements, elements);
@@ -298,7 +321,7 @@ static UseList all_uses(Table *table, const Array *array)
 {
     UseList uses = {0};
     FOR_EACH (access, array->accesses)
-        add_use(table->arena, &uses, access, NULL, 0,
+        add_use(table->arena, &uses, mode_of(access, !touch_is_conditional(access, NULL)),
                 table_project(isl_set_copy(access->elements), NULL, NULL));
     return uses;
 }
@@ -307,7 +330,7 @@ static void describe_assumption(const Describer *describer, Stmt *block,
                                 const Assumption *assumption)
 {
     Arena *arena = describer->arena;
-    isl_basic_set_list *parts = parts_of(isl_set_copy(assumption->subscripts));
+    isl_basic_set_list *parts = parts_of(isl_set_copy(assumption->subscripts), NULL);
 
     for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
         isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
@@ -353,7 +376,20 @@ static void describe_values(const Describer *describer, Stmt *block)
     }
 }
 
-Stmt *footprint_of_nest(Table *table, Var *sink)
+static Expr *guard_division(Expr *expr, void *arena)
+{
+    return expr->op == OP_DIV || expr->op == OP_REM ? ir_speculative(arena, expr) : expr;
+}
+
+/* A copy that may run where the program would not have computed its bounds. */
+static Stmt *speculative(Arena *arena, const Stmt *block)
+{
+    Stmt *copy = ir_clone(arena, block);
+    ir_rewrite(copy, guard_division, arena);
+    return copy;
+}
+
+Stmt *footprint_of_nest(Table *table, Stmt *measure, Var *sink)
 {
     Stmt *block = ir_block(table->arena);
     Describer describer = begin(table, sink, block);
@@ -364,28 +400,85 @@ Stmt *footprint_of_nest(Table *table, Var *sink)
     FOR_EACH (array, (table->original ? table->original : table)->arrays)
         if (!array->is_local && !array->measured)
             describe_array(&describer, block, array, all_uses(table, array));
-    return block;
+    ir_append(table->arena, block, measure);
+    return speculative(table->arena, block);
 }
 
-static __isl_give isl_pw_aff *parameter(Table *table, const Symbol *symbol)
+static int mode_of_touch(const Step *step, const Touch *touch)
 {
-    return isl_pw_aff_param_on_domain_id(isl_set_universe(isl_space_unit(table->isl)),
-                                         isl_id_copy(symbol->id));
+    const Access *access = touch->access;
+    int mode =
+        mode_of(access, touch->covered || !touch_is_conditional(
+                                              access, step->counter ? step->counter->scope : NULL));
+    if (touch->home)
+        return mode | PARCC_HOME;
+    return mode == PARCC_WRITE && !touch->perhaps && !access->partial &&
+                   !has_padding(access->expr->type)
+               ? mode | PARCC_FULL
+               : mode;
 }
 
-static __isl_give isl_set *touched_by_chunk(Table *table, const Step *step, const Touch *touch)
+/* The rows of a sliding step are far apart, so one loop over them all would be mostly idle. */
+static void describe_apart(const Describer *describer, Stmt *block, const Array *array,
+                           UseList uses)
 {
-    isl_set *elements =
-        isl_set_apply(isl_set_copy(touch->instances), table_relation(table, touch->access));
-    if (!step->counter)
-        return elements;
-    isl_set *chunk =
-        isl_set_intersect(isl_pw_aff_ge_set(parameter(table, step->counter),
-                                            parameter(table, table_parameter(table, step->first))),
-                          isl_pw_aff_lt_set(parameter(table, step->counter),
-                                            parameter(table, table_parameter(table, step->end))));
-    return isl_set_project_out_param_id(isl_set_intersect_params(elements, chunk),
-                                        isl_id_copy(step->counter->id));
+    FOR_EACH (use, uses) {
+        isl_basic_set_list *parts = parts_of(use.elements, &use.mode);
+        for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
+            Use part = {use.mode, isl_set_from_basic_set(isl_basic_set_list_get_at(parts, i))};
+            describe_array(describer, block, array, (UseList){&part, 1, 1});
+        }
+        isl_basic_set_list_free(parts);
+    }
+}
+
+/* Makes one use of a read and a write of the same elements. */
+static void join_updates(UseList *uses)
+{
+    FOR_EACH (read, *uses)
+        FOR_EACH (write, *uses)
+            if (read.mode == PARCC_READ && write.mode == (PARCC_WRITE | PARCC_FULL) &&
+                isl_set_is_equal(read.elements, write.elements) == isl_bool_true) {
+                write_at->mode |= PARCC_READ;
+                isl_set_free(read.elements);
+                *read_at = uses->at[--uses->count];
+                return;
+            }
+}
+
+typedef bool TouchFilter(const Touch *touch);
+
+static void describe_touches(const Describer *describer, Stmt *block, const Step *step,
+                             TouchFilter *filter)
+{
+    Table *table = describer->table;
+    FOR_EACH (array, table->arrays) {
+        UseList uses = {0};
+        FOR_EACH (touch, step->touches)
+            if (touch.access->array == array && !array->is_local && filter(touch_at))
+                add_use(table->arena, &uses, mode_of_touch(step, touch_at),
+                        touch_elements(table, step, touch_at));
+        join_updates(&uses);
+        if (array->table && (step->sliding || step->held.count > 0))
+            describe_apart(describer, block, array, uses);
+        else
+            describe_array(describer, block, array, uses);
+    }
+}
+
+static bool is_inspected(const Touch *touch)
+{
+    return touch->inspected;
+}
+
+static bool is_followed(const Touch *touch)
+{
+    return touch->followed && !touch->home;
+}
+
+static bool is_direct(const Touch *touch)
+{
+    return !is_followed(touch);
 }
 
 Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sink)
@@ -394,21 +487,22 @@ Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sin
     Stmt *block = ir_block(arena);
     Describer describer = begin(table, sink, block);
 
-    FOR_EACH (array, table->arrays) {
-        UseList uses = {0};
-        FOR_EACH (touch, step->touches)
-            if (touch.access->array == array && !array->is_local && (touch.inspected || !inspected))
-                add_use(arena, &uses, touch.access, step->counter ? step->counter->scope : NULL,
-                        touch.home      ? PARCC_HOME
-                        : touch.perhaps ? 0
-                                        : PARCC_FULL,
-                        touched_by_chunk(table, step, touch_at));
-        describe_array(&describer, block, array, uses);
-    }
+    describe_touches(&describer, block, step, inspected ? is_inspected : is_direct);
     FOR_EACH (temporary, step->temporaries)
         describe_bytes(&describer, block, ir_var(arena, temporary.pointer),
                        ir_clone_expr(arena, temporary.bytes),
                        PARCC_READ | (temporary.written ? PARCC_WRITE : 0));
+    block = speculative(arena, block);
+    if (step->follower && !inspected) {
+        Stmt *boxes = ir_block(arena);
+        describe_touches(&describer, boxes, step, is_followed);
+        ir_append(arena, block,
+                  ir_if(arena, RUNTIME_CALL(arena, "parcc_exact", &type_int, ir_var(arena, sink)),
+                        ir_clone(arena, step->follower), speculative(arena, boxes)));
+    }
+    FOR_EACH (held, step->held)
+        ir_substitute(arena, block, held.symbol->var,
+                      ir_cast(arena, held.symbol->var->type, ir_var(arena, held.var)));
     return block;
 }
 

@@ -5,8 +5,9 @@
 #include "Partition/step.h"
 
 /* The guard: all that the nest may touch, and every assumption that the table made. `sink` is the
- * runtime's footprint. The addresses of scalars are taken as they are, by EXPR_ADDRESS. */
-Stmt *footprint_of_nest(Table *table, Var *sink);
+ * runtime's footprint, and `measure` is as in Region. The addresses of scalars are taken as they
+ * are, by EXPR_ADDRESS. */
+Stmt *footprint_of_nest(Table *table, Stmt *measure, Var *sink);
 
 /* What iterations [step->first, step->end) touch; or just what the step's inspector reads. */
 Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sink);

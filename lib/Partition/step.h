@@ -8,13 +8,24 @@
 /* Some instances of an access. */
 typedef struct Touch {
     Access *access;
-    /* A subset of its statement's table_domain, which the table frees (table_keep). Parameters are
-     * the step's counter, and symbols whose variables are in scope at the step. */
-    isl_set *instances;
-    bool home;      /* made by `merge` */
-    bool perhaps;   /* may not be made at all */
-    bool inspected; /* made by `inspector` too */
+    isl_set *elements; /* the table's (table_keep), in terms of any symbols */
+    bool home;         /* made by `merge` */
+    bool perhaps;      /* may not be made at all */
+    bool covered;      /* a conditional write, whose elements are written on the other paths too */
+    bool inspected;    /* made by `inspector` too */
+    bool followed;     /* a read that `follower` reports */
 } Touch;
+
+/* An opaque symbol whose value a variable has throughout a step, like the row of a pivot. */
+typedef struct Held {
+    Symbol *symbol;
+    Var *var;
+} Held;
+
+/* The part [first, end) of the positions `counter` that one call of a kernel runs. */
+typedef struct Share {
+    Symbol *counter, *first, *end;
+} Share;
 
 /* Memory that the region made for itself with parcc_scratch. */
 typedef struct Temporary {
@@ -37,9 +48,20 @@ struct Step {
     Symbol *counter;
     VEC(Touch) touches;
     VEC(Temporary) temporaries;
+    Stmt
+        *follower; /* may be NULL: reports the bytes that iterations [first, end) read indirectly */
 
-    Expr *work;  /* a double: operations in all iterations; NULL if each is surely worth sending */
-    bool uneven; /* iterations differ in cost */
+    /* What is known where the step stands. */
+    const Loop *around; /* the counters of this loop and of those around it, unless it is NULL */
+    VEC(Held) held;
+    isl_set *reached; /* the table's; holds the values of all symbols there */
+
+    /* If it has a counter, a second parallel dimension. Rank 0 sets its bounds before the step. */
+    Share across;
+
+    Expr *work;   /* a double: operations in all iterations; NULL if each is surely worth sending */
+    bool uneven;  /* iterations differ in cost */
+    bool sliding; /* its bounds move from call to call, but each iteration keeps its rows */
 
     /* Results that pass through the log (runtime/itermap/abi.h): the kernel appends to `log`, and
      * rank 0 runs `merge` for each chunk in order. Both may be NULL. */

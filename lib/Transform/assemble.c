@@ -3,8 +3,8 @@
 
 #include "IR/query.h"
 #include "Partition/calls.h"
+#include "Partition/touch.h"
 #include "Partition/work.h"
-#include "Transform/chunk.h"
 #include "Transform/ranges.h"
 
 static const Split *split_around(SplitList splits, const Loop *loop)
@@ -57,9 +57,8 @@ static bool contains_split(const Host *host, Stmt *stmt)
 static Stmt *claim(Table *table, StmtList stmts, const Loop *around)
 {
     Step *step = NEW(table->arena, Step, .location = stmts.at[0]->location);
-    FOR_EACH (stmt, stmts)
-        if (table_statement(table, stmt))
-            step_touch_statement(table, step, table_statement(table, stmt), around);
+    touch_statements(table, step, stmts);
+    touch_locate(table, step, stmts.at[0], around);
     return step->touches.count ? NEW(table->arena, Stmt, .kind = STMT_SPLIT, .step = step) : NULL;
 }
 

@@ -10,12 +10,13 @@
 #include "Dependence/induction.h"
 #include "IR/query.h"
 #include "Partition/calls.h"
+#include "Partition/touch.h"
 #include "Partition/work.h"
 #include "Transform/copies.h"
+#include "Transform/follower.h"
+#include "Transform/grid.h"
 #include "Transform/inspector.h"
 #include "Transform/replay.h"
-
-#include <isl/id.h>
 
 /* An iteration's log is held whole, so this bounds the replayed work of one. */
 enum { LOG_LIMIT = 1 << 23 };
@@ -98,34 +99,10 @@ static int64_t slot_size(Arena *arena, Stmt *loop)
     return slot;
 }
 
-/* The instances of a statement in the iterations that the counters of `loop` and above now name. */
-static isl_set *current_instances(Table *table, const Statement *statement, const Loop *loop)
-{
-    isl_set *instances = table_domain(table, statement);
-    for (; loop; loop = loop->parent) {
-        int position = isl_set_dim(instances, isl_dim_param);
-        instances = isl_set_add_dims(instances, isl_dim_param, 1);
-        instances =
-            isl_set_set_dim_id(instances, isl_dim_param, position, isl_id_copy(loop->counter->id));
-        instances = isl_set_equate(instances, isl_dim_param, position, isl_dim_set, loop->depth);
-    }
-    return table_keep(table, instances);
-}
-
-void step_touch_statement(Table *table, Step *step, const Statement *statement, const Loop *loop)
-{
-    isl_set *instances =
-        statement->accesses.count ? current_instances(table, statement, loop) : NULL;
-    FOR_EACH (access, statement->accesses)
-        PUSH(table->arena, step->touches, (Touch){.access = access, .instances = instances});
-}
-
 static void add_touches(const Split *split, Step *step)
 {
     Step all = {0};
-    FOR_EACH (statement, split->table->statements)
-        if (loop_contains(split->loop, statement->loop))
-            step_touch_statement(split->table, &all, statement, split->loop);
+    touch_statements(split->table, &all, ir_stmts_in(split->table->arena, split->loop->stmt));
     FOR_EACH (touch, all.touches) {
         const Copy *copy = split_copy_of(split, touch.access->array);
         touch.home = copy && copy->kind == COPY_PARTIAL;
@@ -133,6 +110,7 @@ static void add_touches(const Split *split, Step *step)
         if (!copy || copy->kind != COPY_DECLARED)
             PUSH(split->table->arena, step->touches, touch);
     }
+    touch_locate(split->table, step, split->loop->stmt, split->loop->parent);
 }
 
 /* Leaves out the accesses in statements that are marked `ordered` instead. */
@@ -322,6 +300,7 @@ void split_apply(const Split *split, Region *region)
     chunk.loop = chunk_loop(&chunk, lower);
     if (split->inspected.count > 0)
         inspector_apply(&chunk);
+    follower_apply(&chunk);
     if (step->ordered && !step->fixed_chunks)
         step->fused = fused_form(&chunk);
     Stmt *records = replay_apply(&chunk);
@@ -331,5 +310,6 @@ void split_apply(const Split *split, Region *region)
     FOR_EACH (stmt, chunk.epilogue->list)
         ir_append(arena, step->kernel, stmt);
     build_merge(&chunk, records);
+    grid_apply(&chunk, host);
     *loop->stmt = *host;
 }

@@ -25,9 +25,6 @@ Var *chunk_send_result(Chunk *chunk, Expr *value, const char *name);
 /* Likewise for memory. Returns the variable that points to it. */
 Var *chunk_send_bytes(Chunk *chunk, Expr *pointer, const Var *bytes);
 
-/* Adds the accesses that `statement` makes in the current iteration of `loop`. */
-void step_touch_statement(Table *table, Step *step, const Statement *statement, const Loop *loop);
-
 /* Reductions, extrema and last values. */
 void results_apply(Chunk *chunk);
 /* `update` with signed arithmetic made unsigned, as a partial sum may overflow where no real

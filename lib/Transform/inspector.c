@@ -21,27 +21,26 @@ static void report(Slice *slice, Stmt *block, const Access *access, Expr *addres
                            ir_long(arena, access->array->size)));
 }
 
-static Stmt *slice_loop(Inspector *inspector, const Split *split, ArrayList arrays, Stmt *loop)
+static Inspector new_inspector(const Split *split, ArrayList arrays)
 {
     Arena *arena = split->table->arena;
-    Stmt *block = ir_block(arena);
-
-    *inspector = (Inspector){
+    return (Inspector){
         {.split = split, .arena = arena, .arrays = arrays, .report = report},
         ir_temporary(arena, "inspection", calls_handle_type(arena, "struct parcc_inspection")),
         ir_temporary(arena, "iteration", &type_long)};
-    ir_append(arena, block, loop);
-    return slice_of(&inspector->slice, block);
 }
 
 bool inspector_is_possible(const Split *split, ArrayList arrays)
 {
-    Inspector inspector;
+    Inspector inspector = new_inspector(split, arrays);
+    Stmt *block = ir_block(split->table->arena);
+
     FOR_EACH (array, arrays)
         FOR_EACH (access, array->accesses)
             if (access->expr->type->size != array->size)
                 return false;
-    slice_loop(&inspector, split, arrays, split->loop->stmt);
+    ir_append(split->table->arena, block, split->loop->stmt);
+    slice_of(&inspector.slice, block);
     return slice_is_faithful(&inspector.slice);
 }
 
@@ -49,19 +48,17 @@ void inspector_apply(Chunk *chunk)
 {
     Arena *arena = chunk->arena;
     Step *step = chunk->step;
-    Inspector inspector;
-    Stmt *sliced = slice_loop(&inspector, chunk->split, chunk->split->inspected, chunk->loop);
-    Stmt *loop = sliced->list.at[0];
+    Inspector inspector = new_inspector(chunk->split, chunk->split->inspected);
+    Stmt *sliced = slice_of_chunk(&inspector.slice, chunk);
     Expr *next = ir_binary(arena, OP_ADD, ir_var(arena, inspector.iteration), ir_long(arena, 1));
 
+    ir_append(arena, sliced->list.at[sliced->list.count - 1]->other,
+              ir_set(arena, inspector.iteration, next));
     step->inspection = inspector.inspection;
-    step->inspector = ir_clone(arena, chunk->prologue);
+    step->inspector = ir_block(arena);
     ir_append(arena, step->inspector,
               ir_decl(arena, inspector.iteration, ir_var(arena, step->first)));
-    ir_append(arena, step->inspector, ir_clone(arena, loop->init));
-    ir_append(arena, step->inspector, loop);
-    ir_append(arena, loop->other, ir_set(arena, inspector.iteration, next));
-    loop->init = NULL;
+    ir_append(arena, step->inspector, sliced);
     FOR_EACH (touch, step->touches)
         touch_at->inspected = slice_evaluates(&inspector.slice, touch.access);
 }

@@ -114,6 +114,19 @@ Stmt *slice_of(Slice *slice, Stmt *block)
     return copy;
 }
 
+Stmt *slice_of_chunk(Slice *slice, const Chunk *chunk)
+{
+    Arena *arena = slice->arena;
+    Stmt *loop = arena_copy(arena, chunk->loop, sizeof *loop), *block = ir_block(arena);
+
+    FOR_EACH (stmt, chunk->prologue->list)
+        ir_append(arena, block, stmt);
+    ir_append(arena, block, loop->init);
+    ir_append(arena, block, loop);
+    loop->init = NULL;
+    return slice_of(slice, block);
+}
+
 bool slice_evaluates(const Slice *slice, const Access *access)
 {
     FOR_EACH (expr, slice->evaluated)
@@ -139,7 +152,9 @@ bool slice_is_faithful(const Slice *slice)
             return false;
     FOR_EACH (array, slice->split->table->arrays)
         FOR_EACH (access, array->accesses)
-            if ((arrays_contain(&slice->arrays, array) && !is_reportable(slice, access)) ||
+            if ((arrays_contain(&slice->arrays, array) &&
+                 loop_contains(slice->split->loop, access->statement->loop) &&
+                 !is_reportable(slice, access)) ||
                 (slice_evaluates(slice, access) && (array->written || array->is_local)))
                 return false;
     return slice->moves;

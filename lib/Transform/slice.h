@@ -3,7 +3,7 @@
 #ifndef PARCC_TRANSFORM_SLICE_H
 #define PARCC_TRANSFORM_SLICE_H
 
-#include "Transform/split.h"
+#include "Transform/chunk.h"
 
 typedef struct Slice Slice;
 struct Slice {
@@ -22,10 +22,12 @@ struct Slice {
 
 /* A sliced copy of `block`, which holds the loop. */
 Stmt *slice_of(Slice *slice, Stmt *block);
+/* The same for the chunk's loop, which comes last in the result, and for what starts it. */
+Stmt *slice_of_chunk(Slice *slice, const Chunk *chunk);
 bool slice_evaluates(const Slice *slice, const Access *access);
 
 /* Whether the slice gives the addresses that the loop would touch: it reads no memory that the nest
- * writes, and every access to `arrays` is one that it can report. */
+ * writes, and each access of the loop to `arrays` is one that it can report. */
 bool slice_is_faithful(const Slice *slice);
 
 #endif

@@ -114,7 +114,7 @@ static bool child_is_slab(const Plan *plan, __isl_keep isl_set *positions)
 
 static bool check_loop(const Plan *plan, DependenceList pending)
 {
-    bool is_step = plan->kind == PLAN_STEP;
+    bool is_step = plan->kind == PLAN_STEP || plan->kind == PLAN_ACROSS;
     isl_set *positions =
         model_own_set(plan->part->model,
                       is_step ? line_span(plan->first, plan->end) : line_span(plan->counter, NULL));

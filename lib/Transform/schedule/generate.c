@@ -5,7 +5,6 @@
 #include "Dependence/poly.h"
 #include "Partition/calls.h"
 
-#include <isl/id.h>
 #include <isl/space.h>
 
 Site site_if(Site site, Expr *condition)
@@ -121,6 +120,7 @@ static void generate_loop(const Plan *plan, Site site)
 
     site = site_if(site, positions.guard);
     Site body = site_for(site, plan->counter->var, positions.first, positions.end, 1, &loop);
+    body.outer = plan->counter;
     loop->source = plan->axis->loop ? plan->axis->loop->stmt->source : NULL;
     loop->independent = plan->parallel;
     loop->vectors = plan->vectors;
@@ -133,76 +133,6 @@ static void generate_loop(const Plan *plan, Site site)
         generate_carry(plan, site, loop);
 }
 
-/* As if the heaviest piece filled its bounding box, and every other atom ran with it. */
-static Expr *estimate_work(const Part *part, Site site)
-{
-    Arena *arena = site.arena;
-    const Piece *heaviest = part_heaviest(part);
-    int cost = 0;
-
-    FOR_EACH (piece, part->pieces)
-        cost += piece.atom->depth == heaviest->atom->depth ? atom_cost(piece.atom) : 0;
-    Expr *work = ir_int(arena, &type_double, cost);
-    for (int dim = 0; dim < heaviest->atom->depth; dim++)
-        if (heaviest->free & DIM(dim)) {
-            isl_set *values = line_projection(isl_set_copy(heaviest->instances), dim);
-            Interval interval = interval_around(part->model, values, site.context, false);
-            work = ir_binary(arena, OP_MUL, work, interval_length(arena, interval));
-        }
-    return work;
-}
-
-static bool is_wave(const Plan *step)
-{
-    return step->technique == TECHNIQUE_WAVEFRONT;
-}
-
-static void list_touches(const Plan *plan, Step *step)
-{
-    Model *model = plan->part->model;
-    FOR_EACH (piece, plan->part->pieces) {
-        isl_set *instances =
-            plan->axis ? axis_instances(plan->axis, piece_at, line_span(plan->counter, NULL))
-                       : isl_set_copy(piece.instances);
-        FOR_EACH (use, piece.atom->uses) {
-            if (!use->access)
-                continue;
-            isl_set *named = isl_set_set_tuple_id(isl_set_copy(instances),
-                                                  isl_id_copy(use->access->statement->id));
-            /* The tiles of a wave fill no box, and it is costly to find that out. */
-            PUSH(model->arena, step->touches,
-                 (Touch){use->access, table_keep(model->table, named), .perhaps = is_wave(plan)});
-        }
-        isl_set_free(instances);
-    }
-}
-
-static void generate_step(const Plan *plan, Site site)
-{
-    Arena *arena = site.arena;
-    Model *model = site.generator->model;
-    Step *step =
-        NEW(arena, Step, .location = model->table->nest->loop->location, .lower = ir_long(arena, 0),
-            .upper = ir_long(arena, 1), .first = plan->first->var, .end = plan->end->var,
-            .kernel = ir_block(arena), .counter = plan->counter, .uneven = plan->uneven);
-
-    if (plan->axis) {
-        Interval positions =
-            interval_around(model, axis_positions(plan->axis, plan->part), site.context, false);
-        site = site_if(site, positions.guard);
-        step->lower = positions.first;
-        step->upper = positions.end;
-    }
-    if (!is_wave(plan))
-        step->work = estimate_work(plan->part, site);
-    list_touches(plan, step);
-    storage_announce(plan->part, site, step);
-    ir_append(arena, site.block, NEW(arena, Stmt, .kind = STMT_SPLIT, .step = step));
-    site.block = step->kernel;
-    site.in_step = true;
-    generate_plan(plan->children.at[0], site);
-}
-
 void generate_plan(const Plan *plan, Site site)
 {
     if (model_failed(site.generator->model))
@@ -213,6 +143,7 @@ void generate_plan(const Plan *plan, Site site)
         generate_atom(plan, inner);
         break;
     case PLAN_SEQUENCE:
+    case PLAN_ACROSS:
         generate_sequence(plan, inner);
         break;
     case PLAN_LOOP:

@@ -21,6 +21,7 @@ typedef struct Site {
     Arena *arena;
     Stmt *block;
     isl_set *context;
+    const Symbol *outer; /* the counter of the innermost loop around it, or NULL */
     bool in_step;
     const Buffer *buffers;
     const Promotion *promotions;
@@ -39,6 +40,7 @@ Var *site_allocate(Site site, const char *name, const Type *element, Expr *count
 void site_release(Site site, Var *memory);
 
 void generate_plan(const Plan *plan, Site site);
+void generate_step(const Plan *plan, Site site);
 void generate_blocked(const Plan *plan, Site site);
 /* Unrolls and jams `loop`, the code for `plan` and the last at the site, if that saves loads. */
 void generate_jam(const Plan *plan, Site site, Stmt *loop);

@@ -33,6 +33,7 @@ typedef enum PlanKind {
     PLAN_SEQUENCE, /* the children, in order */
     PLAN_LOOP,     /* the child for each position `counter` along the axis, upwards */
     PLAN_STEP,     /* the child for chunks [first, end) of positions; without an axis, just once */
+    PLAN_ACROSS,   /* the child of a step: the same along a second axis */
     PLAN_BLOCKED,  /* the core of a contraction; the child runs it when it is small */
 } PlanKind;
 

@@ -17,16 +17,27 @@ static const int tile_sizes[][4] = {[2] = {32, 512}, [3] = {16, 32, 512}, [4] = 
 /* For a band whose every point holds more loops. */
 enum { DEEP_TILE = 32, DEEPEST_BAND = 4, FEWEST_TILES = 4, MANY_NODES = 4 };
 
+static Plan *new_share(PlanKind kind, const Part *part, const Axis *axis, const Part **chunk)
+{
+    Plan *share = plan_new(kind, part, NULL);
+    share->axis = axis;
+    share->parallel = true;
+    share->counter = model_new_counter(part->model, axis ? axis->name : "once");
+    share->first = model_new_counter(part->model, kind == PLAN_STEP ? "first" : "first_column");
+    share->end = model_new_counter(part->model, kind == PLAN_STEP ? "end" : "end_column");
+    *chunk = axis ? part_at(part, axis, line_span(share->first, share->end)) : part;
+    return share;
+}
+
 static Plan *new_step(const Part *part, const Axis *axis, const Part **chunk)
 {
-    Plan *step = plan_new(PLAN_STEP, part, NULL);
-    step->axis = axis;
-    step->parallel = true;
-    step->counter = model_new_counter(part->model, axis ? axis->name : "once");
-    step->first = model_new_counter(part->model, "first");
-    step->end = model_new_counter(part->model, "end");
-    *chunk = axis ? part_at(part, axis, line_span(step->first, step->end)) : part;
-    return step;
+    return new_share(PLAN_STEP, part, axis, chunk);
+}
+
+static Plan *adopt(Plan *parent, Plan *child)
+{
+    plan_add(parent, child);
+    return child;
 }
 
 static bool writes_along(const Piece *piece, Dims dims)
@@ -84,6 +95,30 @@ static bool has_expansion(const Part *part)
     return false;
 }
 
+/* The outermost counter, but for `rows`, that moves what the piece writes; -1 if there is none. */
+static int written_dim(const Piece *piece, Dims rows)
+{
+    for (int dim = 0; dim < piece->atom->depth; dim++)
+        FOR_EACH (use, piece->atom->uses)
+            if (use->is_write && piece->free & ~rows & DIM(dim) && use->strides[dim] != STRIDE_NONE)
+                return dim;
+    return -1;
+}
+
+/* A second parallel axis, or NULL. The atoms need not share a loop for it. */
+static const Axis *axis_across(const Part *part, const Axis *rows)
+{
+    Axis *axis = NEW(part->model->arena, Axis, .name = "column");
+    FOR_EACH (piece, part->pieces) {
+        int dim = written_dim(piece_at, axis_dims(rows, piece_at));
+        if (dim < 0 || piece_is_short(piece_at, dim, MANY_COLUMNS))
+            return NULL;
+        axis->positions[piece.atom->index] =
+            model_own_map(part->model, atom_counter(piece.atom, dim));
+    }
+    return axis_order(axis, part) == ORDER_PARALLEL ? axis : NULL;
+}
+
 static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
 {
     Model *model = part->model;
@@ -104,10 +139,12 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
     AxisList loops = part_loops(part);
     step->technique =
         loops.count == 0 || axis == loops.at[0] || is_side ? TECHNIQUE_NONE : TECHNIQUE_INTERCHANGE;
-    if (is_side && has_expansion(part)) {
-        parent = plan_new_loop(chunk, axis_blocks(model, axis, BUFFER_BLOCK), &chunk);
-        plan_add(step, parent);
-    }
+    const Axis *across = uneven || writes_along(piece, dims) ? NULL : axis_across(part, axis);
+    if (across)
+        parent = adopt(parent, new_share(PLAN_ACROSS, chunk, across, &chunk));
+    if (is_side && has_expansion(part))
+        parent =
+            adopt(parent, plan_new_loop(chunk, axis_blocks(model, axis, BUFFER_BLOCK), &chunk));
     plan_add(parent, plan_loops(chunk, scope));
     return step;
 }
@@ -226,11 +263,8 @@ static Plan *plan_wavefront(const Part *part, AxisList tiles, Scope scope)
     parent->uneven = true;
     plan_add(waves, parent);
     for (size_t i = 0; i < tiles.count; i++)
-        if (i != 1) {
-            Plan *loop = plan_new_loop(body, tiles.at[i], &body);
-            plan_add(parent, loop);
-            parent = loop;
-        }
+        if (i != 1)
+            parent = adopt(parent, plan_new_loop(body, tiles.at[i], &body));
     plan_add(parent, plan_loops(body, scope));
     return waves;
 }

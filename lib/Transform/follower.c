@@ -1,0 +1,106 @@
+/* A box around x[col[k]] is all of x. If the region never writes col, rank 0 can run the slice that
+ * computes the addresses instead, and send each node just what it reads. */
+#include "Transform/follower.h"
+
+#include "Dependence/bounds.h"
+#include "IR/query.h"
+#include "Partition/calls.h"
+#include "Partition/touch.h"
+#include "Transform/slice.h"
+
+enum { SMALL_TABLE = 1 << 16 }; /* bytes that may as well go whole */
+
+typedef struct Follower {
+    Slice slice;
+    Var *sink;
+} Follower;
+
+static void report(Slice *slice, Stmt *block, const Access *access, Expr *address)
+{
+    Arena *arena = slice->arena;
+    ir_append(arena, block,
+              RUNTIME_STMT(arena, "parcc_reads", ir_var(arena, ((Follower *)slice)->sink), address,
+                           ir_long(arena, access->expr->type->size)));
+}
+
+/* Whether its subscripts come from memory, or start at a value that does, as in a sparse row. */
+static bool is_indirect(const Split *split, const Access *access)
+{
+    for (const Loop *loop = access->statement->loop; loop != split->loop; loop = loop->parent)
+        if (table_is_opaque(split->table, loop->first))
+            return true;
+    return !access->exact;
+}
+
+/* Whether a box around what the chunk reads may be far too large. */
+static bool is_scattered(const Chunk *chunk, const Touch *touch)
+{
+    Table *table = chunk->split->table;
+    const Access *access = touch->access;
+
+    if (access->exact && !touch_is_conditional(access, chunk->split->loop))
+        return false;
+    isl_set *elements = touch_elements(table, chunk->step, touch);
+    isl_basic_set *hull = isl_set_simple_hull(isl_set_remove_divs(elements));
+    Box box = bounds_box(table, hull, false);
+    isl_basic_set_free(hull);
+    return !box.bounded || (is_indirect(chunk->split, access) &&
+                            !ir_mentions(box.ranges.at[0].first, chunk->step->first) &&
+                            !ir_mentions(box.ranges.at[0].last, chunk->step->first));
+}
+
+static bool is_read_indirectly(const Chunk *chunk, const Array *array)
+{
+    bool indirect = false;
+    if (array->var && array->var->type->size >= 0 && array->var->type->size <= SMALL_TABLE)
+        return false;
+    FOR_EACH (touch, chunk->step->touches) {
+        if (touch.access->array != array)
+            continue;
+        if (touch.access->is_write)
+            return false;
+        indirect = indirect || is_scattered(chunk, touch_at);
+    }
+    return indirect;
+}
+
+/* Footprints run at odd times, so this must raise no exception and need no earlier iteration. */
+static bool runs_alone(const Slice *slice)
+{
+    FOR_EACH (expr, slice->evaluated)
+        if (expr->type->kind == TYPE_FLOAT || expr->type->kind == TYPE_COMPLEX ||
+            expr->type->kind == TYPE_WIDE)
+            return false;
+    FOR_EACH (scalar, slice->split->loop->scalars)
+        if (vars_contain(&slice->needed, scalar.var) && scalar.role != SCALAR_INDUCTION &&
+            scalar.role != SCALAR_PRIVATE)
+            return false;
+    return true;
+}
+
+/* NULL unless the addresses can be had. */
+static Stmt *follow(const Chunk *chunk, ArrayList arrays)
+{
+    Follower follower = {
+        {.split = chunk->split, .arena = chunk->arena, .arrays = arrays, .report = report},
+        chunk->region->sink};
+    Stmt *code = slice_of_chunk(&follower.slice, chunk);
+    return slice_is_faithful(&follower.slice) && runs_alone(&follower.slice) ? code : NULL;
+}
+
+/* One array after another, so that the runtime sees consecutive addresses where there are any. */
+void follower_apply(Chunk *chunk)
+{
+    Step *step = chunk->step;
+    FOR_EACH (array, chunk->split->table->arrays) {
+        Stmt *code = !step->inspector && is_read_indirectly(chunk, array)
+                         ? follow(chunk, (ArrayList){&array, 1, 1})
+                         : NULL;
+        if (!code)
+            continue;
+        step->follower = step->follower ? step->follower : ir_block(chunk->arena);
+        ir_append(chunk->arena, step->follower, ir_clone_fresh(chunk->arena, code));
+        FOR_EACH (touch, step->touches)
+            touch_at->followed |= touch.access->array == array;
+    }
+}
