@@ -1,10 +1,7 @@
-// `kernels NAME SIZE STEPS` prints a hash of the result, and on stderr the kernel's seconds. Its
-// data starts and ends on rank 0, so that time includes the scatter and the gather.
+// Four sequential kernels, for scaling across nodes.
+#include "harness.h"
+
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 static void stencil(int n, int steps, double *u, double *v)
 {
@@ -50,45 +47,47 @@ static void nbody(int n, int steps, double x[n][3], double v[n][3])
     }
 }
 
-static double now(void)
+// With partial pivoting.
+static void lu(int n, double a[n][n])
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    for (int k = 0; k < n - 1; k++) {
+        int p = k;
+        double largest = fabs(a[k][k]);
+        for (int i = k + 1; i < n; i++) {
+            if (fabs(a[i][k]) > largest) {
+                largest = fabs(a[i][k]);
+                p = i;
+            }
+        }
+        for (int j = 0; j < n; j++) {
+            double swapped = a[k][j];
+            a[k][j] = a[p][j];
+            a[p][j] = swapped;
+        }
+        for (int i = k + 1; i < n; i++) {
+            double factor = a[i][k] /= a[k][k];
+            for (int j = k + 1; j < n; j++)
+                a[i][j] -= factor * a[k][j];
+        }
+    }
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 4) {
-        fputs("usage: kernels stencil|product|nbody SIZE STEPS\n", stderr);
-        return 2;
+    Case run = read_case(argc, argv);
+    long n = run.n, square = n * n;
+    if (is_kernel(&run, "stencil")) {
+        double *grids = begin(&run, 2 * square, 1);
+        stencil(run.n, run.steps, grids, grids + square);
+    } else if (is_kernel(&run, "nbody")) {
+        double *bodies = begin(&run, 6 * n, 1);
+        nbody(run.n, run.steps, (void *)bodies, (void *)(bodies + 3 * n));
+    } else if (is_kernel(&run, "product")) {
+        double *a = begin(&run, 3 * square, 1);
+        product(run.n, (void *)a, (void *)(a + square), (void *)(a + 2 * square));
+    } else {
+        lu(run.n, (void *)begin(&run, square, 1));
     }
-    int n = (int)strtol(argv[2], NULL, 10), steps = (int)strtol(argv[3], NULL, 10);
-    long count = strcmp(argv[1], "nbody") == 0 ? 3L * n : (long)n * n;
-    double *a = malloc(3 * count * sizeof *a), *b = a + count, *c = b + count;
-    unsigned long hash = 1;
-    if (!a)
-        return 1;
-    for (long i = 0; i < 3 * count; i++) {
-        hash = hash * 6364136223846793005u + (hash >> 32) + 1;
-        a[i] = (double)(hash >> 11) * 0x1p-53;
-    }
-
-    double began = now();
-    if (strcmp(argv[1], "stencil") == 0)
-        stencil(n, steps, a, b);
-    else if (strcmp(argv[1], "nbody") == 0)
-        nbody(n, steps, (void *)a, (void *)b);
-    else
-        product(n, (void *)a, (void *)b, (void *)c);
-    fprintf(stderr, "seconds %f\n", now() - began);
-
-    for (long i = 0; i < 3 * count; i++) {
-        unsigned long bits;
-        memcpy(&bits, &a[i], sizeof bits);
-        hash = (hash ^ bits) * 1099511628211u + (hash >> 32);
-    }
-    printf("%016lx\n", hash);
-    free(a);
+    finish(&run);
     return 0;
 }

@@ -1,99 +1,112 @@
 #!/usr/bin/env python3
-"""Simulate generated code on a cluster with SimGrid's SMPI, one rank to a node.
-
-Computing really runs, and takes this machine's time. The network is a model: a full-duplex link
-from each node to a switch that is never the limit. Every result is compared with gcc's.
-"""
+"""Print the simulated tables of docs/cluster.md. Each case is 'KERNEL SIZE STEPS'."""
 
 import argparse
-import re
-import sys
+import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "utils"))
-from toolchain import LIBS, ROOT, Failure, Parcc, check, compile_c  # noqa: E402
+from simulator import ROOT, Cluster, Parcc, Simulator
 
-HERE = Path(__file__).resolve().parent
-FLAGS = ["-O3", "-march=native", "-ffp-contract=off"]
-CASES = ["stencil 4096 400", "product 3072 1", "nbody 65536 2"]
-PLATFORM = """<?xml version="1.0"?>
-<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<platform version="4.1">
-  <cluster id="cluster" prefix="node" suffix="" radical="0-{last}" speed="1Gf"
-           bw="{gigabits}Gbps" lat="{hop}us" sharing_policy="SPLITDUPLEX"/>
-</platform>
-"""
-# Hosts are as fast as this one, and links do what they say, without SMPI's corrections for TCP.
-SETTINGS = [
-    "smpi/host-speed:1Gf",
-    "network/model:CM02",
-    "network/crosstraffic:0",
-    "network/TCP-gamma:1e12",
-    "smpi/bcast:scatter_rdb_allgather",
-]
+SCALING = ["stencil 4096 400", "product 8192 1", "nbody 65536 2", "lu 6144 1"]
+UNEVEN = ["nbody 8192 100", "stencil 2048 2000"]
+UNEVEN_SPEEDS = [1, 0.75, 0.5, 0.25]
+# From the paper on the SUIF-based compiler: seconds on one process, and speed-up on 16.
+PUBLISHED = {
+    "1 50000 10000": (11.21, 12.6),
+    "2 50000 10000": (0.57, 9.8),
+    "3 50000 10000": (6.13, 13.7),
+    "4 50000 10000": (1.80, 11.8),
+    "5 50000 10000": (38.03, 14.5),
+    "6 5000 100": (58.23, 15.4),
+    "7 50000 10000": (14.50, 11.5),
+    "8 5000 10000": (53.76, 11.8),
+}
 
 
-def build(parcc: Parcc, folder: Path) -> Path:
-    """SMPI has its own mpi.h, so the runtime is compiled anew."""
-    flags = [*FLAGS, "-fPIC", "-D_GNU_SOURCE", "-I/usr/include/smpi", f"-I{ROOT}/runtime"]
-    runtime = [
-        source
-        for part in ("itermap", "shmdev")
-        for source in sorted((ROOT / "runtime" / part).glob("*.c"))
-        if source.name not in ("start.c", "cluster.c")
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_head(*cells: object) -> None:
+    print_row(*cells)
+    print("|" + "---|" * len(cells))
+
+
+def plot(curves: dict[str, dict[int, float]], path: Path) -> None:
+    lines = [
+        "set terminal svg size 640,420 background 'white'",
+        "set title 'Simulated speed-up over one rank'; set xlabel 'ranks'",
+        "set logscale xy 2; set key top left; set grid",
+        "plot x title 'ideal' dashtype 2 linecolor 'gray', "
+        + ", ".join(f"'-' with linespoints title '{name}'" for name in curves),
     ]
-    translated, kernels, program = folder / "kernels.c", folder / "kernels.o", folder / "simulated"
-    parcc.translate(HERE / "kernels.c", [], translated)
-    check(["gcc", *flags, "-Dmain=simulated_main", "-c", translated, "-o", kernels])
-    link = ["-shared", "-Wl,-Bsymbolic", "-o", str(program), "-lsimgrid", *LIBS]
-    check(["gcc", *flags, "-O2", kernels, HERE / "smpi.c", *runtime, *link])
-    return program
+    for curve in curves.values():
+        lines += [f"{ranks} {gain}" for ranks, gain in {1: 1, **curve}.items()] + ["e"]
+    drawn = subprocess.check_output(["gnuplot"], input="\n".join(lines), text=True)
+    path.write_text(drawn)
 
 
-@dataclass(frozen=True)
-class Simulation:
-    program: Path
-    platform: Path
+def scaling(simulator: Simulator, options: argparse.Namespace) -> None:
+    shapes = [tuple(map(int, shape.split("x"))) for shape in options.shapes]
+    curves = {}
+    print_head("Kernel, size, steps", "gcc", "One rank", *options.shapes, "By hand")
+    for case in options.cases or SCALING:
+        gcc = "" if options.skip_gcc else f"{simulator.run_sequentially(case):.2f} s"
+        alone = simulator.simulate(case, Cluster([1]))
+        cells, curve, by_hand = [], {}, ""
+        for nodes, cores in shapes:
+            time = simulator.simulate(case, Cluster([1] * nodes, cores))
+            curve[nodes * cores] = alone / time
+            cells.append(f"{time:.3f} s, {alone / time / (nodes * cores):.0%}")
+        if case.startswith(("stencil", "nbody")):
+            time = simulator.simulate(case, Cluster([1] * (nodes * cores)), by_hand=True)
+            by_hand = f"{time:.3f} s"
+        print_row(case, gcc, f"{alone:.2f} s", *cells, by_hand)
+        curves[case] = curve
+    if options.plot:
+        plot(curves, options.plot)
 
-    def seconds(self, case: str, ranks: int, expected: bytes) -> float:
-        # The cost model keeps a lone rank on the original loop, even if the kernel is faster.
-        force = ["env", "PARCC_FORCE=1"] if ranks == 1 else []
-        launcher = [*force, "smpirun", "-np", str(ranks), "-platform", str(self.platform)]
-        settings = [f"--cfg={setting}" for setting in SETTINGS]
-        result = check([*launcher, *settings, self.program, *case.split()])
-        if result.stdout != expected:
-            raise Failure(f"{case} on {ranks} ranks differs from the sequential program")
-        return float(re.findall(rb"^seconds (\S+)", result.stderr, re.MULTILINE)[0])
+
+def livermore(simulator: Simulator, options: argparse.Namespace) -> None:
+    gains = []
+    print_head("Kernel, size, repetitions", "One rank, s", "Published", "parcc")
+    for case in options.cases or PUBLISHED:
+        seconds, published = PUBLISHED[case]
+        simulator.run_sequentially(case)
+        speed = simulator.simulate(case, Cluster([1])) / seconds
+        gains.append(seconds / simulator.simulate(case, Cluster([speed] * 8, 2, 1, 50)))
+        print_row(case, seconds, f"{published}x", f"{gains[-1]:.1f}x")
+    print_row("geometric mean", "", "12.5x", f"{geometric_mean(gains):.1f}x")
+
+
+def uneven(simulator: Simulator, options: argparse.Namespace) -> None:
+    """Equal nodes with the same summed speed show what perfect shares would reach."""
+    mean = sum(UNEVEN_SPEEDS) / len(UNEVEN_SPEEDS)
+    print_head("Kernel, size, steps", "Equal nodes", "Unequal nodes", "Throughput kept")
+    for case in options.cases or UNEVEN:
+        simulator.run_sequentially(case)
+        equal = simulator.simulate(case, Cluster([mean] * len(UNEVEN_SPEEDS)))
+        unequal = simulator.simulate(case, Cluster(UNEVEN_SPEEDS))
+        print_row(case, f"{equal:.2f} s", f"{unequal:.2f} s", f"{equal / unequal:.0%}")
 
 
 def main() -> None:
+    tables = {"scaling": scaling, "livermore": livermore, "uneven": uneven}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", nargs="+", default=CASES, help="each is 'KERNEL SIZE STEPS'")
-    parser.add_argument("--ranks", nargs="+", type=int, default=[4, 16, 64])
-    parser.add_argument("--gigabits", type=float, default=100)
-    parser.add_argument("--microseconds", type=float, default=2, help="from node to node")
+    parser.add_argument("table", choices=tables)
+    parser.add_argument("--cases", nargs="+")
+    parser.add_argument("--shapes", nargs="+", default=["4x1", "16x1", "64x1"], help="NODESxCORES")
+    parser.add_argument("--skip-gcc", action="store_true", help="compare with one rank only")
+    parser.add_argument("--plot", type=Path, help="an SVG file for gnuplot to draw")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        sequential = compile_c("gcc", HERE / "kernels.c", FLAGS, folder / "sequential")
-        simulation = Simulation(build(Parcc(options.build), folder), folder / "platform.xml")
-        simulation.platform.write_text(
-            PLATFORM.format(
-                last=max(options.ranks) - 1, gigabits=options.gigabits, hop=options.microseconds / 2
-            )
-        )
-        print("Simulated speed-up over one rank, and efficiency\n")
-        print("| Kernel, size, steps | One rank |", *(f"{n} ranks |" for n in options.ranks))
-        print("|" + "---|" * (2 + len(options.ranks)))
-        for case in options.cases:
-            expected = check([sequential, *case.split()]).stdout
-            alone = simulation.seconds(case, 1, expected)
-            gains = {n: alone / simulation.seconds(case, n, expected) for n in options.ranks}
-            cells = (f"{gain:.1f}x, {gain / n:.0%} |" for n, gain in gains.items())
-            print(f"| {case} | {alone:.2f} s |", *cells, flush=True)
+    source = "livermore.c" if options.table == "livermore" else "kernels.c"
+    with tempfile.TemporaryDirectory() as folder:
+        simulator = Simulator(Parcc(options.build), source, Path(folder))
+        print("Simulated\n")
+        tables[options.table](simulator, options)
 
 
 if __name__ == "__main__":

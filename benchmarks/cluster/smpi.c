@@ -1,14 +1,16 @@
 /* Starts a translated program under SimGrid's SMPI, in place of the runtime's start.c.
  *
  * SMPI runs every rank in one process, each in its own copy of a shared object, and calls their
- * `main`. So workers are diverted here, each rank is a site, and the mirrors lie side by side. The
- * generated code, the cost model and the message path are the usual ones. */
+ * `main`. So workers are diverted here, each of its ranks is a site, and the mirrors lie side by
+ * side. The generated code, the cost model and the message path are the usual ones. */
+#include "itermap/crew.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
 #include "itermap/site.h"
-#include "itermap/stage.h"
+
 #include "shmdev/heap.h"
 
+#include <limits.h>
 #include <time.h>
 
 #define HEAP_BEGIN ((uintptr_t)1 << 46)
@@ -25,33 +27,11 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     return smpi_clock_gettime(clock, time);
 }
 
-static struct {
-    void *bytes;
-    int size;
-} deferred;
-
-/* SMPI's MPI_Ibcast sends from the root to each rank in turn. Its MPI_Bcast has MPICH's algorithms,
- * so a broadcast of one range is put off until it is awaited. */
-int MPI_Ibcast(void *bytes, int count, MPI_Datatype type, int root, MPI_Comm ranks,
-               MPI_Request *request)
-{
-    if (type != MPI_BYTE || deferred.bytes)
-        return PMPI_Ibcast(bytes, count, type, root, ranks, request);
-    deferred.bytes = bytes;
-    deferred.size = count;
-    *request = MPI_REQUEST_NULL;
-    return MPI_SUCCESS;
-}
-
 /* Polling would take most of the simulator's time, and the runtime polls only to wait. */
 int MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
 {
     *done = true;
-    if (*request != MPI_REQUEST_NULL)
-        return MPI_Wait(request, status);
-    void *bytes = deferred.bytes;
-    deferred.bytes = NULL;
-    return MPI_Bcast(bytes, deferred.size, MPI_BYTE, 0, MPI_COMM_WORLD);
+    return MPI_Wait(request, status);
 }
 
 static struct parcc_range whole_pages(uintptr_t begin, uintptr_t end)
@@ -86,32 +66,32 @@ static void serve(const struct parcc_windows *windows, int rank)
     parcc_site_serve(offset);
 }
 
-static void lead(const struct parcc_mirror *mirror, int size)
+static void lead(int size)
 {
     struct parcc_site *sites = parcc_alloc(size, sizeof *sites, false);
+    int cores = parcc_crew_cores();
     for (int i = 0; i < size; i++)
-        sites[i] = (struct parcc_site){1, 1, 1, parcc_libm_identity()};
+        sites[i] = (struct parcc_site){cores, cores, cores, parcc_libm_identity(), LONG_MAX};
     parcc_remote_start(sites, size);
     parcc_release(sites);
     parcc_heap_start();
-    parcc_stage_start(mirror, false);
 }
 
 int main(int argc, char **argv)
 {
-    struct parcc_mirror mirror = {.file = -1};
+    struct parcc_windows windows;
     int rank, size, status = 0;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     parcc_settings_read(rank == 0);
     parcc_link_open(MPI_COMM_WORLD);
-    describe_memory(&mirror.windows, (uintptr_t)__builtin_frame_address(0));
-    parcc_link_broadcast(&mirror.windows, sizeof mirror.windows, MPI_COMM_WORLD);
+    describe_memory(&windows, (uintptr_t)__builtin_frame_address(0));
+    parcc_link_broadcast(&windows, sizeof windows, MPI_COMM_WORLD);
     if (rank > 0) {
-        serve(&mirror.windows, rank);
+        serve(&windows, rank);
     } else {
-        lead(&mirror, size);
+        lead(size);
         status = simulated_main(argc, argv);
         parcc_remote_quit();
     }

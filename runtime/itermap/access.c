@@ -1,7 +1,8 @@
 /* Turns the boxes of a step into sets of bytes. Many short ranges cost more to track and send than
  * the gaps between them, so small gaps are filled; a write that is widened is no longer full. */
-#include "itermap/footprint.h"
+#include "itermap/access.h"
 
+#include "itermap/lines.h"
 #include "shmdev/memory.h"
 
 enum {
@@ -15,6 +16,7 @@ struct access_state {
     struct parcc_access *access;
     enum parcc_boxes boxes;
     int mode_mask;
+    struct parcc_latitude *latitude;
 };
 
 static void access_enumerate(parcc_spans *set, uintptr_t begin, uintptr_t length,
@@ -42,6 +44,24 @@ static bool access_worth_filling(int mode, uintptr_t length, uintptr_t gap)
     return length + gap <= ACCESS_SHORT_RANGE || (!(mode & PARCC_WRITE) && gap <= length / 32);
 }
 
+/* The gaps of a sure write lie within the array that it writes. */
+static bool access_adopts(struct parcc_latitude *latitude, bool sure, struct parcc_range hull)
+{
+    bool adopts = latitude->may_adopt && (sure || parcc_spans_hold(latitude->proven, hull));
+    latitude->adopted |= adopts;
+    return adopts;
+}
+
+static bool access_takes_hull(const struct parcc_latitude *latitude, int mode,
+                              struct parcc_range hull)
+{
+    if (!latitude->sliding)
+        return false;
+    if (mode & PARCC_WRITE)
+        return latitude->may_adopt && (mode & PARCC_FULL);
+    return latitude->at_hand(latitude->site, hull);
+}
+
 static void access_take_box(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                             long size, int rank, const struct parcc_dim *dims)
 {
@@ -50,17 +70,28 @@ static void access_take_box(struct parcc_footprint *footprint, int mode, struct 
     struct parcc_axis all_axes[PARCC_MOST_DIMS], *axes = all_axes;
     int count = mode & PARCC_SOLID ? 0 : parcc_footprint_axes(rank, dims, axes);
     uintptr_t length = mode & PARCC_SOLID ? hull.end - hull.begin : (uintptr_t)size;
+    bool sure = mode & PARCC_FULL, whole;
     if (!(state->boxes & (mode & PARCC_HOME ? PARCC_MERGE_BOXES : PARCC_KERNEL_BOXES)))
         return;
-    for (mode &= state->mode_mask; count > 0; axes++, count--) {
+    if (mode & PARCC_FOLLOWED) {
+        state->latitude->followed = true;
+        parcc_lines_mark(hull);
+        return;
+    }
+    mode &= state->mode_mask;
+    for (whole = count > 0 && access_takes_hull(state->latitude, mode, hull); count > 0;
+         axes++, count--) {
         if (axes->stride > length) {
-            if (!access_worth_filling(mode, length, axes->stride - length) &&
+            if (!whole && !access_worth_filling(mode, length, axes->stride - length) &&
                 !access_too_many(axes, count))
                 break;
             mode &= ~PARCC_FULL;
         }
         length += axes->stride * axes->steps;
     }
+    if ((mode & (PARCC_WRITE | PARCC_FULL)) == PARCC_WRITE &&
+        access_adopts(state->latitude, sure, hull))
+        mode |= PARCC_READ | PARCC_FULL;
     if (mode & PARCC_READ)
         access_enumerate(&access->needed, hull.begin, length, axes, count);
     if (mode & PARCC_WRITE)
@@ -73,11 +104,9 @@ PARCC_SHARED void parcc_access_clear(struct parcc_access *access)
     access->needed.count = access->partial.count = access->full.count = 0;
 }
 
-PARCC_SHARED void parcc_access_add(struct parcc_access *access, parcc_footprint_fn *function,
-                                   const void *context, struct parcc_cursor cursor,
-                                   enum parcc_boxes boxes)
+static void access_evaluate(struct access_state *state, parcc_footprint_fn *function,
+                            const void *context, struct parcc_cursor cursor)
 {
-    struct access_state state = {{.take_box = access_take_box}, access, boxes, ~0};
     struct parcc_run runs[ACCESS_MOST_RUNS], run, hull = {0, 0};
     long i, count = 0, iterations = 0;
     for (; function && parcc_cursor_next(&cursor, &run); count++) {
@@ -87,12 +116,34 @@ PARCC_SHARED void parcc_access_add(struct parcc_access *access, parcc_footprint_
         runs[count % ACCESS_MOST_RUNS] = run;
     }
     if (count > ACCESS_MOST_RUNS || (count > 0 && iterations == hull.end - hull.first)) {
-        state.mode_mask = iterations == hull.end - hull.first ? ~0 : ~PARCC_FULL;
+        state->mode_mask = iterations == hull.end - hull.first ? ~0 : ~PARCC_FULL;
         runs[0] = hull;
         count = 1;
     }
     for (i = 0; i < count; i++)
-        function(context, runs[i].first, runs[i].end, &state.footprint);
+        function(context, runs[i].first, runs[i].end, &state->footprint);
+}
+
+PARCC_SHARED void parcc_access_add(struct parcc_access *access, parcc_footprint_fn *function,
+                                   const void *context, struct parcc_cursor cursor,
+                                   enum parcc_boxes boxes)
+{
+    struct parcc_latitude none = {0};
+    struct access_state state = {{.take_box = access_take_box}, access, boxes, ~0, &none};
+    access_evaluate(&state, function, context, cursor);
+}
+
+PARCC_SHARED void parcc_access_add_freely(struct parcc_access *access, parcc_footprint_fn *function,
+                                          const void *context, struct parcc_cursor cursor,
+                                          struct parcc_latitude *latitude)
+{
+    struct access_state state = {{.take_box = access_take_box, .exact = latitude->exact},
+                                 access,
+                                 PARCC_KERNEL_BOXES,
+                                 ~0,
+                                 latitude};
+    access_evaluate(&state, function, context, cursor);
+    parcc_lines_take(&access->needed);
 }
 
 PARCC_SHARED void parcc_keep_mapped(parcc_spans *set)

@@ -36,3 +36,11 @@ PARCC_SHARED void parcc_changes_apply(const char *changes, const char *end)
         }
     }
 }
+
+PARCC_SHARED uintptr_t parcc_changes_next(const char **changes)
+{
+    struct changes_block block;
+    memcpy(&block, *changes, sizeof block);
+    *changes += sizeof block;
+    return block.address + __builtin_ctzl(block.mask);
+}

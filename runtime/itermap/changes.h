@@ -12,4 +12,7 @@ void parcc_changes_find(struct parcc_buffer *changes, struct parcc_range range, 
 /* On rank 0. */
 void parcc_changes_apply(const char *changes, const char *end);
 
+/* A changed byte of the next few, which are then passed over. */
+uintptr_t parcc_changes_next(const char **changes);
+
 #endif

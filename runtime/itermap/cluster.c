@@ -9,6 +9,7 @@
 #include "shmdev/pin.h"
 #include "shmdev/wait.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 static struct {
@@ -110,10 +111,19 @@ PARCC_SHARED void parcc_cluster_share_windows(struct parcc_windows *windows)
     parcc_link_broadcast(windows, sizeof *windows, MPI_COMM_WORLD);
 }
 
+/* If the kernel will not say, there is taken to be enough. */
+static long cluster_available_memory(void)
+{
+    static const char label[] = "MemAvailable:";
+    char text[512];
+    const char *at = strstr(parcc_os_read("/proc/meminfo", text, sizeof text), label);
+    return at ? strtol(at + sizeof label, NULL, 10) * 1024 : LONG_MAX;
+}
+
 PARCC_SHARED void parcc_cluster_introduce(bool can_serve)
 {
     struct parcc_site own = {parcc_crew_size(), parcc_crew_cores(), cluster_self.weight,
-                             parcc_libm_identity()};
+                             parcc_libm_identity(), cluster_available_memory()};
     struct parcc_site *all;
     int site, count;
     if (!own.weight)

@@ -89,6 +89,16 @@ PARCC_SHARED struct parcc_range parcc_footprint_object(const void *base)
     return object;
 }
 
+PARCC_SHARED struct parcc_range parcc_footprint_extent(uintptr_t address)
+{
+    const struct parcc_extent *extent = footprint_extents;
+    for (; extent && extent->base; extent++)
+        if (address - (uintptr_t)extent->base < (uintptr_t)extent->size)
+            return (struct parcc_range){(uintptr_t)extent->base,
+                                        (uintptr_t)extent->base + extent->size};
+    return (struct parcc_range){0, 0};
+}
+
 /* A box that is cut becomes what is left of its hull. */
 PARCC_SHARED void parcc_box(struct parcc_footprint *footprint, int mode, long size, int rank,
                             const struct parcc_dim *dims)
@@ -97,7 +107,7 @@ PARCC_SHARED void parcc_box(struct parcc_footprint *footprint, int mode, long si
     long end = (long)((uintptr_t)begin + size);
     bool cut = (mode & PARCC_LOOSE) && footprint_cut_loose;
     struct parcc_range room = {0, FOOTPRINT_TOP};
-    if (size <= 0 || footprint_empty(rank, dims))
+    if (!footprint->take_box || size <= 0 || footprint_empty(rank, dims))
         return;
     footprint->saw_loose |= (mode & PARCC_LOOSE) != 0;
     if (cut)
@@ -129,7 +139,7 @@ PARCC_SHARED void parcc_fits(struct parcc_footprint *footprint, long least, long
 PARCC_SHARED void parcc_object(struct parcc_footprint *footprint, int mode)
 {
     struct parcc_range object = parcc_footprint_object(footprint->base);
-    if (object.begin < object.end)
+    if (footprint->take_box && object.begin < object.end)
         footprint->take_box(footprint, (mode & ~PARCC_FULL) | PARCC_SOLID, object, 0, 0, NULL);
 }
 
@@ -184,5 +194,29 @@ PARCC_SHARED void parcc_reads(struct parcc_footprint *footprint, const void *add
 {
     struct parcc_range range = {(uintptr_t)address, (uintptr_t)address + size};
     if (range.begin < range.end && range.end <= FOOTPRINT_TOP)
-        footprint->take_box(footprint, PARCC_READ | PARCC_SOLID, range, size, 0, NULL);
+        footprint->take_box(footprint, PARCC_READ | PARCC_SOLID | PARCC_FOLLOWED, range, size, 0,
+                            NULL);
+}
+
+struct footprint_inquiry {
+    struct parcc_footprint footprint;
+    struct parcc_buffer *inputs; /* until they are given */
+};
+
+static bool footprint_take_inputs(struct parcc_footprint *footprint,
+                                  const struct parcc_buffer *inputs)
+{
+    struct footprint_inquiry *inquiry = (struct footprint_inquiry *)footprint;
+    parcc_buffer_add(inquiry->inputs, inputs->start, PARCC_BUFFER_SIZE(*inputs));
+    inquiry->inputs = NULL;
+    return true;
+}
+
+PARCC_SHARED bool parcc_footprint_inputs(parcc_footprint_fn *function, const void *context,
+                                         struct parcc_buffer *inputs)
+{
+    struct footprint_inquiry inquiry = {{.knows = footprint_take_inputs}, inputs};
+    if (function)
+        function(context, 0, 0, &inquiry.footprint);
+    return !function || !inquiry.inputs;
 }

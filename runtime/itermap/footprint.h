@@ -8,13 +8,14 @@
 
 enum {
     PARCC_MOST_DIMS = 32,
-    PARCC_SOLID = 256 /* a mode: the box stands for every byte of its hull */
+    PARCC_SOLID = 256,   /* a mode: the box stands for every byte of its hull */
+    PARCC_FOLLOWED = 512 /* likewise: it is one of many, from parcc_reads */
 };
 
 /* What a footprint function's calls are passed on to. */
 struct parcc_footprint {
     void (*take_piece)(struct parcc_footprint *footprint); /* may be null */
-    /* Gets boxes that are not empty. `hull` runs from the first byte to the last. */
+    /* Gets boxes that are not empty. `hull` runs from the first byte to the last. May be null. */
     void (*take_box)(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                      long size, int rank, const struct parcc_dim *dims);
     /* Answers parcc_unchanged, given the values that the footprint depends on. May be null. */
@@ -32,6 +33,9 @@ void parcc_footprint_configure(const struct parcc_extent *extents, bool cut_loos
 /* A range around the object that `base` points into or just past. */
 struct parcc_range parcc_footprint_object(const void *base);
 
+/* The file-scope object that holds a byte, or an empty range. */
+struct parcc_range parcc_footprint_extent(uintptr_t address);
+
 /* A box's dimension, without its direction. */
 struct parcc_axis {
     uintptr_t stride, steps;
@@ -45,24 +49,9 @@ int parcc_footprint_axes(int rank, const struct parcc_dim *dims, struct parcc_ax
 bool parcc_guard(const struct parcc_region *region, const void *context, struct parcc_memo *memo,
                  parcc_spans *touched);
 
-/* The bytes that some iterations use. */
-struct parcc_access {
-    parcc_spans needed;  /* must be current beforehand: those read, and `partial` */
-    parcc_spans partial; /* may be written */
-    parcc_spans full;    /* are written */
-};
-
-enum parcc_boxes { PARCC_KERNEL_BOXES = 1, PARCC_MERGE_BOXES = 2, PARCC_ALL_BOXES = 3 };
-
-void parcc_access_clear(struct parcc_access *access);
-/* Adds the chosen boxes of the iterations that the cursor gives. */
-void parcc_access_add(struct parcc_access *access, parcc_footprint_fn *function,
-                      const void *context, struct parcc_cursor cursor, enum parcc_boxes boxes);
-/* Makes the sets normal, and drops from `needed` and `partial` what is not mapped. */
-void parcc_access_finish(struct parcc_access *access);
-/* A cursor over one run. */
-#define PARCC_ONE_RUN(first, end)                                                                  \
-    ((struct parcc_cursor){NULL, first, end, (end) - (first), (end) - (first)})
+/* Appends to `inputs` the values that a step's footprint depends on. False if it names none. */
+bool parcc_footprint_inputs(parcc_footprint_fn *function, const void *context,
+                            struct parcc_buffer *inputs);
 
 /* Keeps the parts of a set that are mapped and readable. */
 void parcc_keep_mapped(parcc_spans *set);

@@ -165,7 +165,8 @@ static void groups_list_runs(struct parcc_grouping *grouping, const int *unit_of
             list[entries->end++].first = iterations.first + i;
         list[entries->end - 1].end = iterations.first + i + 1;
     }
-    grouping->table = (struct parcc_table){iterations, units, 1, 0, 0, listed};
+    grouping->table = (struct parcc_table){
+        .iterations = iterations, .units = units, .grain = 1, .listed = listed};
     parcc_release(runs);
 }
 

@@ -93,7 +93,7 @@ static struct {
     PARCC_VECTOR(int) lengths;
 } link_batch;
 
-static void link_start_batch(enum parcc_direction direction, int site)
+static void link_start_batch(bool sends, int site)
 {
     MPI_Request *request = PARCC_PUSH(link_requests);
     MPI_Datatype type = MPI_BYTE;
@@ -106,20 +106,19 @@ static void link_start_batch(enum parcc_direction direction, int site)
         start = MPI_BOTTOM;
         count = 1;
     }
-    if (direction == PARCC_SEND)
+    if (sends)
         MPI_Isend(start, count, type, site, LINK_DATA_TAG, link_sites, request);
-    else if (direction == PARCC_RECEIVE)
-        MPI_Irecv(start, count, type, site, LINK_DATA_TAG, link_sites, request);
     else
-        MPI_Ibcast(start, count, type, 0, link_sites, request);
+        MPI_Irecv(start, count, type, site, LINK_DATA_TAG, link_sites, request);
+
     if (type != MPI_BYTE)
         MPI_Type_free(&type);
     link_batch.places.count = link_batch.lengths.count = 0;
 }
 
 /* Both ends cut the same ranges into the same batches. */
-PARCC_SHARED void parcc_link_move(enum parcc_direction direction, int site,
-                                  const struct parcc_range *ranges, long count, long offset)
+PARCC_SHARED void parcc_link_move(bool sends, int site, const struct parcc_range *ranges,
+                                  long count, long offset)
 {
     long i, room = PARCC_LINK_LARGEST;
     for (i = 0; i < count; i++) {
@@ -130,11 +129,11 @@ PARCC_SHARED void parcc_link_move(enum parcc_direction direction, int site,
             *PARCC_PUSH(link_batch.lengths) = (int)length;
             at += length;
             if ((room -= length) == 0) {
-                link_start_batch(direction, site);
+                link_start_batch(sends, site);
                 room = PARCC_LINK_LARGEST;
             }
         }
     }
     if (link_batch.places.count)
-        link_start_batch(direction, site);
+        link_start_batch(sends, site);
 }

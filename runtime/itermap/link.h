@@ -7,15 +7,19 @@
 
 #include <mpi.h>
 
+struct parcc_traffic {
+    long bytes, messages, time;
+};
+
 /* Takes the communicator of the sites' first ranks. */
 void parcc_link_open(MPI_Comm sites);
 
 /* These start an operation, and parcc_link_wait completes all that were started. */
 void parcc_link_send(int site, const struct parcc_buffer *message);
-enum parcc_direction { PARCC_SEND, PARCC_RECEIVE, PARCC_BROADCAST /* from site 0, by all */ };
-/* Moves a set of rank 0's addresses, which this rank keeps at `offset`. */
-void parcc_link_move(enum parcc_direction direction, int site, const struct parcc_range *ranges,
-                     long count, long offset);
+
+/* Sends or receives a set of rank 0's addresses, which this rank keeps at `offset`. */
+void parcc_link_move(bool sends, int site, const struct parcc_range *ranges, long count,
+                     long offset);
 void parcc_link_wait(void);
 
 /* Waits for a message, and appends it. */

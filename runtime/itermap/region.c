@@ -204,7 +204,7 @@ static void region_fetch(const struct parcc_access *access)
     if (access)
         parcc_remote_claim(access);
     else
-        parcc_remote_recall();
+        fp.flags |= parcc_remote_recall();
     if (parcc_visit.charged)
         parcc_profile_charge(parcc_visit.charged, parcc_traffic.time);
     parcc_fp_set(fp);

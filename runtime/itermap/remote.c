@@ -1,89 +1,104 @@
-/* The directory of copies, and the orders that follow from it.
- *
- * Each site has a set `valid` of the bytes that are current in its mirror, and within it a set
- * `owned` of those that are stale on rank 0. A site gets what it lacks from the owner if there is
- * one, and otherwise from rank 0, so a stencil's halos pass directly between neighbours. Bytes that
- * a site surely writes become its own. Bytes that it only may write come back as changes. */
+/* Sends the sites their orders, and takes their replies. */
 #include "itermap/remote.h"
 
+#include "itermap/balance.h"
 #include "itermap/changes.h"
+#include "itermap/plan.h"
 #include "itermap/settings.h"
 #include "itermap/site.h"
+#include "shmdev/threads.h"
 
-enum { REMOTE_WEIGHT_SCALE = 1 << 12, REMOTE_PROBE_BYTES = 1 << 18 };
-#define REMOTE_TELLING_TIME 100000 /* nanoseconds of computing that say something of speed */
+enum {
+    REMOTE_PROBE_BYTES = 1 << 18,
+    REMOTE_LONGEST_LEAD = 256, /* steps by which rank 0 may run ahead */
+    REMOTE_LEAD_TRIPS = 200,   /* or round trips, so that waiting for replies costs little */
+    REMOTE_TELLING_UNITS = 16  /* for each site: enough for times to say something of speeds */
+};
 
 struct remote_site {
     struct parcc_site about;
-    parcc_spans valid, owned;
-    double speed; /* smoothed, in the same unit as `weight` */
-    int weight;
-
-    /* In the current exchange. */
-    struct parcc_run units;
-    struct parcc_access access;
-    parcc_spans from_home;
-    struct parcc_buffer moves, order;
-    long elapsed;
+    struct parcc_buffer order;
+    bool works;    /* in the current step */
+    bool owes;     /* has worked since its last reply */
+    int ranks_ran; /* by that reply */
 };
 
 PARCC_SHARED struct parcc_traffic parcc_traffic;
+PARCC_SHARED long parcc_remote_time;
 PARCC_SHARED bool parcc_remote_holding;
 
 static struct {
     struct remote_site *sites;
-    int count, *shares;
-    bool even; /* the last task's units cost the same, so its times tell speeds */
+    struct parcc_balance *balance;
+    int count, dealt; /* sites, and those of them that the directory can name */
+    long required;    /* bytes of memory */
+    long lead, replied_at;
+
+    /* The current exchange. */
+    struct parcc_order order;
+    struct parcc_player player;
+    double scale; /* all of its work over rank 0's site's, or 0 */
+
 } remote_job;
 
 #define PARCC_EACH_SITE(site, first)                                                               \
-    for ((site) = remote_job.sites + (first); (site) < remote_job.sites + remote_job.count;        \
+    for ((site) = remote_job.sites + (first); (site) < remote_job.sites + remote_job.dealt;        \
          (site)++)
 #define REMOTE_NUMBER(site) ((int)((site) - remote_job.sites))
 
-static bool remote_has_units(const struct remote_site *site)
-{
-    return site->units.first < site->units.end;
-}
-
 PARCC_SHARED void parcc_remote_start(const struct parcc_site *sites, int count)
 {
-    struct remote_site *site;
+    int i;
     remote_job.sites = parcc_alloc(count, sizeof *remote_job.sites, true);
-    remote_job.shares = parcc_alloc(count, sizeof *remote_job.shares, true);
+    remote_job.balance = parcc_alloc(count, sizeof *remote_job.balance, true);
     remote_job.count = count;
-    PARCC_EACH_SITE (site, 0) {
-        site->about = *sites++;
-        site->speed = site->weight =
-            site->about.weight * (parcc_settings.weights.count ? 1 : REMOTE_WEIGHT_SCALE);
+    remote_job.dealt = PARCC_MIN(count, PARCC_MOST_SITES);
+    for (i = 0; i < count; i++) {
+        remote_job.sites[i].about = sites[i];
+        remote_job.balance[i].weight =
+            sites[i].weight * (parcc_settings.weights.count ? 1 : PARCC_CORE_WEIGHT);
     }
+    parcc_threads_start();
 }
 
 PARCC_SHARED void parcc_remote_forget(void)
 {
-    remote_job.count = 0;
+    remote_job.count = remote_job.dealt = 0;
     parcc_remote_holding = false;
+}
+
+static bool remote_is_fit(const struct remote_site *site)
+{
+    return site == remote_job.sites ||
+           (site->about.cores > 0 && site->about.memory >= remote_job.required);
+}
+
+PARCC_SHARED void parcc_remote_require(long bytes)
+{
+    remote_job.required = bytes;
 }
 
 PARCC_SHARED int parcc_remote_sites(void)
 {
     int i, count = 1;
-    for (i = 1; i < remote_job.count; i++)
-        count += remote_job.sites[i].about.cores > 0;
+    for (i = 1; i < remote_job.dealt; i++)
+        count += remote_is_fit(&remote_job.sites[i]);
     return count;
 }
 
 PARCC_SHARED int parcc_remote_all_sites(void)
 {
-    return PARCC_MAX(remote_job.count, 1);
+    return PARCC_MAX(remote_job.dealt, 1);
 }
 
 PARCC_SHARED int parcc_remote_cores(int sites)
 {
     int i, cores = 0;
-    for (i = 0; i < remote_job.count && sites > 0; i++) {
-        cores += remote_job.sites[i].about.cores;
-        sites -= remote_job.sites[i].about.cores > 0;
+    for (i = 0; i < remote_job.dealt && sites > 0; i++) {
+        if (remote_is_fit(&remote_job.sites[i])) {
+            cores += remote_job.sites[i].about.cores;
+            sites--;
+        }
     }
     return cores;
 }
@@ -95,11 +110,6 @@ static void remote_append(struct parcc_buffer *buffer, const void *bytes, long s
     static const char padding[PARCC_ORDER_ALIGNMENT];
     parcc_buffer_add(buffer, bytes, size);
     parcc_buffer_add(buffer, padding, -size & (PARCC_ORDER_ALIGNMENT - 1));
-}
-
-static void remote_append_ranges(struct parcc_buffer *buffer, const parcc_spans *set)
-{
-    remote_append(buffer, set->items, set->count * (long)sizeof *set->items);
 }
 
 static void remote_begin_order(struct remote_site *site, const struct parcc_order *order)
@@ -114,35 +124,20 @@ static void remote_count(long bytes)
     parcc_traffic.messages++;
 }
 
-static void remote_send_order(struct remote_site *site, const struct parcc_assignment *assignment)
+static void remote_spend(long began)
 {
-    struct parcc_order order = {.kind = PARCC_ORDER_TASK};
-    bool works = remote_has_units(site);
-    if (works) {
-        order.twinned = site->access.partial.count;
-        order.task = assignment->task;
-        order.task.units = site->units;
-    }
-    remote_begin_order(site, &order);
-    if (works) {
-        remote_append(&site->order, assignment->context, order.task.context_size);
-        remote_append(&site->order, assignment->list,
-                      order.task.table.listed * (long)sizeof *assignment->list);
-        remote_append_ranges(&site->order, &site->access.partial);
-    }
-    remote_append(&site->order, site->moves.start, PARCC_BUFFER_SIZE(site->moves));
-    PARCC_BUFFER_CLEAR(site->moves);
-    remote_count(PARCC_BUFFER_SIZE(site->order));
-    parcc_link_send(REMOTE_NUMBER(site), &site->order);
+    long time = parcc_os_nanoseconds() - began;
+    parcc_traffic.time += time;
+    parcc_remote_time += time;
 }
 
 static void remote_tell_all(enum parcc_order_kind kind)
 {
     struct parcc_order order = {.kind = kind};
-    struct remote_site *site;
-    PARCC_EACH_SITE (site, 1) {
-        remote_begin_order(site, &order);
-        parcc_link_send(REMOTE_NUMBER(site), &site->order);
+    int i;
+    for (i = 1; i < remote_job.count; i++) {
+        remote_begin_order(&remote_job.sites[i], &order);
+        parcc_link_send(i, &remote_job.sites[i].order);
     }
     parcc_link_wait();
 }
@@ -188,215 +183,64 @@ PARCC_SHARED struct parcc_link_speed parcc_remote_link(void)
     return speed;
 }
 
-/* Moving data. */
-
-/* Rank 0 starts its end at once; another site's end goes into its order. */
-static void remote_add_move(struct remote_site *site, enum parcc_direction direction,
-                            const struct remote_site *peer, const parcc_spans *set)
+static void remote_send_order(struct remote_site *site, const struct parcc_plan *plan,
+                              const struct parcc_assignment *assignment)
 {
-    struct parcc_move move = {direction, REMOTE_NUMBER(peer), set->count};
-    if (site == remote_job.sites) {
-        parcc_link_move(direction, move.site, set->items, set->count, 0);
-    } else {
-        remote_append(&site->moves, &move, sizeof move);
-        remote_append_ranges(&site->moves, set);
-    }
-}
-
-static void remote_transfer(struct remote_site *from, struct remote_site *to,
-                            const parcc_spans *set)
-{
-    if (set->count == 0)
+    const struct parcc_buffer *script = &plan->scripts[REMOTE_NUMBER(site)];
+    struct parcc_order order = remote_job.order;
+    order.replies &= site->owes;
+    if (PARCC_BUFFER_SIZE(*script) == 0 && !order.replies)
         return;
-    remote_add_move(from, PARCC_SEND, to, set);
-    remote_add_move(to, PARCC_RECEIVE, from, set);
-    remote_count(parcc_spans_bytes(set));
-}
-
-/* Has the owners send what a site lacks, and leaves the rest in `from_home`. */
-static void remote_supply(struct remote_site *site, const parcc_spans *needed)
-{
-    static parcc_spans part;
-    struct remote_site *owner;
-    parcc_spans_copy(&site->from_home, needed);
-    parcc_spans_subtract(&site->from_home, &site->valid);
-    PARCC_EACH_SITE (owner, 1) {
-        if (owner == site || !parcc_spans_near(&owner->owned, &site->from_home))
-            continue;
-        parcc_spans_copy(&part, &site->from_home);
-        parcc_spans_intersect(&part, &owner->owned);
-        parcc_spans_subtract(&site->from_home, &part);
-        remote_transfer(owner, site, &part);
-        if (site == remote_job.sites)
-            parcc_spans_subtract(&owner->owned, &part);
+    order.slot = plan->slot;
+    order.replayed = plan->replayed && PARCC_BUFFER_SIZE(*script) > 0;
+    order.works = site->works;
+    remote_begin_order(site, &order);
+    if (site->works) {
+        remote_append(&site->order, &assignment->task, sizeof assignment->task);
+        remote_append(&site->order, assignment->context, assignment->task.context_size);
+        remote_append(&site->order, assignment->list,
+                      assignment->task.table.listed * (long)sizeof *assignment->list);
     }
+    if (!order.replayed)
+        remote_append(&site->order, script->start, PARCC_BUFFER_SIZE(*script));
+    remote_count(PARCC_BUFFER_SIZE(site->order));
+    parcc_link_send(REMOTE_NUMBER(site), &site->order);
 }
 
-/* What every site lacks is broadcast. */
-static void remote_send_from_home(void)
+static long remote_units(const struct parcc_deal *deal, int site)
 {
-    static parcc_spans common;
-    struct remote_site *home = remote_job.sites, *site;
-    common.count = 0;
-    if (remote_job.count > 2)
-        parcc_spans_copy(&common, &home[1].from_home);
-    PARCC_EACH_SITE (site, 2)
-        parcc_spans_intersect(&common, &site->from_home);
-    if (common.count)
-        remote_add_move(home, PARCC_BROADCAST, home, &common);
+    long part, units = 0;
+    for (part = 0; part < deal->parts; part++) {
+        struct parcc_run run = deal->shares[part * remote_job.dealt + site].units;
+        units += run.end - run.first;
+    }
+    return units;
+}
+
+/* Rank 0 then has its own script to play. */
+static void remote_start_exchange(struct parcc_deal *deal,
+                                  const struct parcc_assignment *assignment)
+{
+    const struct parcc_plan *plan = parcc_plan(deal, remote_job.dealt);
+    struct remote_site *site;
+    parcc_traffic.bytes += plan->traffic.bytes;
+    parcc_traffic.messages += plan->traffic.messages;
     PARCC_EACH_SITE (site, 1) {
-        if (common.count) {
-            remote_add_move(site, PARCC_BROADCAST, home, &common);
-            remote_count(parcc_spans_bytes(&common));
-        }
-        parcc_spans_subtract(&site->from_home, &common);
-        remote_transfer(home, site, &site->from_home);
+        site->works = remote_units(deal, REMOTE_NUMBER(site)) > 0;
+        site->owes |= site->works;
+        parcc_remote_holding |= site->works;
+        remote_send_order(site, plan, assignment);
     }
+    remote_job.player = parcc_script_start(plan->scripts);
 }
 
-/* Most pairs of sites are far apart in memory. */
-static void remote_drop(parcc_spans *copies, const parcc_spans *written)
-{
-    if (parcc_spans_near(copies, written))
-        parcc_spans_subtract(copies, written);
-}
+/* Replies. */
 
-/* Records the exchange and the writes that will follow it. A box that one site may write can
- * overlap one that another surely writes, so ownership is settled last. */
-static void remote_update_directory(void)
+static void remote_apply_changes(const char *changes, const char *end)
 {
-    struct remote_site *site, *writer;
-    PARCC_EACH_SITE (site, 1) {
-        parcc_spans_unite(&site->valid, &site->access.needed);
-        PARCC_EACH_SITE (writer, 0) {
-            if (writer == site)
-                continue;
-            remote_drop(&site->valid, &writer->access.partial);
-            remote_drop(&site->valid, &writer->access.full);
-            remote_drop(&site->owned, &writer->access.full);
-        }
-        parcc_spans_unite(&site->valid, &site->access.full);
-        parcc_spans_unite(&site->owned, &site->access.full);
-        parcc_remote_holding |= site->valid.count > 0;
-    }
-}
-
-/* Gives every site what its `access` needs. Rank 0 also needs the bytes that changes will land on,
- * and goes last, because what it fetches is no longer anyone's own but has not yet arrived. */
-static void remote_exchange(const struct parcc_assignment *assignment)
-{
-    struct remote_site *home = remote_job.sites, *site;
-    long began = parcc_os_nanoseconds();
-    PARCC_EACH_SITE (site, 1) {
-        remote_supply(site, &site->access.needed);
-        parcc_spans_unite(&home->access.needed, &site->access.partial);
-    }
-    remote_supply(home, &home->access.needed);
-    remote_send_from_home();
-    PARCC_EACH_SITE (site, 1)
-        if (remote_has_units(site) || PARCC_BUFFER_SIZE(site->moves))
-            remote_send_order(site, assignment);
-    remote_update_directory();
-    parcc_link_wait();
-    parcc_traffic.time += parcc_os_nanoseconds() - began;
-}
-
-static void remote_reset(void)
-{
-    struct remote_site *site;
-    PARCC_EACH_SITE (site, 0) {
-        site->units = (struct parcc_run){0, 0};
-        parcc_access_clear(&site->access);
-    }
-}
-
-PARCC_SHARED void parcc_remote_claim(const struct parcc_access *access)
-{
-    struct parcc_access *home = &remote_job.sites->access;
-    remote_reset();
-    parcc_spans_copy(&home->needed, &access->needed);
-    parcc_spans_copy(&home->partial, &access->partial);
-    parcc_spans_copy(&home->full, &access->full);
-    remote_exchange(NULL);
-}
-
-PARCC_SHARED void parcc_remote_recall(void)
-{
-    struct remote_site *site;
-    remote_reset();
-    PARCC_EACH_SITE (site, 1)
-        parcc_spans_unite(&remote_job.sites->access.needed, &site->owned);
-    remote_exchange(NULL);
-    PARCC_EACH_SITE (site, 1)
-        site->valid.count = 0;
-    parcc_remote_holding = false;
-}
-
-/* Steps. */
-
-static void remote_deal(const struct parcc_task *task, int sites)
-{
-    struct remote_site *site;
-    PARCC_EACH_SITE (site, 0) {
-        bool able = task->flags & PARCC_TASK_PATIENT ? site->about.ranks : site->about.cores;
-        bool joins = sites > 0 && able && (!task->libm || task->libm == site->about.libm);
-        remote_job.shares[REMOTE_NUMBER(site)] = joins ? site->weight : 0;
-        sites -= joins;
-    }
-    PARCC_EACH_SITE (site, 0)
-        site->units = parcc_table_share(task->units, remote_job.shares, remote_job.count,
-                                        REMOTE_NUMBER(site));
-    remote_job.even = !(task->flags & (PARCC_TASK_UNEVEN | PARCC_TASK_PATIENT));
-}
-
-PARCC_SHARED struct parcc_run parcc_remote_fork(const struct parcc_step *step,
-                                                const struct parcc_assignment *assignment,
-                                                int sites)
-{
-    const struct parcc_table *table = &assignment->task.table;
-    struct remote_site *site;
-    remote_reset();
-    remote_deal(&assignment->task, sites);
-    /* Merging overlaps later rounds, so each round counts as making all of the step's merges. */
-    if (step->merge)
-        parcc_access_add(&remote_job.sites->access, step->footprint, assignment->context,
-                         PARCC_ONE_RUN(table->iterations.first, table->iterations.end),
-                         PARCC_MERGE_BOXES);
-    PARCC_EACH_SITE (site, 0) {
-        parcc_access_add(&site->access, step->footprint, assignment->context,
-                         parcc_table_cursor(table, assignment->list, site->units),
-                         PARCC_KERNEL_BOXES);
-        parcc_access_finish(&site->access);
-    }
-    remote_exchange(assignment);
-    return remote_job.sites->units;
-}
-
-/* Shares follow speeds only once they are well apart, because changing them moves data. None
- * falls so low that its site would never be timed again. */
-static void remote_follow_speeds(void)
-{
-    struct remote_site *site;
-    double known = 0, seen = 0;
-    bool drifted = false;
-    PARCC_EACH_SITE (site, 0) {
-        if (!remote_has_units(site))
-            continue;
-        if (site->elapsed < REMOTE_TELLING_TIME)
-            return;
-        known += site->speed;
-        seen += (double)(site->units.end - site->units.first) / (double)site->elapsed;
-    }
-    PARCC_EACH_SITE (site, 0) {
-        if (remote_has_units(site)) {
-            double speed = (double)(site->units.end - site->units.first) / (double)site->elapsed;
-            site->speed += (speed * known / seen - site->speed) / 8;
-            drifted |= site->speed > 1.04 * site->weight || site->speed < 0.96 * site->weight;
-        }
-    }
-    PARCC_EACH_SITE (site, 0)
-        if (drifted)
-            site->weight = PARCC_MAX((int)site->speed, REMOTE_WEIGHT_SCALE / 16);
+    parcc_changes_apply(changes, end);
+    while (changes < end)
+        parcc_deal_note_write(parcc_changes_next(&changes));
 }
 
 static void remote_take_reply(struct remote_site *site, struct parcc_buffer *log,
@@ -411,22 +255,145 @@ static void remote_take_reply(struct remote_site *site, struct parcc_buffer *log
     end = message.log.next - sizeof reply;
     memcpy(&reply, end, sizeof reply);
     logs = message.start + reply.changes_size;
-    parcc_changes_apply(message.start, logs);
+    remote_apply_changes(message.start, logs);
     parcc_buffer_add(log, logs, end - logs);
     parcc_outcome_add(outcome, &reply.outcome);
-    site->elapsed = reply.elapsed;
+    site->owes = false;
+    site->ranks_ran = reply.outcome.ranks;
+    remote_job.balance[REMOTE_NUMBER(site)].time += (double)reply.timed;
+}
+
+static void remote_take_replies(struct parcc_buffer *log, struct parcc_outcome *outcome)
+{
+    struct remote_site *site;
+    PARCC_EACH_SITE (site, 1)
+        if (site->owes)
+            remote_take_reply(site, log, outcome);
+    remote_job.lead = 0;
+    remote_job.replied_at = parcc_os_nanoseconds();
+}
+
+/* Steps. */
+
+static void remote_weigh(const struct parcc_task *task, int sites, int *weights)
+{
+    struct remote_site *site;
+    PARCC_EACH_SITE (site, 0) {
+        bool able = task->flags & PARCC_TASK_PATIENT ? site->about.ranks : remote_is_fit(site);
+        bool joins = sites > 0 && able && (!task->libm || task->libm == site->about.libm);
+        weights[REMOTE_NUMBER(site)] = joins ? remote_job.balance[REMOTE_NUMBER(site)].weight : 0;
+        sites -= joins;
+    }
+}
+
+PARCC_SHARED struct parcc_deal *parcc_remote_deal(const struct parcc_hand *hand, int sites)
+{
+    int weights[PARCC_MOST_SITES];
+    remote_weigh(&hand->assignment->task, sites, weights);
+    return parcc_deal_step(hand, weights, remote_job.dealt, parcc_plan_directory());
+}
+
+/* Logs, changes and errno are needed at once. Otherwise replies only bound the lead and tell
+ * speeds.
+ */
+static bool remote_wants_replies(const struct parcc_task *task, const struct parcc_deal *deal,
+                                 long now)
+{
+    if ((task->flags & PARCC_TASK_LOGS) || deal->twinned || task->libm ||
+        ++remote_job.lead == REMOTE_LONGEST_LEAD)
+        return true;
+    if (task->flags & PARCC_TASK_PATIENT)
+        return !parcc_remote_holding;
+    return (double)(now - remote_job.replied_at) >
+           REMOTE_LEAD_TRIPS * parcc_remote_link().round_trip;
+}
+
+static double remote_area(const struct parcc_deal *deal, int site)
+{
+    struct parcc_run window = deal->shares[site].window;
+    return (double)remote_units(deal, site) * (double)PARCC_MAX(window.end - window.first, 1);
+}
+
+PARCC_SHARED void parcc_remote_fork(const struct parcc_hand *hand, int sites)
+{
+    const struct parcc_task *task = &hand->assignment->task;
+    long began = parcc_os_nanoseconds();
+    struct parcc_deal *deal = parcc_remote_deal(hand, sites);
+    double own = remote_area(deal, 0);
+    int site;
+    remote_job.order = (struct parcc_order){
+        .kind = PARCC_ORDER_SCRIPT,
+        .replies = remote_wants_replies(task, deal, began),
+        .timed = !(task->flags & PARCC_TASK_PATIENT) && !(hand->step->flags & PARCC_SLIDING) &&
+                 task->units.end - task->units.first >= (long)REMOTE_TELLING_UNITS * sites};
+    for (remote_job.scale = site = 0; own > 0 && site < remote_job.dealt; site++)
+        remote_job.scale += remote_area(deal, site) / own;
+    remote_start_exchange(deal, hand->assignment);
+    remote_spend(began);
+}
+
+PARCC_SHARED bool parcc_remote_next(struct parcc_assignment *assignment)
+{
+    long began = parcc_os_nanoseconds();
+    bool more = parcc_script_next(&remote_job.player, assignment);
+    remote_spend(began);
+    return more;
+}
+
+static double remote_moving_time(void)
+{
+    return parcc_remote_link().byte * (double)parcc_directory_away(parcc_plan_directory(), NULL);
 }
 
 PARCC_SHARED void parcc_remote_join(long elapsed, struct parcc_buffer *log,
                                     struct parcc_outcome *outcome)
 {
+    long began = parcc_os_nanoseconds(), busy = (long)((double)outcome->busy * remote_job.scale);
     struct remote_site *site;
-    long began = parcc_os_nanoseconds();
-    remote_job.sites->elapsed = elapsed;
+    int ranks = outcome->ranks;
+    if (remote_job.order.timed)
+        remote_job.balance->time += (double)elapsed;
+    if (remote_job.order.replies)
+        remote_take_replies(log, outcome);
+    if (remote_job.order.replies && remote_job.order.timed &&
+        remote_job.balance->time > PARCC_BALANCE_EVIDENCE)
+        parcc_balance(remote_job.balance, remote_job.dealt, remote_moving_time());
     PARCC_EACH_SITE (site, 1)
-        if (remote_has_units(site))
-            remote_take_reply(site, log, outcome);
-    if (remote_job.even)
-        remote_follow_speeds();
-    parcc_traffic.time += parcc_os_nanoseconds() - began;
+        ranks += !site->works ? 0 : site->owes ? PARCC_MAX(site->ranks_ran, 1) : site->ranks_ran;
+    outcome->ranks = ranks;
+    outcome->busy = busy;
+    remote_spend(began);
+}
+
+static void remote_fetch(const struct parcc_access *access, bool replies)
+{
+    struct parcc_assignment none = {0};
+    remote_job.order = (struct parcc_order){.kind = PARCC_ORDER_SCRIPT, .replies = replies};
+    remote_start_exchange(parcc_deal_claim(access, remote_job.dealt), &none);
+    parcc_script_next(&remote_job.player, &none);
+}
+
+PARCC_SHARED void parcc_remote_claim(const struct parcc_access *access)
+{
+    long began = parcc_os_nanoseconds();
+    if (!parcc_directory_allows(parcc_plan_directory(), access))
+        remote_fetch(access, false);
+    remote_spend(began);
+}
+
+PARCC_SHARED unsigned parcc_remote_recall(void)
+{
+    static struct parcc_access away;
+    struct parcc_outcome outcome = {0};
+    struct parcc_buffer no_logs = {0};
+    long began = parcc_os_nanoseconds();
+    parcc_access_clear(&away);
+    parcc_directory_away(parcc_plan_directory(), &away.needed);
+    remote_fetch(&away, true);
+    remote_take_replies(&no_logs, &outcome);
+    parcc_plan_forget();
+    parcc_deal_forget();
+    parcc_remote_holding = false;
+    remote_spend(began);
+    return outcome.raised;
 }

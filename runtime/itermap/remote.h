@@ -3,8 +3,8 @@
 #ifndef PARCC_ITERMAP_REMOTE_H
 #define PARCC_ITERMAP_REMOTE_H
 
-#include "itermap/footprint.h"
-#include "itermap/task.h"
+#include "itermap/deal.h"
+#include "itermap/link.h"
 
 /* What a site tells rank 0 at the start. */
 struct parcc_site {
@@ -12,6 +12,7 @@ struct parcc_site {
     int cores; /* 0 if other sites already fill the cores that it would use */
     int weight;
     unsigned libm;
+    long memory; /* bytes available */
 };
 
 void parcc_remote_start(const struct parcc_site *sites, int count);
@@ -26,6 +27,8 @@ int parcc_remote_sites(void);
 int parcc_remote_cores(int sites);
 /* Sites that can serve, with cores or not. */
 int parcc_remote_all_sites(void);
+/* Until the next call, leaves out the sites that have no room for so many bytes. */
+void parcc_remote_require(long bytes);
 
 /* In nanoseconds. Measured at the first call. */
 struct parcc_link_speed {
@@ -33,25 +36,28 @@ struct parcc_link_speed {
 };
 struct parcc_link_speed parcc_remote_link(void);
 
-/* What all ranks have sent so far, and rank 0's time in moving data. */
-struct parcc_traffic {
-    long bytes, messages, time;
-};
+/* What all ranks have sent since the profile last took it, and rank 0's time in that. */
 extern struct parcc_traffic parcc_traffic;
+/* All of that time so far. */
+extern long parcc_remote_time;
 
 /* Whether any site holds data, so that rank 0 cannot touch memory unannounced. */
 extern bool parcc_remote_holding;
 
-/* Shares the assignment's units among at most `sites` sites, brings each the data that it lacks,
- * and starts the others. Returns rank 0's units. */
-struct parcc_run parcc_remote_fork(const struct parcc_step *step,
-                                   const struct parcc_assignment *assignment, int sites);
-/* Waits for them, and appends their logs to `log`. Rank 0's site took `elapsed` for its units. */
+/* How the hand would be dealt among at most `sites` sites. */
+struct parcc_deal *parcc_remote_deal(const struct parcc_hand *hand, int sites);
+/* Deals it, and starts the others. Rank 0 then runs what parcc_remote_next gives it, until that
+ * returns false. */
+void parcc_remote_fork(const struct parcc_hand *hand, int sites);
+bool parcc_remote_next(struct parcc_assignment *assignment);
+/* Waits for the sites, and appends their logs to `log`; but if nothing of theirs is needed yet,
+ * rank 0 mostly runs ahead. Its own site took `elapsed`, with the given outcome. */
 void parcc_remote_join(long elapsed, struct parcc_buffer *log, struct parcc_outcome *outcome);
 
 /* Makes rank 0's memory current for the given access, and the copies of what it writes stale. */
 void parcc_remote_claim(const struct parcc_access *access);
-/* Fetches everything that was written elsewhere, and forgets all copies. */
-void parcc_remote_recall(void);
+/* Fetches everything that was written elsewhere, and forgets all copies. Returns the exception
+ * flags that no join has reported. */
+unsigned parcc_remote_recall(void);
 
 #endif

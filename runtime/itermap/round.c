@@ -7,13 +7,16 @@
 #include "itermap/settings.h"
 #include "itermap/stage.h"
 
-#define ROUND_SHORTEST_CHUNK 8000.0 /* nanoseconds */
+/* In nanoseconds. */
+#define ROUND_SHORTEST_CHUNK 8000.0
+#define ROUND_SHORTEST_PART 25000.0
 
 enum {
-    ROUND_LOG = 128 << 10,  /* bytes for each rank: well within its cache */
+    ROUND_LOG = 128 << 10, /* bytes for each rank: well within its cache */
+    ROUND_RESIDENT_LOG = 256 << 20,
     ROUND_BULKY_LOG = 4096, /* bytes for each chunk */
     ROUND_MOST_ROUNDS = 4096,
-    ROUND_CYCLES = 16 /* blocks for each site, when iterations are uneven */
+    ROUND_CYCLES = 16 /* blocks for each site, when iterations are uneven or slide */
 };
 
 static struct parcc_buffer round_log;
@@ -54,37 +57,61 @@ static long round_gather_records(int members)
     return total;
 }
 
-/* The other ranks start on this round while rank 0 merges the last; if that makes it late, they
- * take over its units. Returns the size of the logs that this round leaves to merge. */
+/* Runs units on rank 0's node. The other ranks start while rank 0 merges the last round; if that
+ * makes it late, they take over its units. Returns how many ranks were asked. */
+static int round_on_node(struct parcc_call *call, const struct parcc_assignment *home,
+                         struct parcc_outcome *total)
+{
+    struct parcc_outcome outcome = {0};
+    int members = call->team.members;
+    bool staged = members > 1 && parcc_visit.demand.staged_bytes > 0;
+    if (staged && !(staged = round_stage_in(call, home)))
+        members = 1;
+    parcc_crew_fork(home, members);
+    round_merge(call);
+    PARCC_BUFFER_CLEAR(round_log);
+    call->own_busy += parcc_crew_join(home, &round_log, &outcome);
+    if (staged)
+        parcc_stage_out();
+    parcc_outcome_follow(total, &outcome);
+    return members;
+}
+
+static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *home,
+                              struct parcc_outcome *outcome)
+{
+    struct parcc_hand hand = {call->step, home, call->parts, call->last};
+    long elapsed = 0;
+    int members = 0;
+    parcc_remote_fork(&hand, call->team.sites);
+    while (parcc_remote_next(home)) {
+        long began = parcc_os_nanoseconds();
+        members = round_on_node(call, home, outcome);
+        elapsed += parcc_os_nanoseconds() - began;
+    }
+    if (!members) {
+        round_merge(call);
+        PARCC_BUFFER_CLEAR(round_log);
+    }
+    parcc_remote_join(elapsed, &round_log, outcome);
+    return members;
+}
+
+/* Returns the size of the logs that this round leaves to merge. */
 static long round_once(struct parcc_call *call, struct parcc_run units)
 {
     struct parcc_assignment home = call->assignment;
     struct parcc_outcome outcome = {0};
-    bool remote = call->team.sites > 1 || parcc_remote_holding;
-    bool staged = call->team.members > 1 && parcc_visit.demand.staged_bytes > 0;
-    int members = call->team.members, most = call->outcome.ranks;
-    long began = 0;
+    int members;
     home.task.units = units;
-    if (remote) {
-        home.task.units = parcc_remote_fork(call->step, &home, call->team.sites);
-        began = parcc_os_nanoseconds();
-    }
-    if (staged && !(staged = round_stage_in(call, &home)))
-        members = 1;
-    parcc_crew_fork(&home, members);
-    round_merge(call);
-    PARCC_BUFFER_CLEAR(round_log);
-    call->own_busy += parcc_crew_join(&home, &round_log, &outcome);
-    if (staged)
-        parcc_stage_out();
-    if (remote)
-        parcc_remote_join(parcc_os_nanoseconds() - began, &round_log, &outcome);
-    parcc_outcome_add(&call->outcome, &outcome);
-    call->outcome.ranks = PARCC_MAX(most, outcome.ranks);
+    members = call->team.sites > 1 ? round_across_nodes(call, &home, &outcome)
+                                   : round_on_node(call, &home, &outcome);
+    parcc_outcome_follow(&call->outcome, &outcome);
     return call->step->merge ? round_gather_records(members) : 0;
 }
 
-/* How many units make a log that fits in cache, by the last round's. */
+/* How many units make a log that fits in cache, by the last round's. Each round is dealt afresh, so
+ * where other nodes hold data, one round that finds it in place is better than that. */
 static long round_size(const struct parcc_call *call, long last_size)
 {
     const struct parcc_table *table = &call->assignment.task.table;
@@ -94,6 +121,8 @@ static long round_size(const struct parcc_call *call, long last_size)
         return table->units;
     if (unit_log == 0)
         return fewest;
+    if (call->team.sites > 1 && !call->last && unit_log * (double)table->units < ROUND_RESIDENT_LOG)
+        return table->units;
     size = ROUND_LOG / unit_log * call->team.ranks;
     size = PARCC_MIN(size, last_size ? 16.0 * (double)last_size : (double)table->units);
     return PARCC_MAX((long)size, fewest);
@@ -129,10 +158,7 @@ static void round_claim(parcc_footprint_fn *footprint, const void *context,
 
 static void round_fused(struct parcc_call *call, struct parcc_run iterations)
 {
-    long began;
-    if (parcc_remote_holding)
-        round_claim(call->step->footprint, call->context, iterations);
-    began = parcc_os_nanoseconds();
+    long began = parcc_os_nanoseconds();
     parcc_fp_set(call->assignment.task.fp);
     errno = 0;
     call->step->fused(call->context, iterations.first, iterations.end);
@@ -153,21 +179,42 @@ static void round_inspect(struct parcc_call *call, struct parcc_run iterations)
     assignment->list = grouping->list.items;
 }
 
-/* Sites cannot steal from each other, so uneven iterations are dealt to them in cycles. */
-static void round_build_table(struct parcc_call *call, struct parcc_run iterations, long period)
+/* Sites cannot steal from each other, so uneven iterations are dealt to them in cycles. So are
+ * sliding ones, with one period for the whole region, so that each row stays where it is. */
+static long round_cycle(const struct parcc_call *call)
+{
+    long ranks = call->team.ranks, count = call->iterations.end - call->iterations.first;
+    long period = (count / ROUND_CYCLES / ranks + 1) * ranks, *kept = &parcc_visit.spread.period;
+    int flags = call->step->flags;
+    if (call->team.sites == 1 || call->period || (flags & PARCC_ORDERED))
+        return 0;
+    if (flags & PARCC_SLIDING)
+        return *kept = count / (2L * ROUND_CYCLES) >= *kept ? period : *kept;
+    return flags & PARCC_UNEVEN ? period : 0;
+}
+
+static void round_build_table(struct parcc_call *call)
 {
     struct parcc_table *table = &call->assignment.task.table;
-    int flags = call->step->flags;
-    if (call->team.ranks == 1)
-        period = 0;
-    else if (!period && call->team.sites > 1 && (flags & PARCC_UNEVEN) && !(flags & PARCC_ORDERED))
-        period = PARCC_MAX((iterations.end - iterations.first) / ROUND_CYCLES, call->team.ranks);
+    long cycle = round_cycle(call);
     if (call->step->inspector && call->team.ranks > 1)
-        round_inspect(call, iterations);
-    else if (flags & PARCC_FIXED)
-        *table = parcc_table_fixed(iterations);
+        round_inspect(call, call->iterations);
+    else if (call->step->flags & PARCC_FIXED)
+        *table = parcc_table_fixed(call->iterations);
+    else if (cycle)
+        *table = parcc_table_cyclic(call->iterations, cycle);
     else
-        *table = parcc_table_blocks(iterations, period);
+        *table = parcc_table_blocks(call->iterations, call->team.ranks > 1 ? call->period : 0);
+}
+
+/* A forced run takes the most general path. */
+static int round_parts(const struct parcc_call *call, double expected)
+{
+    double parts = expected / call->team.ranks / ROUND_SHORTEST_PART;
+    long units = call->assignment.task.table.units / call->team.ranks;
+    if (units < 4 || (parts < 4 && !parcc_settings.force))
+        return 1;
+    return call->last && units >= 256 ? PARCC_MOST_PARTS : 4;
 }
 
 /* The fewest units in a chunk: a power of two, so that the task stays the same, and cached, from
@@ -190,6 +237,8 @@ static void round_prepare(struct parcc_call *call, double expected)
     static struct parcc_buffer snapshot;
     static unsigned libm;
     struct parcc_task *task = &call->assignment.task;
+    round_build_table(call);
+    task->across = call->step->across;
     if (call->step->merge) {
         PARCC_BUFFER_CLEAR(snapshot);
         call->assignment.context = parcc_buffer_add(&snapshot, call->context, task->context_size);
@@ -204,14 +253,25 @@ static void round_prepare(struct parcc_call *call, double expected)
     if (parcc_visit.demand.flags & PARCC_LIBM)
         task->libm = libm = libm ? libm : parcc_libm_identity();
     task->least = round_least(call, expected);
+    call->parts = call->team.sites > 1 ? round_parts(call, expected) : 1;
+}
+
+PARCC_SHARED const struct parcc_deal *parcc_rounds_deal(struct parcc_call *call, double expected)
+{
+    struct parcc_hand hand = {call->step, &call->assignment, 0, call->last};
+    round_prepare(call, expected);
+    hand.parts = call->parts;
+    call->assignment.task.units = (struct parcc_run){0, call->assignment.task.table.units};
+    return parcc_remote_deal(&hand, call->team.sites);
 }
 
 PARCC_SHARED void parcc_rounds_run(struct parcc_call *call, double expected)
 {
+    if (call->team.sites == 1 && parcc_remote_holding)
+        round_claim(call->step->footprint, call->context, call->iterations);
     if (call->team.ranks == 1 && call->step->fused && !(call->step->flags & PARCC_FIXED)) {
         round_fused(call, call->iterations);
     } else {
-        round_build_table(call, call->iterations, call->period);
         round_prepare(call, expected);
         round_all(call);
     }

@@ -3,6 +3,7 @@
 #define PARCC_ITERMAP_ROUND_H
 
 #include "itermap/cost.h"
+#include "itermap/deal.h"
 #include "itermap/groups.h"
 #include "itermap/task.h"
 
@@ -10,6 +11,11 @@
 struct parcc_history {
     struct parcc_groups groups;
     double iteration_log, chunk_log; /* the last round's bytes for each, or 0 */
+    struct parcc_placement {
+        long spreads, spread; /* how often it has been asked to lead one, and the one it is in */
+        long calls;           /* in that */
+        bool follows;         /* the data to other nodes */
+    } placement;
 };
 
 struct parcc_call {
@@ -20,11 +26,15 @@ struct parcc_call {
     long period;
     struct parcc_assignment assignment;
     struct parcc_team team;
+    bool last; /* nothing in its region comes after it */
+    int parts;
 
     struct parcc_outcome outcome;
     long own_busy, merging; /* rank 0's nanoseconds in kernels, and in merges */
 };
 
+/* How the call would be dealt to its team's sites. */
+const struct parcc_deal *parcc_rounds_deal(struct parcc_call *call, double expected);
 /* One rank is `expected` to take so many nanoseconds. */
 void parcc_rounds_run(struct parcc_call *call, double expected);
 /* On rank 0 alone and with no bookkeeping, while no other node holds data. */

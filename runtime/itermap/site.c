@@ -5,8 +5,13 @@
 #include "itermap/changes.h"
 #include "itermap/collective.h"
 #include "itermap/crew.h"
+#include "itermap/plan.h"
 
-static struct parcc_buffer site_order, site_twin, site_log, site_reply;
+static struct {
+    struct parcc_buffer order, scripts[PARCC_PLANS];
+    struct parcc_buffer twin, log, message;
+    struct parcc_reply reply;
+} site_state;
 
 static const void *site_read(const char **at, long size)
 {
@@ -15,56 +20,75 @@ static const void *site_read(const char **at, long size)
     return part;
 }
 
-static void site_move_data(const char *at, long offset)
+/* A share that is too small to divide wakes no more ranks than it has chunks. */
+static int site_members(const struct parcc_task *task)
 {
-    while (at < site_order.log.next) {
-        const struct parcc_move *move = site_read(&at, sizeof *move);
-        const struct parcc_range *ranges = site_read(&at, move->ranges * (long)sizeof *ranges);
-        parcc_link_move(move->direction, move->site, ranges, move->ranges, offset);
-    }
-    parcc_link_wait();
+    long chunks = (task->units.end - task->units.first) / task->least;
+    if (task->flags & PARCC_TASK_PATIENT)
+        return parcc_crew_size();
+    return (int)PARCC_MIN(PARCC_MAX(chunks, 1), parcc_crew_cores());
 }
 
-static void site_run(const struct parcc_assignment *assignment, const struct parcc_range *twinned,
-                     long count)
+static void site_run(const struct parcc_assignment *assignment, const struct parcc_player *player)
 {
-    int guest, members = assignment->task.flags & PARCC_TASK_PATIENT ? parcc_crew_size()
-                                                                     : parcc_crew_cores();
-    struct parcc_reply reply = {.elapsed = -parcc_os_nanoseconds()};
+    int guest, members = site_members(&assignment->task);
+    struct parcc_outcome outcome = {0};
+    long i, size, count;
+    const struct parcc_range *twinned = parcc_script_twinned(player, &count);
     const char *twin;
-    long i, size;
-    PARCC_BUFFER_CLEAR(site_twin);
-    PARCC_BUFFER_CLEAR(site_log);
-    PARCC_BUFFER_CLEAR(site_reply);
+    PARCC_BUFFER_CLEAR(site_state.twin);
+    PARCC_BUFFER_CLEAR(site_state.log);
     for (i = 0; i < count; i++)
-        parcc_buffer_add(&site_twin, (char *)twinned[i].begin + assignment->offset,
+        parcc_buffer_add(&site_state.twin, (char *)twinned[i].begin + assignment->offset,
                          (long)(twinned[i].end - twinned[i].begin));
     parcc_crew_fork(assignment, members);
-    parcc_crew_join(assignment, &site_log, &reply.outcome);
-    for (i = 0, twin = site_twin.start; i < count; twin += twinned[i].end - twinned[i].begin, i++)
-        parcc_changes_find(&site_reply, twinned[i], twin,
+    parcc_crew_join(assignment, &site_state.log, &outcome);
+    parcc_outcome_follow(&site_state.reply.outcome, &outcome);
+    for (i = 0, twin = site_state.twin.start; i < count;
+         twin += twinned[i].end - twinned[i].begin, i++)
+        parcc_changes_find(&site_state.message, twinned[i], twin,
                            (char *)twinned[i].begin + assignment->offset);
-    reply.changes_size = PARCC_BUFFER_SIZE(site_reply);
-    parcc_buffer_add(&site_reply, site_log.start, PARCC_BUFFER_SIZE(site_log));
+    site_state.reply.changes_size = PARCC_BUFFER_SIZE(site_state.message);
+    parcc_buffer_add(&site_state.message, site_state.log.start, PARCC_BUFFER_SIZE(site_state.log));
     for (guest = 1; guest < members; guest++) {
         const char *log = parcc_crew_log(guest, &size);
-        parcc_buffer_add(&site_reply, log, size);
+        parcc_buffer_add(&site_state.message, log, size);
     }
-    reply.elapsed += parcc_os_nanoseconds();
-    parcc_buffer_add(&site_reply, &reply, sizeof reply);
-    parcc_link_send(0, &site_reply);
+}
+
+static void site_play(const struct parcc_order *order, struct parcc_assignment *assignment)
+{
+    struct parcc_player player = parcc_script_start(&site_state.scripts[order->slot]);
+    struct parcc_reply *reply = &site_state.reply;
+    PARCC_BUFFER_CLEAR(site_state.message);
+    *reply = (struct parcc_reply){{.raised = reply->outcome.raised}, reply->timed, 0};
+    while (parcc_script_next(&player, assignment)) {
+        long began = parcc_os_nanoseconds();
+        site_run(assignment, &player);
+        reply->timed += order->timed ? parcc_os_nanoseconds() - began : 0;
+    }
+    if (order->replies) {
+        parcc_buffer_add(&site_state.message, reply, sizeof *reply);
+        parcc_link_send(0, &site_state.message);
+        *reply = (struct parcc_reply){0};
+    }
 }
 
 static void site_obey(const struct parcc_order *order, const char *at, long offset)
 {
-    struct parcc_assignment assignment = {order->task, NULL, NULL, offset};
-    const struct parcc_range *twinned;
-    assignment.context = site_read(&at, order->task.context_size);
-    assignment.list = site_read(&at, order->task.table.listed * (long)sizeof *assignment.list);
-    twinned = site_read(&at, order->twinned * (long)sizeof *twinned);
-    site_move_data(at, offset);
-    if (order->task.units.first < order->task.units.end)
-        site_run(&assignment, twinned, order->twinned);
+    struct parcc_assignment assignment = {.offset = offset};
+    struct parcc_buffer *script = &site_state.scripts[order->slot];
+    if (order->works) {
+        const struct parcc_task *task = site_read(&at, sizeof *task);
+        assignment.task = *task;
+        assignment.context = site_read(&at, task->context_size);
+        assignment.list = site_read(&at, task->table.listed * (long)sizeof *assignment.list);
+    }
+    if (!order->replayed) {
+        PARCC_BUFFER_CLEAR(*script);
+        parcc_buffer_add(script, at, site_state.order.log.next - at);
+    }
+    site_play(order, &assignment);
 }
 
 PARCC_SHARED void parcc_site_serve(long offset)
@@ -72,14 +96,14 @@ PARCC_SHARED void parcc_site_serve(long offset)
     for (;;) {
         const struct parcc_order *order;
         const char *at;
-        PARCC_BUFFER_CLEAR(site_order);
-        parcc_link_receive(0, &site_order);
-        at = site_order.start;
+        PARCC_BUFFER_CLEAR(site_state.order);
+        parcc_link_receive(0, &site_state.order);
+        at = site_state.order.start;
         order = site_read(&at, sizeof *order);
         if (order->kind == PARCC_ORDER_QUIT)
             return;
         if (order->kind == PARCC_ORDER_ECHO)
-            parcc_link_send(0, &site_order);
+            parcc_link_send(0, &site_state.order);
         else if (order->kind == PARCC_ORDER_SUMMONS)
             parcc_collective_join();
         else

@@ -1,11 +1,9 @@
 /* What rank 0 and the other sites say to each other, and the loop in which a site serves.
  *
- *     order: parcc_order, context, the table's list, the ranges to twin, and then any number of
- *            parcc_move, each followed by its ranges
- *     reply: changes, logs, parcc_reply
+ *     order: parcc_order; if it works, its task, context and list; unless it is replayed, its
+ * script reply: changes, logs, parcc_reply
  *
- * Every part of an order is padded to PARCC_ORDER_ALIGNMENT. An order without units gets no reply.
- */
+ * Every part of an order is padded to PARCC_ORDER_ALIGNMENT. */
 #ifndef PARCC_ITERMAP_SITE_H
 #define PARCC_ITERMAP_SITE_H
 
@@ -13,22 +11,24 @@
 #include "itermap/task.h"
 
 enum { PARCC_ORDER_ALIGNMENT = 16 };
-enum parcc_order_kind { PARCC_ORDER_TASK, PARCC_ORDER_ECHO, PARCC_ORDER_SUMMONS, PARCC_ORDER_QUIT };
+enum parcc_order_kind {
+    PARCC_ORDER_SCRIPT,
+    PARCC_ORDER_ECHO,
+    PARCC_ORDER_SUMMONS,
+    PARCC_ORDER_QUIT
+};
 
 struct parcc_order {
-    long kind;
-    long twinned; /* ranges */
-    struct parcc_task task;
+    int kind;
+    int slot; /* in which the site keeps the script */
+    bool replayed, works, replies;
+    bool timed; /* whether its time tells the site's speed */
 };
 
-struct parcc_move {
-    int direction, site;
-    long ranges;
-};
-
+/* Exception flags and `timed` cover every order since the last reply, and the rest the last one. */
 struct parcc_reply {
     struct parcc_outcome outcome;
-    long elapsed;
+    long timed; /* nanoseconds */
     long changes_size;
 };
 

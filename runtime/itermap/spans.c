@@ -101,19 +101,17 @@ PARCC_SHARED void parcc_spans_subtract(parcc_spans *set, const parcc_spans *othe
         spans_filter(set, other, false);
 }
 
-PARCC_SHARED bool parcc_spans_near(const parcc_spans *set, const parcc_spans *other)
+PARCC_SHARED bool parcc_spans_hold(const parcc_spans *set, struct parcc_range range)
 {
     long low = 0, high = set->count;
-    if (other->count == 0)
-        return false;
     while (low < high) {
         long middle = (low + high) / 2;
-        if (set->items[middle].end <= other->items[0].begin)
+        if (set->items[middle].end <= range.begin)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < set->count && set->items[low].begin < other->items[other->count - 1].end;
+    return low < set->count && parcc_range_holds(set->items[low], range.begin, range.end);
 }
 
 PARCC_SHARED long parcc_spans_bytes(const parcc_spans *set)

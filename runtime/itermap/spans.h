@@ -41,8 +41,8 @@ void parcc_spans_copy(parcc_spans *set, const parcc_spans *other);
 void parcc_spans_unite(parcc_spans *set, const parcc_spans *other);
 void parcc_spans_intersect(parcc_spans *set, const parcc_spans *other);
 void parcc_spans_subtract(parcc_spans *set, const parcc_spans *other);
-/* Whether `set` has a byte within the hull of `other`, in logarithmic time. */
-bool parcc_spans_near(const parcc_spans *set, const parcc_spans *other);
+/* Takes logarithmic time. */
+bool parcc_spans_hold(const parcc_spans *set, struct parcc_range range);
 long parcc_spans_bytes(const parcc_spans *set);
 
 #endif

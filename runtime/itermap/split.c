@@ -75,12 +75,13 @@ static void split_timed(struct parcc_call *call, double work)
     bool known = work >= 0;
     struct parcc_choice *choice;
     work = known ? PARCC_MAX(work, 1) : SPLIT_UNKNOWN_WORK * (double)count;
+    call->last = work == parcc_visit.demand.work && parcc_visit.timed_work == 0;
     choice = split_choose(call, work, known);
     parcc_rounds_run(call, work * parcc_cost_rate(model, parcc_visit.demand.flags));
     ended = parcc_os_nanoseconds();
     parcc_cost_observe(model, work, call->outcome.busy, call->merging);
     if (parcc_visit.spread.sites > 1)
-        parcc_spread_observe(call, ended - began);
+        parcc_spread_observe(call);
     if (state->entry)
         split_profile(call, ended - began, choice ? choice->cost * work : 0);
     if (choice) {

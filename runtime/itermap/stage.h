@@ -3,7 +3,7 @@
 #ifndef PARCC_ITERMAP_STAGE_H
 #define PARCC_ITERMAP_STAGE_H
 
-#include "itermap/footprint.h"
+#include "itermap/access.h"
 #include "shmdev/mirror.h"
 
 /* On rank 0. If its memory is `shared` through `mirror->file`, only the rest is ever copied. */

@@ -15,15 +15,28 @@ static long table_divide_up(long dividend, long divisor)
     return (dividend - 1) / divisor + 1;
 }
 
-PARCC_SHARED struct parcc_table parcc_table_blocks(struct parcc_run iterations, long period)
+static struct parcc_table table_over(struct parcc_run iterations, long period)
 {
-    struct parcc_table table = {.iterations = iterations, .grain = 1};
-    long span = iterations.end - iterations.first;
-    if (period != 0 && period < span && period > -span)
-        span = table.period = period < 0 ? -period : period;
+    struct parcc_table table = {.iterations = iterations, .grain = 1, .period = period};
+    long span = period ? period : iterations.end - iterations.first;
     if (span >= TABLE_LINE * 1024L)
         table.grain = TABLE_LINE * table_divide_up(span, (long)TABLE_LINE * TABLE_MOST_UNITS);
     table.units = table_divide_up(span, table.grain);
+    return table;
+}
+
+PARCC_SHARED struct parcc_table parcc_table_blocks(struct parcc_run iterations, long period)
+{
+    long span = iterations.end - iterations.first;
+    return table_over(iterations, period >= span || period <= -span ? 0
+                                  : period < 0                      ? -period
+                                                                    : period);
+}
+
+PARCC_SHARED struct parcc_table parcc_table_cyclic(struct parcc_run iterations, long period)
+{
+    struct parcc_table table = table_over(iterations, period);
+    table.skipped = (iterations.first % period + period) % period;
     return table;
 }
 
@@ -67,11 +80,15 @@ PARCC_SHARED struct parcc_cursor parcc_table_cursor(const struct parcc_table *ta
     if (units.first >= units.end)
         return cursor;
     if (table->listed)
-        return (struct parcc_cursor){list, list[units.first].first, list[units.end - 1].end, 1, 1};
-    cursor.at = table->iterations.first + from;
+        return (struct parcc_cursor){list, list[units.first].first, list[units.end - 1].end, 1, 1,
+                                     0};
+    cursor.floor = table->iterations.first;
+    cursor.at = table->iterations.first - table->skipped + from;
     cursor.limit = table->period ? table->iterations.end : table->iterations.first + to;
     cursor.width = table->fixed ? table->grain : to - from;
     cursor.stride = table->period ? table->period : cursor.width;
+    if (to <= table->skipped)
+        cursor.at += cursor.stride;
     return cursor;
 }
 
@@ -80,7 +97,7 @@ PARCC_SHARED bool parcc_cursor_next(struct parcc_cursor *cursor, struct parcc_ru
     long left = cursor->limit - cursor->at;
     if (left <= 0)
         return false;
-    run->first = cursor->at;
+    run->first = cursor->at < cursor->floor ? cursor->floor : cursor->at;
     run->end = cursor->at + (cursor->width < left ? cursor->width : left);
     if (cursor->list)
         *run = cursor->list[cursor->at];

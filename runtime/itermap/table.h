@@ -16,10 +16,11 @@ struct parcc_run {
 
 struct parcc_table {
     struct parcc_run iterations;
-    long units;  /* less than 2^31 */
-    long grain;  /* consecutive iterations in a unit */
-    long period; /* if not 0, a unit also holds the iterations a multiple of this further on */
-    long fixed;  /* if not 0, a run never spans two units */
+    long units;   /* less than 2^31 */
+    long grain;   /* consecutive iterations in a unit */
+    long period;  /* if not 0, a unit also holds the iterations a multiple of this further on */
+    long skipped; /* the first period begins this far before the first iteration */
+    long fixed;   /* if not 0, a run never spans two units */
     /* If not 0, the length of a list that stands in for the formula. Its entry u says which later
      * entries are the runs of unit u. */
     long listed;
@@ -27,6 +28,8 @@ struct parcc_table {
 
 /* These take a range that is not empty. `period` may be 0 or negative. */
 struct parcc_table parcc_table_blocks(struct parcc_run iterations, long period);
+/* Block-cyclic: an iteration is in the same unit whatever the range. `period` is positive. */
+struct parcc_table parcc_table_cyclic(struct parcc_run iterations, long period);
 struct parcc_table parcc_table_fixed(struct parcc_run iterations);
 
 /* The part of `units` for one of `count` ranks, in proportion to its weight. The same arguments
@@ -35,8 +38,12 @@ struct parcc_run parcc_table_share(struct parcc_run units, const int *weights, i
 
 struct parcc_cursor {
     const struct parcc_run *list;
-    long at, limit, width, stride;
+    long at, limit, width, stride, floor;
 };
+
+/* A cursor over one run. */
+#define PARCC_ONE_RUN(first, end)                                                                  \
+    ((struct parcc_cursor){NULL, first, end, (end) - (first), (end) - (first), first})
 
 struct parcc_cursor parcc_table_cursor(const struct parcc_table *table,
                                        const struct parcc_run *list, struct parcc_run units);

@@ -64,6 +64,36 @@ PARCC_SHARED void parcc_outcome_add(struct parcc_outcome *total, const struct pa
     total->ranks += more->ranks;
 }
 
+PARCC_SHARED void parcc_outcome_follow(struct parcc_outcome *total,
+                                       const struct parcc_outcome *more)
+{
+    int ranks = PARCC_MAX(total->ranks, more->ranks);
+    parcc_outcome_add(total, more);
+    total->ranks = ranks;
+}
+
+PARCC_SHARED struct parcc_run parcc_task_window(const struct parcc_assignment *assignment)
+{
+    struct parcc_run window = {0, 0};
+    if (assignment->task.across)
+        memcpy(&window, (const char *)assignment->context + assignment->task.across - 1,
+               sizeof window);
+    return window;
+}
+
+PARCC_SHARED void parcc_task_narrow(struct parcc_assignment *assignment, struct parcc_run window,
+                                    struct parcc_buffer *copy)
+{
+    if (!assignment->task.across)
+        return;
+    if (assignment->context != copy->start) {
+        PARCC_BUFFER_CLEAR(*copy);
+        assignment->context =
+            parcc_buffer_add(copy, assignment->context, assignment->task.context_size);
+    }
+    memcpy(copy->start + assignment->task.across - 1, &window, sizeof window);
+}
+
 PARCC_SHARED void parcc_records_add(parcc_records *records, const char *log, const char *end)
 {
     struct task_header header;

@@ -17,8 +17,8 @@ struct parcc_task {
     long kernel; /* as a distance from the runtime's code, since load addresses differ */
     struct parcc_table table;
     struct parcc_run units;
-    long least; /* the fewest units that are worth a chunk */
-    long context_size;
+    long least;                /* the fewest units that are worth a chunk */
+    long context_size, across; /* the latter as in the step */
     struct parcc_fp fp;
     unsigned libm; /* if not 0, ranks with another parcc_libm_identity sit out */
     int flags;
@@ -46,7 +46,15 @@ bool parcc_task_name_kernel(struct parcc_task *task, const struct parcc_step *st
 /* Runs some units, appending a record to `log` for each run if the step has a merge. */
 void parcc_task_run(const struct parcc_assignment *assignment, struct parcc_run units,
                     struct parcc_buffer *log, struct parcc_outcome *outcome);
+/* These add what other ranks did, and what the same ranks did later. */
 void parcc_outcome_add(struct parcc_outcome *total, const struct parcc_outcome *more);
+void parcc_outcome_follow(struct parcc_outcome *total, const struct parcc_outcome *more);
+
+/* The part of the second dimension that the context names; empty if the step has none. */
+struct parcc_run parcc_task_window(const struct parcc_assignment *assignment);
+/* Gives the assignment a context with another window, kept in `copy`. */
+void parcc_task_narrow(struct parcc_assignment *assignment, struct parcc_run window,
+                       struct parcc_buffer *copy);
 
 /* The records of some logs, which they point into. */
 struct parcc_record {

@@ -2,7 +2,7 @@
  * boxes, the guard and the inspector's groups. */
 #include "check.h"
 
-#include "itermap/footprint.h"
+#include "itermap/access.h"
 #include "itermap/groups.h"
 
 enum { SPACE = 4096, TRIALS = 2000 };
@@ -53,6 +53,18 @@ static void test_tables(void)
     deal(&table, NULL, 1 + (int)draw(7), NULL, rank_of);
 }
 
+/* An iteration keeps its rank as the range around it shrinks. */
+static void test_cyclic_table(void)
+{
+    int whole[200], rest[200], ranks = 1 + (int)draw(7);
+    long lower = draw(200) - 100, count = 1 + draw(200), gone = draw(count), period = 1 + draw(40);
+    struct parcc_table table = parcc_table_cyclic((struct parcc_run){lower, lower + count}, period);
+    deal(&table, NULL, ranks, NULL, whole);
+    table = parcc_table_cyclic((struct parcc_run){lower + gone, lower + count}, period);
+    deal(&table, NULL, ranks, NULL, rest);
+    CHECK(memcmp(whole + gone, rest, (count - gone) * sizeof *rest) == 0);
+}
+
 static void test_huge_table(void)
 {
     struct parcc_table table = parcc_table_blocks((struct parcc_run){-5, 1L << 62}, 0);
@@ -95,8 +107,8 @@ static void test_spans(void)
     struct parcc_range hull = PARCC_NO_RANGE;
     for (long i = 0; i < b.count; i++)
         parcc_range_widen(&hull, b.items[i]);
-    CHECK(parcc_spans_near(&a, &b) ==
-          (b.count > 0 && memchr(in_a + hull.begin, true, hull.end - hull.begin)));
+    CHECK(b.count == 0 ||
+          parcc_spans_hold(&a, hull) == !memchr(in_a + hull.begin, false, hull.end - hull.begin));
     (void (*[])(parcc_spans *, const parcc_spans *)){parcc_spans_unite, parcc_spans_intersect,
                                                      parcc_spans_subtract}[operation](&a, &b);
     paint(&a, 0, got);
@@ -307,6 +319,7 @@ int main(void)
     CHECK(parcc_threshold >= 0); /* which also links in the start-up code */
     for (int trial = 0; trial < TRIALS; trial++) {
         test_tables();
+        test_cyclic_table();
         test_spans();
         test_access();
         test_groups();

@@ -1,0 +1,101 @@
+"""Runs programs on a simulated cluster, with SimGrid's SMPI.
+
+Computing really runs, and takes this machine's time. The network is a model: a full-duplex link
+from each node to a switch that is never the limit.
+"""
+
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "utils"))
+import toolchain  # noqa: E402
+from toolchain import LIBS, ROOT, Failure, Parcc, Run, check, compile_c  # noqa: E402
+
+toolchain.TIME_LIMIT = 3600
+HERE = Path(__file__).resolve().parent
+FLAGS = ["-O3", "-march=native", "-ffp-contract=off"]
+REPLACED = ("start.c", "cluster.c", "intercept.c", "crew.c", "stage.c")  # by smpi.c and node.c
+SETTINGS = [
+    "smpi/host-speed:1Gf",
+    # Links do what they say, without SMPI's corrections for TCP.
+    "network/model:CM02",
+    "network/crosstraffic:0",
+    "network/TCP-gamma:1e12",
+    # Like MPICH, it sends short messages eagerly, and spends 0.2 microseconds at each end.
+    "smpi/async-small-thresh:16384",
+    "smpi/os:0:2e-7:0",
+    "smpi/ois:0:2e-7:0",
+    "smpi/or:0:2e-7:0",
+    "smpi/bcast:scatter_rdb_allgather",
+    "smpi/cpu-threshold:0",
+]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    speeds: Sequence[float]  # of each node, relative to this machine
+    cores: int = 1  # in each
+    gigabits: float = 100
+    microseconds: float = 2  # from node to node
+
+    def platform(self) -> str:
+        nodes = "".join(
+            f'<host id="n{i}" speed="{speed}Gf"/><link id="l{i}" bandwidth="{self.gigabits}Gbps" '
+            f'latency="{self.microseconds / 2}us" sharing_policy="SPLITDUPLEX"/>'
+            f'<host_link id="n{i}" up="l{i}_UP" down="l{i}_DOWN"/>\n'
+            for i, speed in enumerate(self.speeds)
+        )
+        return (
+            '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
+            f'<platform version="4.1"><zone id="all" routing="Cluster">\n{nodes}</zone></platform>'
+        )
+
+
+class Simulator:
+    """Builds one source in several ways, and insists that they all print the same."""
+
+    def __init__(self, parcc: Parcc, source: str, folder: Path) -> None:
+        self.folder = folder
+        self.outputs: dict[str, bytes] = {}
+        self.sequential = compile_c("gcc", HERE / source, FLAGS, folder / "sequential")
+        self.generated = self.build(parcc, HERE / source)
+        self.by_hand = compile_c("smpicc", HERE / "by_hand.c", FLAGS, folder / "by_hand")
+
+    def build(self, parcc: Parcc, source: Path) -> Path:
+        """SMPI has its own mpi.h, so the runtime is compiled anew."""
+        includes = ["-I/usr/include/smpi", f"-I{ROOT}/runtime", f"-I{HERE}"]
+        flags = [*FLAGS, "-fPIC", "-D_GNU_SOURCE", *includes]
+        runtime = [HERE / "smpi.c", HERE / "node.c"] + [
+            file
+            for part in ("itermap", "shmdev")
+            for file in sorted((ROOT / "runtime" / part).glob("*.c"))
+            if file.name not in REPLACED
+        ]
+        text, code, program = (self.folder / f"generated{end}" for end in (".c", ".o", ""))
+        parcc.translate(source, [], text)
+        check(["gcc", *flags, "-Dmain=simulated_main", "-c", text, "-o", code])
+        link = ["-shared", "-Wl,-Bsymbolic", "-o", str(program), "-lsimgrid", *LIBS]
+        check(["gcc", *flags, "-O2", code, *runtime, *link])
+        return program
+
+    def seconds(self, case: str, result: Run) -> float:
+        if self.outputs.setdefault(case, result.stdout) != result.stdout:
+            raise Failure(f"two runs of {case} differ")
+        return float(re.findall(rb"^seconds (\S+)", result.stderr, re.MULTILINE)[0])
+
+    def run_sequentially(self, case: str) -> float:
+        return self.seconds(case, check([self.sequential, *case.split()]))
+
+    def simulate(self, case: str, cluster: Cluster, by_hand: bool = False) -> float:
+        platform, hosts = self.folder / "platform.xml", self.folder / "hosts"
+        platform.write_text(cluster.platform())
+        nodes = len(cluster.speeds)
+        hosts.write_text("".join(f"n{i}\n" for i in range(nodes)))
+        launcher = ["env", f"SIMULATED_CORES={cluster.cores}", "smpirun", "-np", str(nodes)]
+        launcher += ["-platform", str(platform), "-hostfile", str(hosts)]
+        launcher += [f"--cfg={setting}" for setting in SETTINGS]
+        program = self.by_hand if by_hand else self.generated
+        return self.seconds(case, check([*launcher, program, *case.split()]))

@@ -1,0 +1,261 @@
+/* Evaluates footprints for every site, and keeps the results. */
+#include "itermap/deal.h"
+
+#include "itermap/grid.h"
+#include "shmdev/heap.h"
+#include "shmdev/threads.h"
+
+enum {
+    DEAL_KEPT = 64,
+    DEAL_FREE_FOLLOWS = 16, /* of indirect subscripts; more must be earned by reusing deals */
+    DEAL_REUSES_A_FOLLOW = 16
+};
+
+static struct {
+    struct parcc_deal kept[DEAL_KEPT], passing;
+    long used[DEAL_KEPT]; /* when each was last */
+    long clock, follows, reuses;
+    struct parcc_buffer key;
+    parcc_spans proven;
+    enum { DEAL_UNASKED, DEAL_ALONE, DEAL_THREADED } company;
+
+    /* For the deal in hand. */
+    int sites;
+    const parcc_directory *directory;
+} deal_state;
+
+PARCC_SHARED void parcc_deal_forget(void)
+{
+    int i;
+    for (i = 0; i < DEAL_KEPT; i++)
+        deal_state.used[i] = deal_state.kept[i].serial = 0;
+    deal_state.follows = deal_state.reuses = deal_state.proven.count = 0;
+    deal_state.company = DEAL_UNASKED;
+}
+
+/* Only the allocator and the compiler know where an object ends. */
+PARCC_SHARED void parcc_deal_note_write(uintptr_t address)
+{
+    static parcc_spans object;
+    struct parcc_range range;
+    int i;
+    if (parcc_spans_hold(&deal_state.proven, (struct parcc_range){address, address + 1}))
+        return;
+    range = parcc_heap_holds((void *)address) ? parcc_heap_block((void *)address)
+                                              : parcc_footprint_extent(address);
+    if (range.begin >= range.end)
+        return;
+    object.count = 0;
+    parcc_spans_add(&object, range.begin, range.end);
+    parcc_spans_unite(&deal_state.proven, &object);
+    for (i = 0; i < DEAL_KEPT; i++)
+        if (deal_state.kept[i].twinned)
+            deal_state.used[i] = deal_state.kept[i].serial = 0;
+}
+
+/* The deal under the current key. If there is none, the least recently used is taken for it. */
+static struct parcc_deal *deal_look_up(bool *found)
+{
+    long size = PARCC_BUFFER_SIZE(deal_state.key);
+    struct parcc_deal *deal;
+    int i, chosen = 0;
+    for (i = 0, *found = false; i < DEAL_KEPT && !*found; i++) {
+        deal = &deal_state.kept[i];
+        *found = deal->serial && PARCC_BUFFER_SIZE(deal->key) == size &&
+                 memcmp(deal->key.start, deal_state.key.start, size) == 0;
+        if (*found || deal_state.used[i] < deal_state.used[chosen])
+            chosen = i;
+    }
+    deal = &deal_state.kept[chosen];
+    deal_state.used[chosen] = ++deal_state.clock;
+    deal_state.reuses += *found;
+    if (!*found) {
+        deal->serial = deal_state.clock;
+        PARCC_BUFFER_CLEAR(deal->key);
+        parcc_buffer_add(&deal->key, deal_state.key.start, size);
+    }
+    return deal;
+}
+
+static void deal_clear(struct parcc_deal *deal, int parts)
+{
+    long i, most = (long)PARCC_MOST_PARTS * deal_state.sites;
+    if (!deal->shares) {
+        deal->shares = parcc_alloc(most, sizeof *deal->shares, true);
+        deal->accesses = parcc_alloc(most, sizeof *deal->accesses, true);
+    }
+    deal->parts = parts;
+    deal->twinned = false;
+    for (i = 0; i < (long)parts * deal_state.sites; i++) {
+        deal->shares[i] = (struct parcc_part){{0, 0}, {0, 0}, 0, 0};
+        parcc_access_clear(&deal->accesses[i]);
+    }
+}
+
+static void deal_key_set(const parcc_spans *set)
+{
+    parcc_buffer_add(&deal_state.key, &set->count, sizeof set->count);
+    parcc_buffer_add(&deal_state.key, set->items, set->count * (long)sizeof *set->items);
+}
+
+PARCC_SHARED struct parcc_deal *parcc_deal_claim(const struct parcc_access *access, int sites)
+{
+    static const long no_step = 0;
+    struct parcc_deal *deal;
+    bool found;
+    deal_state.sites = sites;
+    PARCC_BUFFER_CLEAR(deal_state.key);
+    parcc_buffer_add(&deal_state.key, &no_step, sizeof no_step);
+    deal_key_set(&access->needed);
+    deal_key_set(&access->partial);
+    deal_key_set(&access->full);
+    deal = deal_look_up(&found);
+    if (!found) {
+        deal_clear(deal, 1);
+        parcc_spans_copy(&deal->accesses->needed, &access->needed);
+        parcc_spans_copy(&deal->accesses->partial, &access->partial);
+        parcc_spans_copy(&deal->accesses->full, &access->full);
+    }
+    return deal;
+}
+
+/* Steps. */
+
+static bool deal_key_step(const struct parcc_hand *hand, const int *weights)
+{
+    const struct parcc_assignment *assignment = hand->assignment;
+    struct parcc_run window = parcc_task_window(assignment);
+    struct parcc_buffer *key = &deal_state.key;
+    if ((hand->step->flags & PARCC_SLIDING) || assignment->task.table.listed)
+        return false;
+    PARCC_BUFFER_CLEAR(*key);
+    parcc_buffer_add(key, &hand->step, sizeof(void *));
+    parcc_buffer_add(key, &assignment->task.table, sizeof assignment->task.table);
+    parcc_buffer_add(key, &assignment->task.units, sizeof assignment->task.units);
+    parcc_buffer_add(key, &window, sizeof window);
+    parcc_buffer_add(key, weights, deal_state.sites * (long)sizeof *weights);
+    return parcc_footprint_inputs(hand->step->footprint, assignment->context, key);
+}
+
+/* The two ends of a block go last, since they are what needs a halo. */
+static void deal_cut(struct parcc_deal *deal, const struct parcc_part *shares)
+{
+    int part, site, parts = deal->parts;
+    for (part = 0; part < parts; part++) {
+        int place = part < parts - 2 ? part + 1 : part == parts - 2 ? 0 : part;
+        for (site = 0; site < deal_state.sites; site++) {
+            struct parcc_part *share = &deal->shares[part * deal_state.sites + site];
+            share->units = parcc_table_share(shares[site].units, NULL, parts, place);
+            share->window = shares[site].window;
+        }
+    }
+}
+
+static bool deal_at_hand(int site, struct parcc_range hull)
+{
+    return parcc_directory_holds(deal_state.directory, site, hull);
+}
+
+static void deal_evaluate(struct parcc_deal *deal, const struct parcc_hand *hand,
+                          struct parcc_latitude *latitude)
+{
+    static struct parcc_buffer context;
+    const struct parcc_step *step = hand->step;
+    const struct parcc_table *table = &hand->assignment->task.table;
+    int i;
+    /* Merging overlaps later rounds, so each round counts as making all of the step's merges. */
+    if (step->merge)
+        parcc_access_add(deal->accesses, step->footprint, hand->assignment->context,
+                         PARCC_ONE_RUN(table->iterations.first, table->iterations.end),
+                         PARCC_MERGE_BOXES);
+    for (i = 0; i < deal->parts * deal_state.sites; i++) {
+        struct parcc_assignment share = *hand->assignment;
+        parcc_task_narrow(&share, deal->shares[i].window, &context);
+        latitude->site = i % deal_state.sites;
+        parcc_access_add_freely(&deal->accesses[i], step->footprint, share.context,
+                                parcc_table_cursor(table, share.list, deal->shares[i].units),
+                                latitude);
+        parcc_access_finish(&deal->accesses[i]);
+        deal->twinned |= latitude->site > 0 && deal->accesses[i].partial.count > 0;
+    }
+}
+
+static bool deal_writes_overlap(const struct parcc_deal *deal)
+{
+    static parcc_spans writes;
+    long i;
+    for (writes.count = i = 0; i < (long)deal->parts * deal_state.sites; i++) {
+        parcc_spans_append(&writes, &deal->accesses[i].partial);
+        parcc_spans_append(&writes, &deal->accesses[i].full);
+    }
+    parcc_spans_sort(&writes);
+    for (i = 1; i < writes.count; i++)
+        if (writes.items[i].begin < writes.items[i - 1].end)
+            return true;
+    return false;
+}
+
+/* Rank 0 needs the bytes that changes will land on. Last results start for it as soon as they can
+ * travel while a later part computes. */
+static void deal_add_returns(struct parcc_deal *deal, bool last)
+{
+    int part, site, sites = deal_state.sites;
+    for (part = 0; part < deal->parts; part++) {
+        struct parcc_access *home = &deal->accesses[(long)part * sites];
+        for (site = 1; site < sites; site++) {
+            parcc_spans_append(&home->needed, &home[site].partial);
+            if (last && part >= 2)
+                parcc_spans_append(&home->needed, &home[site - 2 * sites].full);
+        }
+        parcc_spans_normalize(&home->needed);
+    }
+}
+
+static bool deal_is_alone(void)
+{
+    if (deal_state.company == DEAL_UNASKED)
+        deal_state.company = parcc_threads_are_ours() ? DEAL_ALONE : DEAL_THREADED;
+    return deal_state.company == DEAL_ALONE;
+}
+
+/* Tries for the most, and falls back: changes arrive too late for a later part to see them. */
+static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, const int *weights)
+{
+    struct parcc_part shares[PARCC_MOST_SITES];
+    struct parcc_latitude latitude = {
+        .exact = deal->serial && !hand->last &&
+                 deal_state.follows < DEAL_FREE_FOLLOWS + deal_state.reuses / DEAL_REUSES_A_FOLLOW,
+        .may_adopt = deal_is_alone(),
+        .sliding = hand->step->flags & PARCC_SLIDING,
+        .proven = &deal_state.proven,
+        .at_hand = deal_at_hand};
+    int parts = hand->step->merge || (!deal->serial && !hand->last) ? 1 : hand->parts;
+    parcc_grid_deal(hand->step, hand->assignment, weights, deal_state.sites, shares);
+    for (;; latitude.adopted = false) {
+        deal_clear(deal, parts);
+        deal_cut(deal, shares);
+        deal_evaluate(deal, hand, &latitude);
+        if (latitude.adopted && deal_writes_overlap(deal))
+            latitude.may_adopt = false;
+        else if (deal->twinned && parts > 1)
+            parts = 1;
+        else
+            break;
+    }
+    deal_state.follows += latitude.followed;
+    deal_add_returns(deal, hand->last);
+}
+
+PARCC_SHARED struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, const int *weights,
+                                                int sites, const parcc_directory *directory)
+{
+    struct parcc_deal *deal = &deal_state.passing;
+    bool found = false;
+    deal_state.sites = sites;
+    deal_state.directory = directory;
+    if (deal_key_step(hand, weights))
+        deal = deal_look_up(&found);
+    if (!found)
+        deal_afresh(deal, hand, weights);
+    return deal;
+}

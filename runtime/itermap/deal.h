@@ -1,0 +1,39 @@
+/* Deals a call's units to the sites, and finds what each will touch. A deal that may recur is kept
+ * under the values that its step's footprint depends on, until parcc_deal_forget. */
+#ifndef PARCC_ITERMAP_DEAL_H
+#define PARCC_ITERMAP_DEAL_H
+
+#include "itermap/directory.h"
+#include "itermap/script.h"
+
+/* Some units of a call, and how to deal them. */
+struct parcc_hand {
+    const struct parcc_step *step;
+    const struct parcc_assignment *assignment;
+    int parts; /* into which a site's units may be cut, so that transfers overlap computing */
+    bool last; /* its results are wanted on rank 0 next */
+};
+
+struct parcc_deal {
+    long serial; /* 0 if it is not kept */
+    int parts;
+    bool twinned; /* some site but rank 0's only may write something */
+    /* Each of these has an item for each part, and within it for each site. */
+    struct parcc_part *shares;
+    struct parcc_access *accesses;
+    struct parcc_buffer key;
+};
+
+enum { PARCC_MOST_PARTS = 8 };
+
+/* These last until the next deal. Sites with no weight get nothing. */
+struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, const int *weights, int sites,
+                                   const parcc_directory *directory);
+/* An access that rank 0 makes alone. */
+struct parcc_deal *parcc_deal_claim(const struct parcc_access *access, int sites);
+
+/* Says that a kernel changed this byte, which proves that its object is the program's. */
+void parcc_deal_note_write(uintptr_t address);
+void parcc_deal_forget(void);
+
+#endif

@@ -1,0 +1,250 @@
+/* While the map is open, it is cut into cells at the edges of every access, so that each cell is
+ * either wholly inside an access or wholly outside. */
+#include "itermap/directory.h"
+
+struct directory_cell {
+    struct parcc_segment segment;
+    struct parcc_group wanted;
+    int written; /* the number of the last exchange that did so, from 1 */
+};
+
+static struct {
+    PARCC_VECTOR(struct directory_cell) cells;
+    int exchange;
+} directory_work;
+
+PARCC_SHARED int parcc_group_next(const struct parcc_group *group, int site)
+{
+    for (; site < PARCC_MOST_SITES; site = (site | 63) + 1) {
+        uint64_t rest = group->words[site / 64] >> site % 64;
+        if (rest)
+            return site + __builtin_ctzl(rest);
+    }
+    return PARCC_MOST_SITES;
+}
+
+static bool directory_has(const struct parcc_group *group, int site)
+{
+    return group->words[site / 64] >> site % 64 & 1;
+}
+
+static void directory_add(struct parcc_group *group, int site)
+{
+    group->words[site / 64] |= (uint64_t)1 << site % 64;
+}
+
+static struct parcc_group directory_only(int site)
+{
+    struct parcc_group group = {{0}};
+    directory_add(&group, site);
+    return group;
+}
+
+PARCC_SHARED void parcc_directory_reset(parcc_directory *directory)
+{
+    directory->count = 0;
+    *PARCC_PUSH(*directory) = (struct parcc_segment){UINTPTR_MAX, 0, directory_only(0)};
+}
+
+/* The index of the item that holds an address. Items are `size` bytes, and begin as segments. */
+static long directory_search(const void *items, long count, size_t size, uintptr_t address)
+{
+    long low = 0;
+    while (count > 1) {
+        long half = count / 2;
+        const struct parcc_segment *last =
+            (const void *)((const char *)items + (low + half - 1) * size);
+        low += last->end <= address ? half : 0;
+        count -= half;
+    }
+    return low;
+}
+
+#define DIRECTORY_FIND(vector, address)                                                            \
+    ((vector).items +                                                                              \
+     directory_search((vector).items, (vector).count, sizeof *(vector).items, address))
+
+PARCC_SHARED void parcc_directory_lacking(const parcc_directory *directory, int site,
+                                          const parcc_spans *set, parcc_spans *lacking)
+{
+    long i;
+    for (i = 0; i < set->count; i++) {
+        struct parcc_range range = set->items[i];
+        const struct parcc_segment *segment = DIRECTORY_FIND(*directory, range.begin);
+        for (; range.begin < range.end; range.begin = segment++->end)
+            if (!directory_has(&segment->holders, site))
+                parcc_spans_add(lacking, range.begin, PARCC_MIN(range.end, segment->end));
+    }
+}
+
+PARCC_SHARED long parcc_directory_away(const parcc_directory *directory, parcc_spans *away)
+{
+    const struct parcc_segment *segment = directory->items;
+    uintptr_t begin = 0;
+    long bytes = 0;
+    for (; begin < UINTPTR_MAX; begin = segment++->end) {
+        if (directory_has(&segment->holders, 0))
+            continue;
+        bytes += (long)(segment->end - begin);
+        if (away)
+            parcc_spans_add(away, begin, segment->end);
+    }
+    return bytes;
+}
+
+static bool directory_held(const parcc_directory *directory, int site, struct parcc_range range,
+                           bool alone)
+{
+    const struct parcc_segment *segment = DIRECTORY_FIND(*directory, range.begin);
+    struct parcc_group only = directory_only(site);
+    for (; range.begin < range.end; range.begin = segment++->end)
+        if (alone ? memcmp(&segment->holders, &only, sizeof only) != 0
+                  : !directory_has(&segment->holders, site))
+            return false;
+    return true;
+}
+
+PARCC_SHARED bool parcc_directory_holds(const parcc_directory *directory, int site,
+                                        struct parcc_range range)
+{
+    return directory_held(directory, site, range, false);
+}
+
+static bool directory_at_home(const parcc_directory *directory, const parcc_spans *set, bool alone)
+{
+    long i = 0;
+    while (i < set->count && directory_held(directory, 0, set->items[i], alone))
+        i++;
+    return i == set->count;
+}
+
+PARCC_SHARED bool parcc_directory_allows(const parcc_directory *directory,
+                                         const struct parcc_access *access)
+{
+    return directory_at_home(directory, &access->needed, false) &&
+           directory_at_home(directory, &access->partial, true) &&
+           directory_at_home(directory, &access->full, true);
+}
+
+/* An edge is an empty range. */
+static void directory_add_edges(parcc_spans *edges, const parcc_spans *set)
+{
+    long i;
+    for (i = 0; i < set->count; i++) {
+        *PARCC_PUSH(*edges) = (struct parcc_range){set->items[i].begin, set->items[i].begin};
+        *PARCC_PUSH(*edges) = (struct parcc_range){set->items[i].end, set->items[i].end};
+    }
+}
+
+static void directory_add_cell(const struct parcc_segment *segment, uintptr_t end)
+{
+    long count = directory_work.cells.count;
+    if (end > (count ? directory_work.cells.items[count - 1].segment.end : 0))
+        *PARCC_PUSH(directory_work.cells) = (struct directory_cell){
+            .segment = {end, segment->source, segment->holders}, .written = -1};
+}
+
+PARCC_SHARED void parcc_directory_open(const parcc_directory *directory,
+                                       const struct parcc_access *accesses, long count)
+{
+    static parcc_spans edges;
+    long i, edge = 0;
+    edges.count = directory_work.cells.count = directory_work.exchange = 0;
+    for (i = 0; i < count; i++) {
+        directory_add_edges(&edges, &accesses[i].needed);
+        directory_add_edges(&edges, &accesses[i].partial);
+        directory_add_edges(&edges, &accesses[i].full);
+    }
+    parcc_spans_sort(&edges);
+    for (i = 0; i < directory->count; i++) {
+        const struct parcc_segment *segment = &directory->items[i];
+        for (; edge < edges.count && edges.items[edge].begin < segment->end; edge++)
+            directory_add_cell(segment, edges.items[edge].begin);
+        directory_add_cell(segment, segment->end);
+    }
+}
+
+static void directory_visit(const parcc_spans *set, int site,
+                            void (*action)(struct directory_cell *cell, int site))
+{
+    long i;
+    for (i = 0; i < set->count; i++) {
+        struct directory_cell *cell = DIRECTORY_FIND(directory_work.cells, set->items[i].begin);
+        do
+            action(cell, site);
+        while (cell++->segment.end < set->items[i].end);
+    }
+}
+
+static void directory_want(struct directory_cell *cell, int site)
+{
+    if (!directory_has(&cell->segment.holders, site))
+        directory_add(&cell->wanted, site);
+}
+
+/* The writer's copy stays current, unless another site may write the cell too. */
+static void directory_may_write(struct directory_cell *cell, int site)
+{
+    bool keeps = directory_has(&cell->segment.holders, site);
+    cell->segment.source = 0;
+    cell->segment.holders = directory_only(0);
+    if (keeps)
+        directory_add(&cell->segment.holders, site);
+    cell->written = directory_work.exchange;
+}
+
+static void directory_write(struct directory_cell *cell, int site)
+{
+    cell->segment.source = site;
+    cell->segment.holders = directory_only(site);
+    cell->written = directory_work.exchange;
+}
+
+static void directory_supply(parcc_flows *flows)
+{
+    struct directory_cell *cell = directory_work.cells.items;
+    uintptr_t begin = 0;
+    int word;
+    for (flows->count = 0; begin < UINTPTR_MAX; begin = cell++->segment.end) {
+        if (parcc_group_next(&cell->wanted, 0) == PARCC_MOST_SITES)
+            continue;
+        *PARCC_PUSH(*flows) = (struct parcc_flow){{begin, cell->segment.end},
+                                                  (int)cell->segment.source,
+                                                  cell->written == directory_work.exchange - 1,
+                                                  cell->wanted};
+        for (word = 0; word < PARCC_LENGTH(cell->wanted.words); word++) {
+            cell->segment.holders.words[word] |= cell->wanted.words[word];
+            cell->wanted.words[word] = 0;
+        }
+    }
+}
+
+/* A box that one site may write can overlap one that another surely writes, so those come last. */
+PARCC_SHARED void parcc_directory_exchange(const struct parcc_access *accesses, int sites,
+                                           parcc_flows *flows)
+{
+    int site;
+    directory_work.exchange++;
+    for (site = 0; site < sites; site++)
+        directory_visit(&accesses[site].needed, site, directory_want);
+    directory_supply(flows);
+    for (site = 0; site < sites; site++)
+        directory_visit(&accesses[site].partial, site, directory_may_write);
+    for (site = 0; site < sites; site++)
+        directory_visit(&accesses[site].full, site, directory_write);
+}
+
+PARCC_SHARED void parcc_directory_close(parcc_directory *directory)
+{
+    long i;
+    directory->count = 0;
+    for (i = 0; i < directory_work.cells.count; i++) {
+        const struct parcc_segment *segment = &directory_work.cells.items[i].segment;
+        struct parcc_segment *last = i ? &directory->items[directory->count - 1] : NULL;
+        if (last && last->source == segment->source &&
+            memcmp(&last->holders, &segment->holders, sizeof last->holders) == 0)
+            last->end = segment->end;
+        else
+            *PARCC_PUSH(*directory) = *segment;
+    }
+}

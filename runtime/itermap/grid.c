@@ -1,0 +1,102 @@
+/* Each shape is judged by the footprint of one site in the middle. So the larger operand of a
+ * product is the one that is copied less. */
+#include "itermap/grid.h"
+
+#include "itermap/directory.h"
+
+#define GRID_GAIN 0.75 /* one column suits every step of a region, so others must be well ahead */
+
+enum {
+    GRID_RANGE_COST = 256, /* bytes that are as dear as one more range */
+    GRID_TILE = 32         /* wide windows begin at multiples of this */
+};
+
+struct grid_team {
+    int count;
+    int sites[PARCC_MOST_SITES], weights[PARCC_MOST_SITES];
+};
+
+static struct parcc_run grid_window(struct parcc_run whole, const int *weights, int columns,
+                                    int column)
+{
+    long width = whole.end - whole.first, tile = width >= 8L * GRID_TILE * columns ? GRID_TILE : 1;
+    struct parcc_run tiles = parcc_table_share((struct parcc_run){0, (width + tile - 1) / tile},
+                                               weights, columns, column);
+    return (struct parcc_run){whole.first + PARCC_MIN(tiles.first * tile, width),
+                              whole.first + PARCC_MIN(tiles.end * tile, width)};
+}
+
+static void grid_lay_out(const struct grid_team *team, int columns,
+                         const struct parcc_assignment *assignment, struct parcc_part *shares)
+{
+    struct parcc_run whole = parcc_task_window(assignment);
+    int i, rows = team->count / columns, row_weights[PARCC_MOST_SITES] = {0};
+    for (i = 0; i < team->count; i++)
+        row_weights[i / columns] += team->weights[i];
+    for (i = 0; i < team->count; i++) {
+        struct parcc_part *share = &shares[team->sites[i]];
+        share->units = parcc_table_share(assignment->task.units, row_weights, rows, i / columns);
+        share->window =
+            columns > 1 ? grid_window(whole, team->weights + i - i % columns, columns, i % columns)
+                        : whole;
+    }
+}
+
+static double grid_cost(const struct parcc_step *step, struct parcc_assignment assignment,
+                        const struct parcc_part *share)
+{
+    static struct parcc_access access;
+    static struct parcc_buffer context;
+    struct parcc_run units = share->units;
+    if (units.first == units.end) /* then some other site has one */
+        units = (struct parcc_run){assignment.task.units.first, assignment.task.units.first + 1};
+    parcc_task_narrow(&assignment, share->window, &context);
+    parcc_access_clear(&access);
+    parcc_access_add(&access, step->footprint, assignment.context,
+                     parcc_table_cursor(&assignment.task.table, assignment.list, units),
+                     PARCC_KERNEL_BOXES);
+    parcc_access_finish(&access);
+    parcc_spans_unite(&access.needed, &access.full);
+    return (double)(parcc_spans_bytes(&access.needed) + GRID_RANGE_COST * access.needed.count);
+}
+
+static int grid_choose(const struct grid_team *team, const struct parcc_step *step,
+                       const struct parcc_assignment *assignment, struct parcc_part *shares)
+{
+    struct parcc_run whole = parcc_task_window(assignment);
+    int columns, best = 1;
+    double least = 0;
+    for (columns = 1; columns <= team->count && columns <= whole.end - whole.first; columns++) {
+        double cost;
+        if (team->count % columns)
+            continue;
+        grid_lay_out(team, columns, assignment, shares);
+        cost = grid_cost(step, *assignment, &shares[team->sites[team->count / 2]]);
+        if (columns == 1 || cost < least) {
+            least = columns == 1 ? GRID_GAIN * cost : cost;
+            best = columns;
+        }
+    }
+    return best;
+}
+
+/* Sliding rows stay whole. With libm, the last errno is known only by the order of iterations. */
+PARCC_SHARED void parcc_grid_deal(const struct parcc_step *step,
+                                  const struct parcc_assignment *assignment, const int *weights,
+                                  int sites, struct parcc_part *shares)
+{
+    bool planar = step->across && !(step->flags & PARCC_SLIDING) && !assignment->task.libm;
+    struct grid_team team;
+    int site;
+    memset(shares, 0, sites * sizeof *shares);
+    for (team.count = site = 0; site < sites; site++) {
+        team.sites[team.count] = site;
+        team.weights[team.count] = weights[site];
+        team.count += weights[site] > 0;
+    }
+    grid_lay_out(&team, planar ? grid_choose(&team, step, assignment, shares) : 1, assignment,
+                 shares);
+    for (site = 0; planar && site < sites; site++)
+        if (shares[site].window.first >= shares[site].window.end)
+            shares[site].units.end = shares[site].units.first;
+}

@@ -1,0 +1,161 @@
+/* Bytes go straight from their source, unless sending each reader a copy would make its link the
+ * bottleneck. Then it sends each slice to one reader, which passes it to the others. That is a
+ * broadcast by scatter and all-gather among whichever sites share the bytes: all of them for a
+ * pivot row, and a row or column of the process grid for a panel of a product. */
+#include "itermap/route.h"
+
+enum {
+    ROUTE_SLACK = 32 << 10, /* bytes that take about as long as a second hop */
+    ROUTE_SLICE = 4 << 10,  /* the fewest that are worth a relay of their own */
+    ROUTE_FEWEST_READERS = 3
+};
+
+struct route_pair {
+    int hop, from, to;
+    bool fresh;
+    parcc_spans ranges;
+};
+
+static struct {
+    PARCC_VECTOR(struct route_pair) pairs; /* those past the count keep their memory */
+    long made;
+    int *numbers; /* for each hop and pair of sites: 1 + its index in `pairs`, or 0 */
+    int sites;
+    struct route_load {
+        long out, in, relayed;
+    } loads[PARCC_MOST_SITES];
+} route_work;
+
+static int *route_number(int hop, int from, int to)
+{
+    return &route_work.numbers[(hop * route_work.sites + from) * route_work.sites + to];
+}
+
+static void route_add(int hop, int from, int to, struct parcc_range range, bool fresh)
+{
+    int *number = route_number(hop, from, to);
+    struct route_pair *pair;
+    if (!*number) {
+        pair = PARCC_PUSH(route_work.pairs);
+        *number = (int)route_work.pairs.count;
+        if (route_work.made < *number)
+            pair->ranges = (parcc_spans){0};
+        route_work.made = PARCC_MAX(route_work.made, *number);
+        *pair = (struct route_pair){hop, from, to, false, pair->ranges};
+        pair->ranges.count = 0;
+    }
+    pair = &route_work.pairs.items[*number - 1];
+    pair->fresh |= fresh;
+    parcc_spans_add(&pair->ranges, range.begin, range.end);
+}
+
+/* Returns the most that any site receives. */
+static long route_weigh(const parcc_flows *flows)
+{
+    long i, most = 0;
+    int site;
+    memset(route_work.loads, 0, route_work.sites * sizeof *route_work.loads);
+    for (i = 0; i < flows->count; i++) {
+        const struct parcc_flow *flow = &flows->items[i];
+        long size = (long)(flow->range.end - flow->range.begin);
+        PARCC_EACH_MEMBER(site, &flow->to)
+        {
+            route_work.loads[flow->source].out += size;
+            route_work.loads[site].in += size;
+            most = PARCC_MAX(most, route_work.loads[site].in);
+        }
+    }
+    return most;
+}
+
+static void route_relay(const struct parcc_flow *flow, struct parcc_range slice)
+{
+    int site, relay = parcc_group_next(&flow->to, 0);
+    PARCC_EACH_MEMBER(site, &flow->to)
+    if (route_work.loads[site].relayed < route_work.loads[relay].relayed)
+        relay = site;
+    route_work.loads[relay].relayed += (long)(slice.end - slice.begin);
+    route_add(PARCC_FIRST_HOP, flow->source, relay, slice, flow->fresh);
+    PARCC_EACH_MEMBER(site, &flow->to)
+    if (site != relay)
+        route_add(PARCC_SECOND_HOP, relay, site, slice, false);
+}
+
+static void route_flow(const struct parcc_flow *flow, long most_received)
+{
+    uintptr_t at = flow->range.begin, end = flow->range.end, size;
+    int site, readers = 0;
+    PARCC_EACH_MEMBER(site, &flow->to)
+    readers++;
+    if (readers < ROUTE_FEWEST_READERS ||
+        route_work.loads[flow->source].out <= 2 * most_received + ROUTE_SLACK) {
+        PARCC_EACH_MEMBER(site, &flow->to)
+        route_add(PARCC_FIRST_HOP, flow->source, site, flow->range, flow->fresh);
+        return;
+    }
+    size = parcc_round_up((end - at + readers - 1) / readers, ROUTE_SLICE);
+    for (; at < end; at += size)
+        route_relay(flow, (struct parcc_range){at, PARCC_MIN(at + size, end)});
+}
+
+static long route_move_size(const parcc_spans *ranges)
+{
+    return ranges->count ? (long)(sizeof(struct parcc_move) + ranges->count * sizeof *ranges->items)
+                         : 0;
+}
+
+static void route_write(struct parcc_buffer *script, int hop, int peer, bool sends,
+                        const parcc_spans *ranges)
+{
+    struct parcc_move move = {hop, peer, sends, (int)ranges->count};
+    parcc_buffer_add(script, &move, sizeof move);
+    parcc_buffer_add(script, ranges->items, ranges->count * (long)sizeof *ranges->items);
+}
+
+static void route_write_heads(const struct parcc_access *accesses, struct parcc_part *parts,
+                              struct parcc_buffer *scripts)
+{
+    const struct route_pair *pair = route_work.pairs.items;
+    long i;
+    int site;
+    for (site = 0; site < route_work.sites; site++) {
+        parts[site].size = site ? route_move_size(&accesses[site].partial) : 0;
+        parts[site].early = true;
+    }
+    for (i = 0; i < route_work.pairs.count; i++) {
+        parts[pair[i].from].size += route_move_size(&pair[i].ranges);
+        parts[pair[i].to].size += route_move_size(&pair[i].ranges);
+        parts[pair[i].from].early &= !pair[i].fresh;
+        parts[pair[i].to].early &= !pair[i].fresh;
+    }
+    for (site = 0; site < route_work.sites; site++) {
+        parcc_buffer_add(&scripts[site], &parts[site], sizeof *parts);
+        if (site && accesses[site].partial.count)
+            route_write(&scripts[site], PARCC_TWIN, 0, false, &accesses[site].partial);
+    }
+}
+
+PARCC_SHARED void parcc_route(const parcc_flows *flows, const struct parcc_access *accesses,
+                              struct parcc_part *parts, int sites, struct parcc_buffer *scripts,
+                              struct parcc_traffic *traffic)
+{
+    long i, most_received;
+    if (route_work.sites != sites) {
+        parcc_release(route_work.numbers);
+        route_work.numbers = parcc_alloc(2L * sites * sites, sizeof *route_work.numbers, true);
+        route_work.sites = sites;
+    }
+    route_work.pairs.count = 0;
+    most_received = route_weigh(flows);
+    for (i = 0; i < flows->count; i++)
+        route_flow(&flows->items[i], most_received);
+    route_write_heads(accesses, parts, scripts);
+    for (i = 0; i < route_work.pairs.count; i++) {
+        const struct route_pair *pair = &route_work.pairs.items[i];
+        route_write(&scripts[pair->from], pair->hop, pair->to, true, &pair->ranges);
+        route_write(&scripts[pair->to], pair->hop, pair->from, false, &pair->ranges);
+        *route_number(pair->hop, pair->from, pair->to) = 0;
+        traffic->bytes += parcc_spans_bytes(&pair->ranges);
+        traffic->messages++;
+    }
+}

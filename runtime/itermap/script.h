@@ -1,0 +1,45 @@
+/* A script is one site's share of a call of a step: some parts, each of which moves data and then
+ * runs units. Rank 0 writes every site's script, and plays its own as the others do.
+ *
+ *     script: any number of parcc_part, each followed by its moves
+ *     move:   parcc_move, and its ranges
+ *
+ * Each of these is a multiple of 16 bytes. */
+#ifndef PARCC_ITERMAP_SCRIPT_H
+#define PARCC_ITERMAP_SCRIPT_H
+
+#include "itermap/spans.h"
+#include "itermap/task.h"
+
+struct parcc_part {
+    struct parcc_run units, window;
+    long size;  /* of its moves */
+    long early; /* its first hop may run while the part before it computes */
+};
+
+/* A relay receives in the first hop what it sends in the second. */
+enum parcc_hop {
+    PARCC_FIRST_HOP,
+    PARCC_SECOND_HOP,
+    PARCC_TWIN /* not moved, but may be written */
+};
+
+struct parcc_move {
+    int hop, site;
+    int sends, ranges;
+};
+
+struct parcc_player {
+    const char *next, *end;
+    const struct parcc_part *part; /* the current one */
+    bool started;                  /* the next part's first hop */
+};
+
+struct parcc_player parcc_script_start(const struct parcc_buffer *script);
+/* Moves data until there are units to run, and puts them in the assignment. False at the end, when
+ * every message has been completed. */
+bool parcc_script_next(struct parcc_player *player, struct parcc_assignment *assignment);
+/* The ranges that the current part may write, for which rank 0 expects changes. */
+const struct parcc_range *parcc_script_twinned(const struct parcc_player *player, long *count);
+
+#endif
