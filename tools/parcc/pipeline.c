@@ -3,6 +3,7 @@
 #include "pipeline.h"
 
 #include "CodeGen/emit.h"
+#include "Dependence/effort.h"
 #include "IR/query.h"
 #include "Partition/dump.h"
 #include "Partition/work.h"
@@ -13,9 +14,8 @@
 
 #include <isl/options.h>
 
-/* For the analysis of one nest. Counting operations keeps the output independent of machine load.
- */
-enum { ISL_OPERATION_LIMIT = 3000000 };
+/* For one stage of one nest. The multiplications take about a second. */
+enum { ISL_OPERATION_LIMIT = 3000000, ISL_PRODUCT_LIMIT = 40000000 };
 
 typedef struct Candidate Candidate;
 typedef VEC(Candidate *) CandidateList;
@@ -39,17 +39,18 @@ typedef struct Pipeline {
     const PipelineOptions *options;
     Licence licence;
     isl_ctx *isl;
+    int *overruns; /* of the limit on multiplications, in this outermost loop */
     Emitter *emitter;
     VerdictList verdicts;
     GHashTable *planned; /* SourceLoop -> Verdict */
     CandidateList *found;
 } Pipeline;
 
+/* The loops inside a hard nest tend to be hard too, so they are given less. */
 static void reset_budget(const Pipeline *pipeline)
 {
-    isl_ctx_reset_error(pipeline->isl);
-    isl_ctx_set_max_operations(pipeline->isl, ISL_OPERATION_LIMIT);
-    isl_ctx_reset_operations(pipeline->isl);
+    *pipeline->overruns += isl_ctx_aborted(pipeline->isl);
+    effort_allow(pipeline->isl, ISL_OPERATION_LIMIT, ISL_PRODUCT_LIMIT / (1 + *pipeline->overruns));
 }
 
 static bool within_budget(const Pipeline *pipeline, Candidate *candidate)
@@ -303,6 +304,7 @@ Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *
         ir_walk(function->body, find_loop, &pipeline);
     FOR_EACH (candidate, outermost) {
         pipeline.scratch = arena_new();
+        pipeline.overruns = NEW(pipeline.scratch, int, 0);
         plan(&pipeline, candidate);
         emit(&pipeline, candidate);
         arena_free(pipeline.scratch);
