@@ -89,7 +89,7 @@ Var *chunk_send_bytes(Chunk *chunk, Expr *pointer, const Var *bytes)
     return received;
 }
 
-static int64_t slot_size(Arena *arena, Stmt *loop)
+int64_t chunk_slot_size(Arena *arena, Stmt *loop)
 {
     ExprList exprs = ir_exprs_in(arena, loop);
     int64_t slot = type_long.size;
@@ -219,17 +219,14 @@ static Step *new_step(const Split *split)
                .fixed_chunks = split->regroups, .ordered = split->replay.units.count > 0);
 }
 
-static void build_merge(Chunk *chunk, Stmt *records)
+static void build_merge(Chunk *chunk)
 {
     Arena *arena = chunk->arena;
     Stmt *merge = ir_block(arena);
     Expr *limit =
         ir_binary(arena, OP_SUB, ir_var(arena, chunk->step->log_end), chunk->result_bytes);
 
-    if (records)
-        ir_append(arena, merge,
-                  NEW(arena, Stmt, .kind = STMT_LOOP, .body = records,
-                      .expr = ir_binary(arena, OP_LT, ir_var(arena, chunk->cursor), limit)));
+    ir_append(arena, merge, replay_merge(chunk, limit));
     FOR_EACH (stmt, chunk->results->list)
         ir_append(arena, merge, stmt);
     chunk->step->merge = merge->list.count ? merge : NULL;
@@ -244,11 +241,14 @@ static void add_costs(const Split *split, Region *region)
          *serial = replay_work(split, split->loop->stmt);
 
     /* With two ranks, splitting stops paying once half of the work is serial. */
-    work = ir_binary(arena, OP_SUB, work, ir_binary(arena, OP_MUL, ir_long(arena, 2), serial));
+    if (!split->replay.sum) {
+        work = ir_binary(arena, OP_SUB, work, ir_binary(arena, OP_MUL, ir_long(arena, 2), serial));
+        region->serial =
+            ir_binary(arena, OP_ADD, region->serial, replay_work(split, table->nest->body));
+    }
+    region->improved |= split->replay.sum && split->weak && !split->loop->parent;
     region->grain =
         ir_binary(arena, OP_MAX, region->grain, work_average(table, split->loop->parent, work));
-    region->serial =
-        ir_binary(arena, OP_ADD, region->serial, replay_work(split, table->nest->body));
     region->required |= split->regroups;
     if (split->replay.units.count > 0 && !split->regroups) {
         Expr *logged =
@@ -280,7 +280,8 @@ void split_apply(const Split *split, Region *region)
                    ir_block(arena),
                    ir_long(arena, 0),
                    ir_temporary(arena, "log", type_pointer(arena, &const_char)),
-                   slot_size(arena, loop->stmt)};
+                   chunk_slot_size(arena, loop->stmt),
+                   NULL};
 
     add_costs(split, region);
     add_touches(split, step);
@@ -301,15 +302,15 @@ void split_apply(const Split *split, Region *region)
     if (split->inspected.count > 0)
         inspector_apply(&chunk);
     follower_apply(&chunk);
-    if (step->ordered && !step->fixed_chunks)
+    if (step->ordered && !step->fixed_chunks && !split->replay.sum)
         step->fused = fused_form(&chunk);
-    Stmt *records = replay_apply(&chunk);
+    replay_apply(&chunk);
     results_apply(&chunk);
     copies_apply(&chunk);
     step->kernel = with_loop(arena, chunk.prologue, chunk.loop);
     FOR_EACH (stmt, chunk.epilogue->list)
         ir_append(arena, step->kernel, stmt);
-    build_merge(&chunk, records);
+    build_merge(&chunk);
     grid_apply(&chunk, host);
     *loop->stmt = *host;
 }

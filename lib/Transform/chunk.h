@@ -15,7 +15,10 @@ typedef struct Chunk {
     Expr *result_bytes;        /* ...and how much that is */
     Var *cursor;               /* where the merge reads */
     int64_t slot;              /* the bytes in the log are multiples of this */
+    Stmt *record;              /* replays one record, unless they are all terms of a sum */
 } Chunk;
+
+int64_t chunk_slot_size(Arena *arena, Stmt *loop);
 
 /* Appends to `writer` code that logs `value`, and to `reader` code that reads it. Returns the
  * variable that then holds it. */

@@ -9,6 +9,7 @@
 
 #include "Dependence/dependence.h"
 #include "IR/query.h"
+#include "Partition/calls.h"
 #include "Partition/work.h"
 
 enum { LIGHT_STATEMENT = 6 };
@@ -245,6 +246,31 @@ static bool is_swept(const Split *split, const Access *access)
            (scalars_update_op(stmt) == OP_NONE || !ir_equal(stmt->target, access->expr));
 }
 
+/* The term t of a unit `sum = sum + t`, `sum = t + sum` or `sum = sum - t`; otherwise NULL. */
+static Expr *term_of(const Stmt *unit)
+{
+    const Expr *update = unit->expr;
+    if (!ir_scalar_target(unit) || (update->op != OP_ADD && update->op != OP_SUB))
+        return NULL;
+    if (ir_equal(update->arg[0], unit->target))
+        return update->arg[1];
+    return update->op == OP_ADD && ir_equal(update->arg[1], unit->target) ? update->arg[0] : NULL;
+}
+
+/* A log of nothing but terms is an array, which parcc_sum adds up faster than any loop would. */
+static Var *find_sum(Closure *closure, const Licence *licence)
+{
+    const Replay *replay = closure->replay;
+    if (!licence->speculate_fenv || replay->scalars.count != 1 || replay->accesses.count > 0 ||
+        !type_equal(replay->scalars.at[0]->type, &type_double) ||
+        chunk_slot_size(closure->arena, closure->split->loop->stmt) != type_double.size)
+        return NULL;
+    FOR_EACH (unit, replay->units)
+        if (!term_of(unit) || ir_mentions_any(term_of(unit), &replay->scalars))
+            return NULL;
+    return replay->scalars.at[0];
+}
+
 static Closure begin(const Split *split, Replay *replay)
 {
     Arena *arena = split->table->arena;
@@ -283,7 +309,8 @@ bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayLis
         if (!can_wait(&closure, licence, unit))
             return false;
     ir_walk(loop->body, find_computation, &closure);
-    return closure.computes;
+    replay->sum = find_sum(&closure, licence);
+    return closure.computes || replay->sum;
 }
 
 /* The work of logging one statement's operands and reading them back. */
@@ -361,7 +388,19 @@ static StmtList record_makers(Closure *closure)
     return makers;
 }
 
-Stmt *replay_apply(Chunk *chunk)
+static void send_term(Chunk *chunk, Stmt *unit)
+{
+    Arena *arena = chunk->arena;
+    Stmt *writer = ir_block(arena);
+    Expr *term = unit->expr->op == OP_SUB ? ir_unary(arena, OP_NEG, term_of(unit)) : term_of(unit);
+
+    chunk_send(chunk, writer, ir_block(arena), term, "term");
+    writer->ordered = true;
+    *unit = *writer;
+}
+
+/* Returns the block that replays one record. */
+static Stmt *send_records(Chunk *chunk)
 {
     Arena *arena = chunk->arena;
     Replay replay = chunk->split->replay;
@@ -397,5 +436,35 @@ Stmt *replay_apply(Chunk *chunk)
     }
     FOR_EACH (touch, chunk->step->touches)
         touch_at->home |= accesses_contain(&closure.kept, touch.access);
-    return makers.count ? records : NULL;
+    return records;
+}
+
+void replay_apply(Chunk *chunk)
+{
+    const Replay *replay = &chunk->split->replay;
+    if (replay->sum)
+        FOR_EACH (unit, replay->units)
+            send_term(chunk, unit);
+    else if (replay->units.count > 0)
+        chunk->record = send_records(chunk);
+}
+
+Stmt *replay_merge(const Chunk *chunk, Expr *end)
+{
+    Arena *arena = chunk->arena;
+    Var *sum = chunk->split->replay.sum, *cursor = chunk->cursor;
+    if (!sum)
+        return chunk->record ? NEW(arena, Stmt, .kind = STMT_LOOP, .body = chunk->record,
+                                   .expr = ir_binary(arena, OP_LT, ir_var(arena, cursor), end))
+                             : NULL;
+    Stmt *block = ir_block(arena);
+    Expr *terms = ir_cast(arena, type_pointer(arena, sum->type), ir_var(arena, cursor));
+    Expr *count = ir_binary(arena, OP_DIV, ir_binary(arena, OP_SUB, end, ir_var(arena, cursor)),
+                            ir_long(arena, sum->type->size));
+    ir_append(
+        arena, block,
+        ir_set(arena, sum,
+               RUNTIME_CALL(arena, "parcc_sum", sum->type, ir_var(arena, sum), terms, count)));
+    ir_append(arena, block, ir_set(arena, cursor, ir_clone_expr(arena, end)));
+    return block;
 }

@@ -10,8 +10,9 @@ bool replay_plan(Split *split, const Licence *licence, VarList scalars, ArrayLis
 /* Rank 0's part of the work in `stmt`, which is the loop or holds it. */
 Expr *replay_work(const Split *split, Stmt *stmt);
 
-/* Replaces the replayed statements by logging. Returns the block that replays one record, or NULL.
- */
-Stmt *replay_apply(Chunk *chunk);
+/* Replaces the replayed statements by logging. */
+void replay_apply(Chunk *chunk);
+/* The part of the merge that reads those records, up to `end`; NULL if there are none. */
+Stmt *replay_merge(const Chunk *chunk, Expr *end);
 
 #endif

@@ -37,6 +37,7 @@ typedef struct Replay {
     ArrayList arrays; /* that those are to; other members of their elements may be free */
     StmtList units;
     ExprList logged; /* their operands that the kernel computes */
+    Var *sum;        /* set if all that they do is add logged terms to this double */
 } Replay;
 
 typedef struct Split {

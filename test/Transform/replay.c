@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static double x[701], y[701], cells[13];
+static double x[701], y[701], scale[701], cells[13];
 
 static int grid[2][200];
 
@@ -39,9 +39,11 @@ int main(void)
         for (int d = i % 2; d < 4; d++)
             cells[first + d] += x[i + d];
     }
+    for (int i = 0; i < 701; i++)
+        scale[i] = 1 + x[i] / 1e6;
     // CHECK: :[[@LINE+1]]:5: remark: sequential: all the work is in updating 'sum'{{.*}} [ordered]
     for (int i = 0; i < 701; i++) // stays
-        sum += x[i];
+        sum *= scale[i];
     // CHECK: :[[@LINE+1]]:5: remark: sequential: 'sum' carries
     for (int i = 0; i < 701; i++) // stays
         sum = sin(sum) + x[i];

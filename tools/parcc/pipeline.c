@@ -29,7 +29,7 @@ struct Candidate {
     Split split;
     Region *region;
     bool regroups; /* running it may run a region that regroups floating-point operations */
-    bool is_plain; /* its region only splits loops as they are written, and is sure to pay */
+    bool is_sure;  /* its region is sure to pay, so inner loops need none */
 };
 
 typedef struct Pipeline {
@@ -113,6 +113,7 @@ static bool try_renaming(const Pipeline *pipeline, Candidate *candidate, bool sp
         return false;
     candidate->revised = renaming.region->table;
     candidate->region = renaming.region;
+    candidate->is_sure = renaming.region->improved;
     record_rewriting(candidate->verdict, renaming.summary);
     candidate->verdict->hint = renaming.hint;
     FOR_EACH (edge, candidate->verdict->edges)
@@ -134,6 +135,7 @@ static bool try_scheduling(const Pipeline *pipeline, Candidate *candidate, bool 
     if (!body)
         return false;
     candidate->region = assemble_schedule(candidate->table, body);
+    candidate->is_sure = true;
     record_rewriting(candidate->verdict, summary);
     return true;
 }
@@ -180,7 +182,7 @@ static void transform(const Pipeline *pipeline, Candidate *candidate, Loop *loop
         return;
     if (splits) {
         candidate->region = assemble_splits(candidate->table, (SplitList){split, 1, 1});
-        candidate->is_plain = !split->weak && split->replay.units.count == 0;
+        candidate->is_sure = !split->weak && split->replay.units.count == 0;
     }
 }
 
@@ -226,7 +228,7 @@ static void plan(const Pipeline *pipeline, Candidate *candidate)
     if (candidate->region)
         candidate->verdict->outcome = OUTCOME_SPLIT;
     g_hash_table_insert(pipeline->planned, (void *)candidate->verdict->loop, candidate->verdict);
-    if (candidate->region && (candidate->region->improved || candidate->is_plain)) {
+    if (candidate->region && candidate->is_sure) {
         mark_inside(candidate);
     } else {
         FOR_EACH (inner, candidate->inner) {
