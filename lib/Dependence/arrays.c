@@ -270,17 +270,54 @@ static bool has_opaque_subscript(__isl_keep isl_pw_aff_list *subscripts,
     return found;
 }
 
-/* The guard cannot vouch for the rows of an array that a subscript may run out of, nor for those
- * of an array that does not exist yet. */
-static bool is_unverifiable(const Array *array, __isl_keep isl_set *elements)
+/* The subscripts that `access` may ever have, without those that select a row. */
+static __isl_give isl_set *subscripts_in_row(const Access *access)
 {
+    isl_set *elements = isl_set_copy(access->elements);
+    return table_project(isl_set_project_out(elements, isl_dim_set, 0, access->array->row_dims),
+                         NULL, NULL);
+}
+
+/* Whether no subscript but the first can reach as far as the stride before it, as with the members
+ * of `atoms[next[j]]`. Distinct subscripts then name distinct bytes, with no need of a guard. */
+static bool is_well_nested(const Array *array, const Access *access)
+{
+    isl_set *subscripts = subscripts_in_row(access);
+    isl_set *nested = isl_set_universe(isl_set_get_space(subscripts));
+    bool is_constant = true;
+
+    for (size_t d = 1; d < array->strides.count && is_constant; d++) {
+        const Expr *outer = array->strides.at[d - 1], *inner = array->strides.at[d];
+        is_constant = outer->kind == EXPR_INT && inner->kind == EXPR_INT;
+        int64_t length = is_constant ? MIN(outer->integer / inner->integer, INT32_MAX) : 0;
+        nested = isl_set_lower_bound_si(nested, isl_dim_set, d, 0);
+        nested = isl_set_upper_bound_si(nested, isl_dim_set, d, (int)length - 1);
+    }
+    bool holds = is_constant && isl_set_is_subset(subscripts, nested) == isl_bool_true;
+    isl_set_free(subscripts);
+    isl_set_free(nested);
+    return holds;
+}
+
+/* The guard cannot vouch for the rows of an array that a subscript may run out of, nor for those
+ * of an array that does not exist yet. Such an access may be to any element. */
+static void blur_unverifiable(const Array *array)
+{
+    bool is_nested = true;
     if (array->strides.count == 1 || !array->written)
-        return false;
-    isl_set *inner = isl_set_project_out(isl_set_copy(elements), isl_dim_set, 0, array->row_dims);
-    inner = table_project(inner, NULL, NULL);
-    bool bounded = isl_set_is_bounded(inner) == isl_bool_true;
-    isl_set_free(inner);
-    return array->is_local || !bounded;
+        return;
+    FOR_EACH (access, array->accesses)
+        is_nested = is_nested && is_well_nested(array, access);
+    FOR_EACH (access, array->accesses) {
+        isl_set *subscripts = subscripts_in_row(access);
+        if (!is_nested && (array->is_local || isl_set_is_bounded(subscripts) != isl_bool_true)) {
+            access->elements = isl_set_eliminate(access->elements, isl_dim_set, array->row_dims,
+                                                 array->strides.count);
+            access->exact = false;
+            access->partial = true;
+        }
+        isl_set_free(subscripts);
+    }
 }
 
 static void find_elements(Table *table, Array *array, Path *path, Shape shape, Offset offset)
@@ -304,12 +341,6 @@ static void find_elements(Table *table, Array *array, Path *path, Shape shape, O
     access->elements = subscripts_set(&affine, isl_pw_aff_list_copy(path->subscripts), extent);
     access->elements = isl_set_set_tuple_id(access->elements, isl_id_copy(array->id));
     access->addressed = table_keep(table, isl_set_copy(access->elements));
-    if (is_unverifiable(array, access->elements)) {
-        access->elements =
-            isl_set_eliminate(access->elements, isl_dim_set, array->row_dims, array->strides.count);
-        access->exact = false;
-        access->partial = true;
-    }
     isl_set_free(affine.domain);
 }
 
@@ -344,6 +375,7 @@ static bool build_array(Builder *builder, PathList paths)
     array->strides = subscripts_strides(table, shape);
     for (size_t i = 0; i < paths.count; i++)
         find_elements(table, array, paths.at[i], shape, offsets[i]);
+    blur_unverifiable(array);
     return true;
 }
 
