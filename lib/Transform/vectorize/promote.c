@@ -43,6 +43,25 @@ static void collect_address(Arena *arena, References *found, Expr *lvalue, bool 
     }
 }
 
+static size_t count_references(const References *references, const Expr *lvalue, bool only_writes)
+{
+    size_t count = 0;
+    FOR_EACH (reference, *references)
+        count += (reference.is_write || !only_writes) && ir_equal(reference.lvalue, lvalue);
+    return count;
+}
+
+/* What both arms of a ?: load is certain too. */
+static void collect_common(Arena *arena, References *found, const Expr *select)
+{
+    References arms[2] = {{0}, {0}};
+    for (size_t i = 0; i < 2; i++)
+        collect_expr(arena, &arms[i], select->arg[i + 1], true);
+    FOR_EACH (reference, arms[0])
+        if (count_references(&arms[1], reference.lvalue, false) > 0)
+            PUSH(arena, *found, reference);
+}
+
 static void collect_expr(Arena *arena, References *found, Expr *expr, bool only_certain)
 {
     if (expr->kind == EXPR_ADDRESS || ir_is_memory(expr)) {
@@ -54,6 +73,8 @@ static void collect_expr(Arena *arena, References *found, Expr *expr, bool only_
     }
     for (size_t i = 0; i < (ir_branches(expr) && only_certain ? 1 : expr->arity); i++)
         collect_expr(arena, found, expr->arg[i], only_certain);
+    if (only_certain && expr->kind == EXPR_SELECT)
+        collect_common(arena, found, expr);
 }
 
 static void collect_own(Arena *arena, References *found, Stmt *stmt, bool only_certain)
@@ -130,14 +151,6 @@ static bool are_disjoint(const Promotion *p, Expr *a, Expr *b)
     if (array_of(a) && array_of(b) && (array_of(a) != array_of(b) || in_different_fields(a, b)))
         return true;
     return at_different_offsets(p, a, b);
-}
-
-static size_t count_references(const References *references, const Expr *lvalue, bool only_writes)
-{
-    size_t count = 0;
-    FOR_EACH (reference, *references)
-        count += (reference.is_write || !only_writes) && ir_equal(reference.lvalue, lvalue);
-    return count;
 }
 
 static bool conflicts(const Promotion *p, Expr *lvalue, bool is_written)
