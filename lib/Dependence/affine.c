@@ -153,14 +153,35 @@ static __isl_give isl_pw_aff *unknown(Affine *affine, Expr *value)
     return result;
 }
 
-/* x % m where the result is a symbol: 0 <= x % m < m, or -m < x % m if x may be negative. */
-static __isl_give isl_pw_aff *unknown_remainder(Affine *affine, Expr *value)
+/* x % m as x or x - m, which is how periodic boundaries use it; NULL unless 0 <= x < 2m. */
+static __isl_give isl_pw_aff *wrapped_once(Affine *affine, Expr *value)
+{
+    if (table_is_opaque(affine->table, value))
+        return NULL;
+    Affine probe = {.table = affine->table, .domain = affine->domain, .cautious = true};
+    isl_pw_aff *x = affine_value(&probe, value->arg[0]), *m = affine_value(&probe, value->arg[1]);
+    isl_pw_aff *less = isl_pw_aff_sub(isl_pw_aff_copy(x), isl_pw_aff_copy(m));
+    bool is_near = is_nonnegative(affine, x) &&
+                   never(affine, isl_pw_aff_ge_set(isl_pw_aff_copy(less), isl_pw_aff_copy(m)));
+
+    m = isl_pw_aff_sub(m, constant(affine, 1));
+    x = confine(x, constant(affine, 0), isl_pw_aff_copy(m));
+    x = isl_pw_aff_union_max(x, confine(less, constant(affine, 0), m));
+    return is_near ? x : isl_pw_aff_free(x);
+}
+
+/* x % m for a variable m. At worst it is a symbol: 0 <= x % m < m, or -m < x % m if x may be
+ * negative. */
+static __isl_give isl_pw_aff *variable_remainder(Affine *affine, Expr *value)
 {
     Table *table = affine->table;
     Expr *modulus = value->arg[1];
     if (!table_is_invariant(table, modulus) || table_is_invariant(table, value) || affine->cautious)
         return unknown(affine, value);
 
+    isl_pw_aff *periodic = wrapped_once(affine, value);
+    if (periodic)
+        return periodic;
     bool nonnegative = !value->type->is_signed;
     if (!nonnegative) {
         Affine probe = {.table = table, .domain = affine->domain, .cautious = true};
@@ -199,7 +220,7 @@ static __isl_give isl_pw_aff *division(Affine *affine, Expr *value)
         return confine(unknown(affine, value), constant(affine, 0),
                        constant(affine, value->arg[1]->integer));
     if (value->op == OP_REM && (!divisor || table_is_opaque(affine->table, value)))
-        return unknown_remainder(affine, value);
+        return variable_remainder(affine, value);
     if (!divisor)
         return unknown(affine, value);
 

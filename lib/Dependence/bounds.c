@@ -153,6 +153,58 @@ static __isl_give isl_basic_set *phase_of(__isl_keep isl_basic_set *set)
     return isl_basic_set_remove_unknown_divs(phase);
 }
 
+static __isl_give isl_basic_set *line_of(__isl_keep isl_basic_set *hull, int d)
+{
+    int rank = isl_basic_set_dim(hull, isl_dim_set);
+    isl_basic_set *line = isl_basic_set_copy(hull);
+    line = isl_basic_set_remove_dims(line, isl_dim_set, d + 1, rank - d - 1);
+    line = isl_basic_set_remove_dims(line, isl_dim_set, 0, d);
+    line = isl_basic_set_remove_redundancies(line);
+    return isl_basic_set_drop_constraints_not_involving_dims(line, isl_dim_set, 0, 1);
+}
+
+typedef struct Tightening {
+    isl_basic_set *hull;
+    isl_set *set;
+    int d;
+} Tightening;
+
+/* slack >= 0 becomes slack > 0 if no element has slack = 0. */
+static isl_stat tighten(__isl_take isl_constraint *bound, void *data)
+{
+    Tightening *t = data;
+    isl_space *space = isl_set_get_space(t->set);
+    isl_aff *subscript =
+        isl_aff_var_on_domain(isl_local_space_from_space(space), isl_dim_set, t->d);
+    isl_aff *slack = isl_aff_pullback_aff(isl_constraint_get_aff(bound), subscript);
+    isl_set *edge = isl_set_from_basic_set(isl_aff_zero_basic_set(isl_aff_copy(slack)));
+
+    if (isl_constraint_is_equality(bound) == isl_bool_false &&
+        isl_set_is_disjoint(t->set, edge) == isl_bool_true)
+        t->hull = isl_basic_set_intersect(t->hull,
+                                          isl_aff_neg_basic_set(isl_aff_neg(isl_aff_copy(slack))));
+    isl_set_free(edge);
+    isl_aff_free(slack);
+    isl_constraint_free(bound);
+    return isl_stat_ok;
+}
+
+__isl_give isl_basic_set *bounds_tighten(__isl_take isl_basic_set *hull, __isl_keep isl_set *set)
+{
+    Tightening t = {hull, set, 0};
+    int rank = isl_set_dim(set, isl_dim_set);
+    if (rank < 2 || isl_set_involves_locals(set) != isl_bool_true)
+        return hull;
+    for (; t.d < rank; t.d++) {
+        isl_basic_set *rational = isl_basic_set_remove_divs(isl_basic_set_copy(t.hull));
+        isl_basic_set *line = isl_basic_set_remove_divs(line_of(rational, t.d));
+        isl_basic_set_foreach_constraint(line, tighten, &t);
+        isl_basic_set_free(line);
+        isl_basic_set_free(rational);
+    }
+    return t.hull;
+}
+
 Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)
 {
     int rank = isl_basic_set_dim(set, isl_dim_set);
@@ -168,11 +220,7 @@ Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)
     Box box = {.bounded = true};
 
     for (int d = 0; d < rank; d++) {
-        isl_basic_set *line = isl_basic_set_copy(hull);
-        line = isl_basic_set_remove_dims(line, isl_dim_set, d + 1, rank - d - 1);
-        line = isl_basic_set_remove_dims(line, isl_dim_set, 0, d);
-        line = isl_basic_set_remove_redundancies(line);
-        line = isl_basic_set_drop_constraints_not_involving_dims(line, isl_dim_set, 0, 1);
+        isl_basic_set *line = line_of(hull, d);
         product = isl_basic_set_flat_product(product, isl_basic_set_copy(line));
         Range range = read_constraints(table, line).range;
         box.bounded &= range.first && range.last;

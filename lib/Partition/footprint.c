@@ -112,6 +112,9 @@ static __isl_give isl_basic_set_list *parts_of(__isl_take isl_set *set, int *mod
     if (widens && mode)
         *mode &= ~PARCC_FULL;
     isl_set_free(hulls);
+    for (int i = 0; i < isl_basic_set_list_size(parts); i++)
+        parts = isl_basic_set_list_set_basic_set(
+            parts, i, bounds_tighten(isl_basic_set_list_get_at(parts, i), set));
     isl_set_free(set);
     return parts;
 }
