@@ -104,6 +104,22 @@ void context_lay_out(Context *context, const char *name)
     context->pointer = ir_temporary(arena, "context", type_pointer(arena, type));
 }
 
+void context_declare(const Context *context, Stmt *block)
+{
+    Arena *arena = context->arena;
+    Var *storage = ir_temporary(arena, "storage", context->type);
+    Function *clear = ir_builtin(arena, "__builtin_memset", BUILTIN_MEMSET, &type_void_pointer);
+
+    ir_append(arena, block, ir_decl(arena, storage, NULL));
+    ir_append(arena, block,
+              ir_decl(arena, context->pointer, ir_address(arena, ir_var(arena, storage))));
+    /* Padding too, as the runtime compares contexts. */
+    ir_append(
+        arena, block,
+        ir_eval(arena, IR_CALL(arena, clear, ir_var(arena, context->pointer),
+                               ir_int(arena, &type_int, 0), ir_long(arena, context->type->size))));
+}
+
 Expr *context_member(const Context *context, const Var *var)
 {
     Arena *arena = context->arena;

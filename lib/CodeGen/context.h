@@ -25,6 +25,8 @@ Stmt *context_localize(Context *context, const Stmt *stmt);
 void context_add_inputs(Context *context, Stmt *body, VarList params);
 void context_lay_out(Context *context, const char *name);
 
+/* Appends the declaration of an empty context, and of `pointer` to it. */
+void context_declare(const Context *context, Stmt *block);
 Expr *context_member(const Context *context, const Var *var);
 Stmt *context_store(const Context *context, Var *var);
 

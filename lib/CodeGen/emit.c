@@ -20,7 +20,7 @@ struct Emitter {
     const Unit *unit;
     const Licence *licence;
     Globals globals;
-    unsigned last_line;
+    VEC(unsigned) lines; /* that have given a region its name */
     Generated generated;
 };
 
@@ -64,8 +64,10 @@ static void print_descriptor(Globals *globals, Outline *outline)
 
 static const char *unique_name(Emitter *emitter, Arena *arena, Location location)
 {
-    bool is_first = location.line > emitter->last_line;
-    emitter->last_line = MAX(emitter->last_line, location.line);
+    bool is_first = true;
+    FOR_EACH (line, emitter->lines)
+        is_first &= line != location.line;
+    PUSH(emitter->globals.arena, emitter->lines, location.line);
     return is_first ? arena_printf(arena, "parcc_l%u", location.line)
                     : arena_printf(arena, "parcc_l%ur%zu", location.line,
                                    emitter->generated.insertions.count);

@@ -207,43 +207,64 @@ Expr *outline_value(Outline *outline, const Expr *expr)
         ->expr;
 }
 
-/* Replaces a STMT_SPLIT by the call that runs it, between stores and loads of what changes. */
+/* The members whose values the step takes from the context. A merge may leave a result as it was.
+ */
+static VarList step_inputs(const Outline *outline, const StepCode *code, VarList results)
+{
+    const Piece *pieces[] = {&code->kernel, &code->footprint, &code->merge,
+                             &code->fused,  &code->inspector, &code->inspected};
+    VarList inputs = {0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pieces); i++) {
+        VarList exposed = scalars_exposed(outline->arena, pieces[i]->body);
+        FOR_EACH (var, exposed)
+            if (context_member(&outline->context, var))
+                vars_add(outline->arena, &inputs, var);
+    }
+    FOR_EACH (var, results)
+        vars_add(outline->arena, &inputs, var);
+    return inputs;
+}
+
+static Stmt *runtime_call(Outline *outline, const StepCode *code, const Context *context)
+{
+    Arena *arena = outline->arena;
+    const Step *step = code->stmt->step;
+    Expr *pointer = ir_var(arena, context->pointer);
+
+    if (!step->kernel)
+        return RUNTIME_STMT(arena, "parcc_claim",
+                            calls_verbatim(arena, code->footprint.name, &type_void_pointer),
+                            pointer);
+    return RUNTIME_STMT(arena, "parcc_split", named_address(arena, code->name), pointer,
+                        ir_long(arena, context->type->size), outline_value(outline, step->lower),
+                        outline_value(outline, step->upper),
+                        step->period ? outline_value(outline, step->period) : ir_long(arena, 0),
+                        step->work ? outline_value(outline, step->work) : ir_long(arena, -1));
+}
+
+/* Replaces a STMT_SPLIT by the call that runs it, between stores and loads of what changes. An
+ * inspection lasts until the context changes, so in a time loop such a step gets one to itself. */
 static void call_step(Outline *outline, const StepCode *code, VarList changing)
 {
     Arena *arena = outline->arena;
-    const Context *context = &outline->context;
+    Context context = outline->context;
     const Step *step = code->stmt->step;
-    const Piece *pieces[] = {&code->kernel, &code->footprint, &code->merge, &code->fused,
-                             &code->inspector};
     Stmt *block = ir_block(arena);
-    VarList needed = {0},
-            results = step->merge ? changed_members(outline, code->merge.body) : (VarList){0};
+    VarList results = step->merge ? changed_members(outline, code->merge.body) : (VarList){0};
+    VarList inputs = step_inputs(outline, code, results);
+    bool is_apart = step->inspector && step->around;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(pieces); i++) {
-        VarList exposed = scalars_exposed(arena, pieces[i]->body);
-        FOR_EACH (var, exposed)
-            if (vars_contain(&changing, var) && context_member(context, var))
-                vars_add(arena, &needed, var);
+    if (is_apart) {
+        context.pointer = ir_temporary(arena, "own_context", context.pointer->type);
+        context_declare(&context, block);
     }
-    /* A merge may leave a result as it was. */
+    FOR_EACH (var, inputs)
+        if (is_apart || vars_contain(&changing, var))
+            ir_append(arena, block, context_store(&context, var));
+    ir_append(arena, block, runtime_call(outline, code, &context));
     FOR_EACH (var, results)
-        if (vars_contain(&changing, var))
-            vars_add(arena, &needed, var);
-    FOR_EACH (var, needed)
-        ir_append(arena, block, context_store(context, var));
-    ir_append(
-        arena, block,
-        !step->kernel
-            ? RUNTIME_STMT(arena, "parcc_claim",
-                           calls_verbatim(arena, code->footprint.name, &type_void_pointer),
-                           ir_var(arena, context->pointer))
-            : RUNTIME_STMT(arena, "parcc_split", named_address(arena, code->name),
-                           ir_var(arena, context->pointer), ir_long(arena, context->type->size),
-                           outline_value(outline, step->lower), outline_value(outline, step->upper),
-                           step->period ? outline_value(outline, step->period) : ir_long(arena, 0),
-                           step->work ? outline_value(outline, step->work) : ir_long(arena, -1)));
-    FOR_EACH (var, results)
-        ir_append(arena, block, ir_set(arena, var, context_member(context, var)));
+        ir_append(arena, block, ir_set(arena, var, context_member(&context, var)));
     *code->stmt = *block;
 }
 

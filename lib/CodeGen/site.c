@@ -150,27 +150,38 @@ static Stmt *entry_body(const Entry *entry)
     Arena *arena = entry->arena;
     const Context *context = entry->site->context;
     Stmt *body = entry->loads;
-    Var *storage = ir_temporary(arena, "storage", context->type);
-    Function *clear = ir_builtin(arena, "__builtin_memset", BUILTIN_MEMSET, &type_void_pointer);
     Expr *run = RUNTIME_CALL(arena, arena_printf(arena, "%s_run", entry->site->name), &type_int,
                              ir_var(arena, context->pointer));
 
     if (entry->site->declines)
         ir_append(arena, body, return_if(arena, entry->site->declines));
-    ir_append(arena, body, ir_decl(arena, storage, NULL));
-    ir_append(arena, body,
-              ir_decl(arena, context->pointer, ir_address(arena, ir_var(arena, storage))));
-    /* Padding too, as the runtime compares contexts. */
-    ir_append(
-        arena, body,
-        ir_eval(arena, IR_CALL(arena, clear, ir_var(arena, context->pointer),
-                               ir_int(arena, &type_int, 0), ir_long(arena, context->type->size))));
+    context_declare(context, body);
     ir_append(arena, body, entry->fills);
     ir_append(arena, body, return_if(arena, ir_unary(arena, OP_NOT, run)));
     ir_append(arena, body, entry->results);
     ir_append(arena, body,
               NEW(arena, Stmt, .kind = STMT_RETURN, .expr = ir_int(arena, &type_int, 1)));
     return body;
+}
+
+static void declare_own(Entry *entry, const Var *var)
+{
+    if (var)
+        entry->before =
+            arena_printf(entry->arena, "%s%s = 0; ", entry->before,
+                         print_declarator(entry->site->globals->printer, var->type, var->spelling));
+}
+
+/* Returns from the user's function, or ends the program, if the region says so. */
+static void add_departures(Entry *entry, const Nest *nest)
+{
+    declare_own(entry, nest->departure);
+    FOR_EACH (departure, nest->departures) {
+        declare_own(entry, departure.value);
+        entry->after = arena_printf(entry->arena, "%sif (%s == %td) %s; ", entry->after,
+                                    nest->departure->spelling,
+                                    departure_at - nest->departures.at + 1, departure.statement);
+    }
 }
 
 const char *site_print(const Site *site)
@@ -188,6 +199,7 @@ const char *site_print(const Site *site)
 
     FOR_EACH (var, site->context->table->free)
         pass_variable(&entry, var);
+    add_departures(&entry, site->context->table->nest);
     entry.function->body = entry_body(&entry);
     print_function(site->globals->printer, entry.function,
                    "__inline__ __attribute__((__always_inline__))");
@@ -196,7 +208,9 @@ const char *site_print(const Site *site)
     if (*entry.before)
         call = arena_printf(arena, "({ %sint parcc_ran = %s; %sparcc_ran; })", entry.before, call,
                             entry.after);
-    return arena_printf(site->globals->arena,
-                        "switch (__extension__ %s) while (parcc_original_ran(&%s_region)) case 0:",
-                        call, site->name);
+    /* Compilers must still see that nothing follows an endless loop. */
+    return arena_printf(
+        site->globals->arena,
+        "%sswitch (__extension__ %s) while (parcc_original_ran(&%s_region)) case 0:",
+        site->context->table->nest->always_departs ? "for (;;) " : "", call, site->name);
 }

@@ -11,6 +11,36 @@ static Expr *on_entry(Walk *walk, const Expr *expr)
     return walk_evaluate(walk, ir_clone_expr(walk->arena, expr));
 }
 
+/* Whether all that the loop ever stores in `var` is its counter, as in a search for a pivot. */
+static bool only_takes_counter(Arena *arena, const Loop *loop, const Var *var)
+{
+    StmtList stmts = ir_stmts_in(arena, loop->stmt);
+    VarList assigned = ir_assigned_vars(arena, loop->stmt->body);
+
+    FOR_EACH (stmt, stmts) {
+        const Expr *value = ir_scalar_target(stmt) == var ? ir_without_widening(stmt->expr) : NULL;
+        if (value && (value->kind != EXPR_VAR || value->var != loop->primary ||
+                      !ir_encloses(loop->stmt->body, stmt)))
+            return false;
+    }
+    return loop->primary && !vars_contain(&assigned, loop->primary);
+}
+
+/* What a search leaves in its index: the first value, or one of the counter's. */
+static Expr *found_index(Walk *walk, const Loop *loop, const Var *var, Expr *start)
+{
+    Symbol *index = walk_symbol(walk, var->name, var->type);
+    Affine affine = {.table = walk->table, .domain = loop->entry, .cautious = true};
+    isl_pw_aff *value = symbol_affine(walk->table, index);
+    isl_set *counted = isl_set_intersect(
+        isl_pw_aff_ge_set(isl_pw_aff_copy(value), affine_value(&affine, loop->first)),
+        isl_pw_aff_lt_set(isl_pw_aff_copy(value), affine_value(&affine, loop->end)));
+
+    index->range = isl_set_coalesce(
+        isl_set_union(counted, isl_pw_aff_eq_set(value, affine_value(&affine, start))));
+    return ir_var(walk->arena, index->var);
+}
+
 /* The value of a variable that the loop changes only by adding to it is its first value plus an
  * unknown. That keeps a pointer in its object, and a count of `if (...) n++` within its bounds. */
 static Expr *drifted(Walk *walk, const Loop *loop, Var *var, Expr *start, Expr *iterations)
@@ -66,6 +96,9 @@ static State advance(Walk *walk, const Loop *loop, State entry, Expr *iterations
             value = induction_after(arena, scalar, start, stride, iterations);
         else if (scalar && scalar->cycle.count > 0)
             value = in_cycle(walk, scalar->cycle, iterations);
+        else if (scalar && start && loop->end && !table_is_opaque(walk->table, start) &&
+                 only_takes_counter(arena, loop, var))
+            value = found_index(walk, loop, var, start);
         else if (scalar && walk_tracks(var->type))
             value = drifted(walk, loop, var, start, iterations);
         walk_bind(walk, &state, var, value);

@@ -17,6 +17,12 @@
 #include "Frontend/frontend.h"
 #include "IR/refusal.h"
 
+/* A way to leave a nest that its site must finish, such as `return`. */
+typedef struct Departure {
+    const char *statement; /* C text, which may name `value` */
+    Var *value;            /* may be NULL */
+} Departure;
+
 typedef struct Nest {
     Stmt *body; /* a block: the loop's initialization, `loop`, and whatever must follow it */
     Stmt *loop;
@@ -30,9 +36,17 @@ typedef struct Nest {
     ExprList assumptions;
     /* Normal-form copies of recursive callees. They reach memory only through their parameters. */
     FunctionList helpers;
+    /* If there are any, `departure` ends as 0, or as 1 + the index of the one that is due. These
+     * variables are free and live, and the site declares them. */
+    VEC(Departure) departures;
+    Var *departure;
+    bool always_departs;
 } Nest;
 
 /* `loop` is a source-form loop of `unit`, and is not changed. Returns NULL on refusal. */
 Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal);
+/* The same for a loop that rank 0 is to run in order, around loops that split. The rest of it may
+ * also return, exit, and call parts of the C library as if they were helpers (normal/host.c). */
+Nest *normal_form_in_order(Arena *arena, const Unit *unit, const Stmt *loop);
 
 #endif

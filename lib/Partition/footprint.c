@@ -505,7 +505,7 @@ Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sin
     }
     FOR_EACH (held, step->held)
         ir_substitute(arena, block, held.symbol->var,
-                      ir_cast(arena, held.symbol->var->type, ir_var(arena, held.var)));
+                      ir_cast(arena, held.symbol->var->type, ir_speculative(arena, held.value)));
     return block;
 }
 

@@ -16,10 +16,10 @@ typedef struct Touch {
     bool followed;     /* a read that `follower` reports */
 } Touch;
 
-/* An opaque symbol whose value a variable has throughout a step, like the row of a pivot. */
+/* An opaque symbol that rank 0 can compute before a step, like the row of a pivot. */
 typedef struct Held {
     Symbol *symbol;
-    Var *var;
+    Expr *value;
 } Held;
 
 /* The part [first, end) of the positions `counter` that one call of a kernel runs. */

@@ -37,12 +37,32 @@ static __isl_give isl_set *without_unknowns(const Step *step, __isl_take isl_set
     return set;
 }
 
-/* The opaque symbol whose value `use` reads, or NULL. */
-static Symbol *symbol_read(const Table *table, const Expr *use)
+static Expr *to_value(Expr *expr, void *arena)
 {
-    Expr *value = use->kind == EXPR_VAR && use->value ? ir_without_widening(use->value) : NULL;
-    Symbol *symbol = value && value->kind == EXPR_VAR ? table_symbol(table, value->var) : NULL;
-    return symbol && symbol->kind == SYMBOL_OPAQUE && type_is_integer(use->type) ? symbol : NULL;
+    return expr->kind == EXPR_VAR && expr->value ? ir_clone_expr(arena, expr->value) : expr;
+}
+
+/* Whether `expr` is integer arithmetic on variables that are not `assigned`. */
+static bool is_steady(const Expr *expr, const VarList *assigned)
+{
+    for (size_t i = 0; i < expr->arity; i++)
+        if (!is_steady(expr->arg[i], assigned))
+            return false;
+    return type_is_integer(expr->type) && expr->kind != EXPR_CALL && !ir_is_memory(expr) &&
+           (expr->kind != EXPR_VAR || !vars_contain(assigned, expr->var));
+}
+
+/* The opaque symbol that stands for the value of `expr`, or NULL. */
+static Symbol *symbol_of(const Table *table, const Expr *expr)
+{
+    Expr *value = ir_without_widening(
+        ir_rewrite_expr(ir_clone_expr(table->arena, expr), to_value, table->arena));
+    FOR_EACH (symbol, table->symbols)
+        if (symbol->kind == SYMBOL_OPAQUE &&
+            (value->kind == EXPR_VAR ? value->var == symbol->var
+                                     : ir_equal(symbol->definition, value)))
+            return symbol;
+    return NULL;
 }
 
 static bool selects_elements(const Step *step, const Symbol *symbol)
@@ -59,14 +79,17 @@ static bool selects_elements(const Step *step, const Symbol *symbol)
 void touch_locate(Table *table, Step *step, Stmt *stmt, const Loop *around)
 {
     VarList assigned = ir_assigned_vars(table->arena, stmt);
-    ExprList uses = ir_exprs_in(table->arena, stmt);
+    ExprList exprs = {0};
 
     step->around = around;
-    FOR_EACH (use, uses) {
-        Symbol *symbol = symbol_read(table, use);
-        if (symbol && !vars_contain(&assigned, use->var) && !is_known(step, symbol) &&
-            selects_elements(step, symbol))
-            PUSH(table->arena, step->held, (Held){symbol, use->var});
+    FOR_EACH (touch, step->touches)
+        if (around && !touch.access->exact && exprs.count == 0)
+            exprs = ir_exprs_in(table->arena, stmt);
+    for (size_t i = exprs.count; i-- > 0;) { /* operands first */
+        Expr *expr = exprs.at[i];
+        Symbol *symbol = is_steady(expr, &assigned) ? symbol_of(table, expr) : NULL;
+        if (symbol && !is_known(step, symbol) && selects_elements(step, symbol))
+            PUSH(table->arena, step->held, (Held){symbol, ir_clone_expr(table->arena, expr)});
     }
     if (around)
         step->reached = table_keep(table, without_unknowns(step, isl_set_copy(around->domain)));
@@ -190,6 +213,16 @@ void touch_cover(const Table *table, Touch *touches, size_t count, const Loop *l
                 touch->covered = is_covered(touch->access, loop, sure);
         isl_set_free(sure);
     }
+}
+
+bool touch_stays_in_row(const Access *access, const Loop *loop)
+{
+    int rank = isl_set_dim(access->addressed, isl_dim_set);
+    isl_set *rows = table_project(isl_set_copy(access->addressed), loop, NULL);
+    rows = isl_set_project_out(rows, isl_dim_set, 1, rank - 1);
+    bool stays = rank > 1 && isl_set_is_singleton(rows) == isl_bool_true;
+    isl_set_free(rows);
+    return stays;
 }
 
 /* { first subscript -> iteration }, over all calls of the step. */

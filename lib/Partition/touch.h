@@ -19,6 +19,9 @@ bool touch_is_conditional(const Access *access, const Loop *loop);
 /* Sets `covered` on those of `touches` that deserve it. One iteration of `loop` makes them all. */
 void touch_cover(const Table *table, Touch *touches, size_t count, const Loop *loop);
 
+/* Whether `access` is to a matrix, and to the same row in all iterations of `loop`. */
+bool touch_stays_in_row(const Access *access, const Loop *loop);
+
 /* Whether each row belongs to the same iteration in every call of the step. `outer` may be NULL, or
  * the counter of a generated loop around it. */
 bool touch_keeps_rows(const Step *step, const Symbol *outer);

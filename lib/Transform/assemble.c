@@ -78,6 +78,17 @@ static void keep_count(Arena *arena, Stmt *block, const Loop *loop)
                      ir_binary(arena, OP_ADD, ir_var(arena, counter), ir_long(arena, 1))));
 }
 
+/* A claim for all of a branch would be made whether or not it is taken. */
+static bool is_worth_entering(Arena *arena, Stmt *stmt)
+{
+    StmtList stmts = stmt->kind == STMT_LOOP ? (StmtList){0} : ir_stmts_in(arena, stmt);
+    FOR_EACH (inner, stmts)
+        if (inner != stmt &&
+            (inner->kind == STMT_LOOP || (inner->expr && ir_has_call(arena, inner, BUILTIN_NONE))))
+            return true;
+    return false;
+}
+
 static void prepare_block(const Host *host, Stmt *block, const Loop *around)
 {
     Table *table = host->table;
@@ -88,7 +99,7 @@ static void prepare_block(const Host *host, Stmt *block, const Loop *around)
         block->list = (StmtList){0};
     FOR_EACH (stmt, stmts) {
         const Loop *loop = stmt->kind == STMT_LOOP ? table_loop(table, stmt) : NULL;
-        if (!contains_split(host, stmt)) {
+        if (!contains_split(host, stmt) && !is_worth_entering(arena, stmt)) {
             ir_append(arena, block, claim(table, ir_stmts_in(arena, stmt), around));
         } else if (stmt->kind == STMT_BLOCK) {
             prepare_block(host, stmt, around);

@@ -5,8 +5,15 @@
 
 #include "Transform/split.h"
 
-/* `verdicts` maps each SourceLoop to what became of it alone. Returns NULL unless the loops inside
- * `loop`, those of callees included, split here as they did there. Otherwise changes the nest. */
-Region *enclose_loop(Table *table, Loop *loop, const Licence *licence, GHashTable *verdicts);
+typedef struct Enclosing {
+    const Licence *licence;
+    GHashTable *verdicts; /* maps each SourceLoop to what became of it alone */
+    bool regroups;        /* some of those regroup floating-point operations */
+    bool is_unusual;      /* the nest needed normal_form_in_order */
+} Enclosing;
+
+/* Returns NULL unless the loops inside the nest's own, those of callees included, split here as
+ * they did alone. May change the nest. The region may have a new table, to be freed. */
+Region *enclose_nest(Table *table, Enclosing enclosing);
 
 #endif

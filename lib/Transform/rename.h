@@ -16,4 +16,8 @@ typedef struct Renaming {
  * nest as it is. */
 Renaming rename_nest(const Split *split, bool splits, const Licence *licence);
 
+/* Rewrites the inner loops that search for an index alone, so that they are reductions. Returns
+ * `table` if there are none. Otherwise it changes the nest, and returns a new table or NULL. */
+Table *rename_searches(Table *table, const Licence *licence);
+
 #endif

@@ -18,6 +18,23 @@ int parcc_fputs(const char *text, void *stream) __asm__("fputs");
 int parcc_fputc(int c, void *stream) __asm__("fputc");
 int parcc_putc(int c, void *stream) __asm__("putc");
 int parcc_fflush(void *stream) __asm__("fflush");
+/* Likewise, what rank 0 may call between two steps. */
+long parcc_host_clock(void) __asm__("clock");
+int parcc_host_clock_gettime(int clock, void *time) __asm__("clock_gettime");
+double parcc_host_drand48(void) __asm__("drand48");
+int parcc_host_fclose(void *stream) __asm__("fclose");
+void *parcc_host_fopen(const void *path, const void *mode) __asm__("fopen");
+unsigned long parcc_host_fread(void *to, unsigned long size, unsigned long count,
+                               void *stream) __asm__("fread");
+unsigned long parcc_host_fwrite(const void *from, unsigned long size, unsigned long count,
+                                void *stream) __asm__("fwrite");
+int parcc_host_gettimeofday(void *time, void *zone) __asm__("gettimeofday");
+void parcc_host_perror(const void *text) __asm__("perror");
+int parcc_host_rand(void) __asm__("rand");
+long parcc_host_random(void) __asm__("random");
+int parcc_host_snprintf(void *to, unsigned long size, const char *format, ...) __asm__("snprintf");
+int parcc_host_sprintf(void *to, const char *format, ...) __asm__("sprintf");
+long parcc_host_time(void *time) __asm__("time");
 
 /* For guards. Whether malloc could give so many bytes now; and whether the executable is free of
  * constructors and destructors, by which another file could run unseen. */

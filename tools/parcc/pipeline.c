@@ -42,8 +42,9 @@ typedef struct Pipeline {
     int *overruns; /* of the limit on multiplications, in this outermost loop */
     Emitter *emitter;
     VerdictList verdicts;
-    GHashTable *planned; /* SourceLoop -> Verdict */
-    CandidateList *found;
+    GHashTable *planned;                /* SourceLoop -> Verdict */
+    GHashTable *visited, *with_regions; /* sets of Function */
+    CandidateList outermost, *found;
 } Pipeline;
 
 /* The loops inside a hard nest tend to be hard too, so they are given less. */
@@ -203,15 +204,56 @@ static void drop_regions(const Candidate *candidate, bool all)
     }
 }
 
+/* Whether running `stmt` may run a loop that has been found to split. */
+static bool holds_region(const Pipeline *pipeline, Stmt *stmt)
+{
+    StmtList stmts = ir_stmts_in(pipeline->scratch, stmt);
+    ExprList exprs = ir_exprs_in(pipeline->scratch, stmt);
+
+    FOR_EACH (inner, stmts) {
+        const Verdict *verdict = g_hash_table_lookup(pipeline->planned, inner->source);
+        if (verdict && verdict->outcome == OUTCOME_SPLIT)
+            return true;
+    }
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_CALL &&
+            g_hash_table_contains(pipeline->with_regions, expr->function))
+            return true;
+    return false;
+}
+
+/* What keeps a loop from being split may not keep it from running in order. */
+static void analyse_in_order(const Pipeline *pipeline, Candidate *candidate)
+{
+    Reason reason = candidate->verdict->refusal.reason;
+    Nest *nest = (reason == REASON_EARLY_EXIT || reason == REASON_CALL) &&
+                         holds_region(pipeline, candidate->loop)
+                     ? normal_form_in_order(pipeline->scratch, pipeline->unit, candidate->loop)
+                     : NULL;
+    if (nest)
+        candidate->table = table_build(pipeline->scratch, pipeline->isl, nest, &(Refusal){0});
+}
+
 static void enclose(const Pipeline *pipeline, Candidate *candidate)
 {
+    bool is_unusual = !candidate->table;
+
     reset_budget(pipeline);
-    candidate->region = enclose_loop(candidate->table, candidate->split.loop, &pipeline->licence,
-                                     pipeline->planned);
-    if (!candidate->region)
+    if (is_unusual)
+        analyse_in_order(pipeline, candidate);
+    Table *table = candidate->table;
+    if (!table || (!is_unusual && !candidate->split.loop))
         return;
+    bool regroups = candidate->regroups || assemble_hides_regrouping(table, &pipeline->licence);
+    Region *region = enclose_nest(
+        table, (Enclosing){&pipeline->licence, pipeline->planned, regroups, is_unusual});
+    if (!region)
+        return;
+    candidate->region = region;
+    candidate->regroups = regroups;
+    candidate->revised = region->table == table ? NULL : region->table;
     candidate->verdict->outcome = OUTCOME_AROUND;
-    drop_regions(candidate, !candidate->region->across_nodes);
+    drop_regions(candidate, !region->across_nodes && !regroups);
 }
 
 static void plan(const Pipeline *pipeline, Candidate *candidate)
@@ -235,7 +277,7 @@ static void plan(const Pipeline *pipeline, Candidate *candidate)
             plan(pipeline, inner);
             candidate->regroups |= inner->regroups;
         }
-        if (!candidate->region && candidate->split.loop && !candidate->regroups)
+        if (!candidate->region)
             enclose(pipeline, candidate);
     }
     if (candidate->region)
@@ -288,9 +330,39 @@ static bool find_loop(Stmt *stmt, void *data)
     return false;
 }
 
+static void translate_function(Pipeline *pipeline, Function *function);
+
+static bool translate_callee(Expr *expr, void *pipeline)
+{
+    if (expr->kind == EXPR_CALL && expr->function)
+        translate_function(pipeline, expr->function);
+    return true;
+}
+
+/* Callees come first, as a time loop needs to know what became of their loops. */
+static void translate_function(Pipeline *pipeline, Function *function)
+{
+    if (!function->body || !g_hash_table_add(pipeline->visited, function))
+        return;
+    ir_walk_exprs(function->body, translate_callee, pipeline);
+    FOR_EACH (candidate, pipeline->outermost)
+        if (candidate->loop->source->function == function) {
+            pipeline->scratch = arena_new();
+            pipeline->overruns = NEW(pipeline->scratch, int, 0);
+            plan(pipeline, candidate);
+            emit(pipeline, candidate);
+            arena_free(pipeline->scratch);
+        }
+    pipeline->scratch = arena_new();
+    if (holds_region(pipeline, function->body))
+        g_hash_table_add(pipeline->with_regions, function);
+    arena_free(pipeline->scratch);
+}
+
 Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *options)
 {
-    CandidateList outermost = {0};
+    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) with_regions = g_hash_table_new(NULL, NULL);
     Pipeline pipeline = {
         .arena = arena,
         .unit = unit,
@@ -298,19 +370,16 @@ Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *
         .licence = {options->reassociate, !unit->observes_errno, !unit->observes_fenv},
         .isl = isl_ctx_alloc(),
         .planned = g_hash_table_new(NULL, NULL),
-        .found = &outermost};
+        .visited = visited,
+        .with_regions = with_regions,
+        .found = &pipeline.outermost};
 
     isl_options_set_on_error(pipeline.isl, ISL_ON_ERROR_CONTINUE);
     pipeline.emitter = emit_begin(arena, unit, &pipeline.licence);
     FOR_EACH (function, unit->functions)
         ir_walk(function->body, find_loop, &pipeline);
-    FOR_EACH (candidate, outermost) {
-        pipeline.scratch = arena_new();
-        pipeline.overruns = NEW(pipeline.scratch, int, 0);
-        plan(&pipeline, candidate);
-        emit(&pipeline, candidate);
-        arena_free(pipeline.scratch);
-    }
+    FOR_EACH (function, unit->functions)
+        translate_function(&pipeline, function);
     g_hash_table_unref(pipeline.planned);
     isl_ctx_free(pipeline.isl);
     return (Translation){pipeline.verdicts, emit_finish(pipeline.emitter)};

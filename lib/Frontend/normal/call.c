@@ -253,11 +253,16 @@ static Expr *lower_resolved(Lower *l, const Call *call)
 
 Expr *lower_call(Lower *l, const Expr *site, bool used)
 {
-    if (exits_in(site)) {
-        lower_exit(l, site->location);
+    if (exits_in(site) && !(host_may_exit(l) && site->function->body)) {
+        if (!host_exit(l, site))
+            lower_exit(l, site->location);
         return used ? ir_var(l->arena, lower_temporary(l, "unreached", site->type)) : NULL;
     }
     bool is_output = !used && output_is_call(site);
+    if (!is_output && host_can_call(l, site)) {
+        Call call = lower_operands(l, site, used);
+        return host_call(l, rebuild(l->arena, &call), used);
+    }
     /* Blame the call itself ahead of its arguments. */
     if (site->function && is_unknown(site->function) && !is_output)
         return lower_refuse(l, REASON_CALL, site, site->function->name);

@@ -32,6 +32,7 @@ typedef struct Job {
     const Stmt *source;
     Nest nest;
     Refusal refusal;
+    Var *end;    /* the label after the nest, if that runs in order; otherwise NULL */
     size_t size; /* expressions lowered so far */
     HelperList helpers;
     int open_helpers; /* whose bodies are being lowered */
@@ -155,9 +156,25 @@ bool exits_in(const Expr *expr);
 bool exits_on_entry(const Stmt *stmt); /* may be NULL */
 void lower_exit(Lower *l, Location location);
 
+/* host.c */
+
+/* Whether a path that ends the program is to be lowered like any other. */
+bool host_may_exit(const Lower *l);
+/* Each returns false, and does nothing, unless the nest runs in order and can do such a thing. */
+bool host_return(Lower *l, const Stmt *stmt);
+bool host_exit(Lower *l, const Expr *site);
+bool host_can_call(const Lower *l, const Expr *site);
+/* `call` is one of those, with lowered arguments. */
+Expr *host_call(Lower *l, Expr *call, bool used);
+/* Ends the nest's body. */
+void host_finish(Lower *l);
+
 /* output.c */
 
 bool output_is_call(const Expr *call);
+bool output_is_literal(const Expr *pointer);
+/* Whether `pointer` is a literal with which printf only reads its arguments. */
+bool output_is_plain_format(const Expr *pointer);
 /* `call` is one of those, with lowered arguments. */
 void lower_output(Lower *l, Expr *call);
 

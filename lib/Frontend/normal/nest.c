@@ -187,9 +187,10 @@ static void repeat_start(Lower *l, const Stmt *loop)
         lower_emit(l, ir_set(l->arena, var, lower_full(l, value, true)));
 }
 
-Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal)
+static Nest *lower_nest(Arena *arena, const Unit *unit, const Stmt *loop, Var *end,
+                        Refusal *refusal)
 {
-    Job job = {.unit = unit, .source = loop, .nest.body = ir_block(arena)};
+    Job job = {.unit = unit, .source = loop, .nest.body = ir_block(arena), .end = end};
     Frame frame = lower_frame(arena, NULL, NULL, loop);
     Lower l = {.arena = arena, .job = &job, .frame = &frame, .out = job.nest.body};
 
@@ -198,6 +199,7 @@ Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *ref
                "a function with setjmp or a computed goto");
     repeat_start(&l, loop);
     lower_stmt(&l, loop);
+    host_finish(&l);
     g_hash_table_unref(frame.bindings);
     if (!lower_failed(&l))
         finish_nest(&l);
@@ -205,4 +207,14 @@ Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *ref
         return arena_copy(arena, &job.nest, sizeof job.nest);
     refuse(refusal, job.refusal.reason, job.refusal.location, job.refusal.culprit);
     return NULL;
+}
+
+Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal)
+{
+    return lower_nest(arena, unit, loop, NULL, refusal);
+}
+
+Nest *normal_form_in_order(Arena *arena, const Unit *unit, const Stmt *loop)
+{
+    return lower_nest(arena, unit, loop, jumps_label(arena, "departed"), &(Refusal){0});
 }

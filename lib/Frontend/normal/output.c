@@ -39,15 +39,25 @@ static const Expr *literal_in(const Expr *pointer)
                                                                     : NULL;
 }
 
+bool output_is_literal(const Expr *pointer)
+{
+    return literal_in(pointer) != NULL;
+}
+
 /* %n stores and %m reads errno. */
+bool output_is_plain_format(const Expr *pointer)
+{
+    const Expr *literal = literal_in(pointer);
+    return literal && !g_regex_match_simple("%[^a-zA-Z%]*[hlLqjzt]*[nm]", literal->text, 0, 0);
+}
+
 static bool is_repeatable(const Output *output, const Expr *arg, int index)
 {
-    const Expr *literal = literal_in(arg);
     if (index == output->stream)
         return arg->kind == EXPR_VAR && arg->var->spelling && arg->type->kind == TYPE_POINTER;
     if (index == output->format)
-        return literal && !g_regex_match_simple("%[^a-zA-Z%]*[hlLqjzt]*[nm]", literal->text, 0, 0);
-    return literal || (type_is_scalar(arg->type) && arg->type->kind != TYPE_POINTER);
+        return output_is_plain_format(arg);
+    return literal_in(arg) || (type_is_scalar(arg->type) && arg->type->kind != TYPE_POINTER);
 }
 
 /* printf("%s", c ? "yes" : "no") becomes an if. */
@@ -64,14 +74,23 @@ static void branch_on(Lower *l, const Expr *call, size_t index)
     lower_emit(l, ir_if(l->arena, select->arg[0], arms[0].out, arms[1].out));
 }
 
+static bool is_changing_stream(const Lower *l, const Output *output, const Expr *arg, int index)
+{
+    return index == output->stream && vars_contain(&l->frame->modified, arg->var);
+}
+
 void lower_output(Lower *l, Expr *call)
 {
     const Output *output = find_output(call);
+    bool on_host = host_can_call(l, call);
     for (size_t i = 0; i < call->arity && !lower_failed(l); i++) {
-        if (is_repeatable(output, call->arg[i], (int)i))
+        if (is_repeatable(output, call->arg[i], (int)i) &&
+            !(on_host && is_changing_stream(l, output, call->arg[i], (int)i)))
             continue;
         if (tree_uncast(call->arg[i])->kind == EXPR_SELECT && l->job->size < LOWER_MAX_SIZE)
             branch_on(l, call, i);
+        else if (on_host)
+            host_call(l, call, false);
         else
             lower_refuse(l, REASON_CALL, call, output->name);
         return;

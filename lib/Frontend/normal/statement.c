@@ -13,7 +13,7 @@ static void lower_dead_declaration(Lower *l, Var *var)
 
 void lower_list(Lower *l, Stmt *const *stmts, size_t count)
 {
-    Span exit = exits_among(stmts, count);
+    Span exit = host_may_exit(l) ? (Span){0} : exits_among(stmts, count);
     for (size_t i = 0; i < count; i++) {
         bool is_reached = stmts[i]->kind == STMT_LABEL || jumps_fall_through(l->out);
         if (is_reached && i + 1 == exit.end && exit.begin < exit.end)
@@ -180,6 +180,8 @@ static void emit_jump(Lower *l, const Stmt *stmt, const Stmt *jump, const char *
 static void lower_return(Lower *l, const Stmt *stmt)
 {
     const Frame *frame = l->frame;
+    if (host_return(l, stmt))
+        return;
     if (stmt->expr && frame->result) {
         Expr *result = ir_var(l->arena, frame->result);
         result->location = stmt->location;

@@ -21,6 +21,14 @@ static Stmt *as_branch(Arena *arena, Stmt *stmt)
                : stmt;
 }
 
+static bool is_written(const Rewrite *r, const Array *array)
+{
+    FOR_EACH (access, array->accesses)
+        if (access->is_write && loop_contains(r->loop, access->statement->loop))
+            return true;
+    return false;
+}
+
 /* Whether only `index` can change the value of `key` while the loop runs. */
 static bool is_function_of(const Rewrite *r, Expr *key, const Var *index)
 {
@@ -30,7 +38,7 @@ static bool is_function_of(const Rewrite *r, Expr *key, const Var *index)
 
     FOR_EACH (part, parts)
         if ((part->kind == EXPR_VAR && part->var != index && vars_contain(&assigned, part->var)) ||
-            (part->read ? part->read->array->written
+            (part->read ? is_written(r, part->read->array)
                         : ir_is_memory(part) && type_is_scalar(part->type)))
             return false;
     StmtList stmts = ir_stmts_in(r->arena, r->loop->stmt);
@@ -46,7 +54,7 @@ static const Expr *new_index(const Rewrite *r, const Stmt *update)
     const Expr *value = update->expr;
     bool converts = value->kind == EXPR_CAST && value->type->kind == TYPE_INT &&
                     value->type->size >= type_int.size && value->arg[0]->kind == EXPR_VAR &&
-                    value->arg[0]->var == r->counter;
+                    value->arg[0]->var == r->counter && !r->loop->parent;
     return converts ? value->arg[0] : value;
 }
 
@@ -91,7 +99,12 @@ static bool remember_value(Rewrite *r, Stmt *branch)
     if (new_index(r, update) != update->expr)
         assume_counter_fits(r);
     Expr *challenger = comparison->arg[incumbent == comparison->arg];
-    Var *best = rewrite_preload(r, "best", *incumbent);
+    Var *best = rewrite_declare(r, "best", (*incumbent)->type);
+    Stmt *preload = ir_set(arena, best, *incumbent), *loop = r->loop->stmt;
+    ir_append(arena, r->out, ir_set(arena, best, ir_int(arena, best->type, 0)));
+    ir_append(arena, r->out,
+              loop->tests_last ? preload
+                               : ir_if(arena, ir_clone_expr(arena, loop->expr), preload, NULL));
     *incumbent = ir_var(arena, best);
     branch->body->list.at[0] = ir_set(arena, best, ir_clone_expr(arena, challenger));
     ir_append(arena, branch->body, update);
@@ -114,6 +127,6 @@ const char *rewrite_extremum(Rewrite *r)
             break;
     }
     if (found)
-        rewrite_range(r, r->out, copy, r->loop->first, r->loop->end);
+        ir_append(r->arena, r->out, ir_clone_fresh(r->arena, copy));
     return found ? "search by value" : NULL;
 }

@@ -222,3 +222,17 @@ Renaming rename_nest(const Split *split, bool splits, const Licence *licence)
     renaming.region = assemble(&renamer, planned);
     return renaming;
 }
+
+Table *rename_searches(Table *table, const Licence *licence)
+{
+    bool found = false;
+    FOR_EACH (loop, table->loops) {
+        Split split = {.table = table, .loop = loop};
+        Rewrite r = rewrite_begin(&split, licence, NULL);
+        if (loop->parent && loop->end && !loop->exits_early && rewrite_extremum(&r)) {
+            *loop->stmt = *r.out;
+            found = true;
+        }
+    }
+    return found ? table_revise(table, table->nest) : table;
+}

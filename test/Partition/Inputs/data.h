@@ -14,7 +14,6 @@ static inline double *random_doubles(long count)
 static inline void print_hash(const char *name, const void *data, size_t size)
 {
     unsigned long hash = 0;
-#pragma parcc serial
     for (size_t i = 0; i < size; i++)
         hash = (hash ^ ((const unsigned char *)data)[i]) * 1099511628211u;
     printf("%s %lx\n", name, hash);
