@@ -115,7 +115,7 @@ bool emit_region(Emitter *emitter, const Region *region)
     outline_print(&outline, run.changing);
     print_descriptor(globals, &outline);
     run_print(&run);
-    const char *text = site_print(&(Site){globals, &outline.context, outline.name, run.declines});
+    const char *text = site_print(&(Site){globals, &outline.context, outline.name, run.gate});
     PUSH(globals->arena, emitter->generated.insertions,
          (Insertion){(size_t)region->source->offset, text});
     printer_begin_section(globals->printer, globals->arena);

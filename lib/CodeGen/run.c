@@ -2,11 +2,9 @@
  * through parcc_peek, and no division can trap. */
 #include "CodeGen/run.h"
 
+#include "CodeGen/gate.h"
 #include "IR/query.h"
 #include "Partition/calls.h"
-
-/* A licensed region must run, or not, by a rule that no measurement can change. */
-enum { REQUIRED_GRAIN = 256 };
 
 static Stmt *return_value(Arena *arena, int value)
 {
@@ -68,44 +66,6 @@ static void check_conditions(Outline *outline, Stmt *block)
     }
 }
 
-static Expr *expand_symbol(Expr *expr, void *data)
-{
-    Table *table = data;
-    const Symbol *symbol = expr->kind == EXPR_VAR ? table_symbol(table, expr->var) : NULL;
-    if (!symbol || !is_defined_invariant(symbol) || ir_is_memory(symbol->definition))
-        return expr;
-    return ir_cast(
-        table->arena, expr->type,
-        ir_rewrite_expr(ir_clone_expr(table->arena, symbol->definition), expand_symbol, table));
-}
-
-static Expr *is_too_small(Arena *arena, const Region *region, Expr *grain)
-{
-    if (region->required)
-        return ir_binary(arena, OP_LT, ir_speculative(arena, region->work),
-                         ir_long(arena, REQUIRED_GRAIN));
-    return ir_binary(arena, OP_LT, ir_speculative(arena, grain),
-                     calls_verbatim(arena, "parcc_threshold", &type_double));
-}
-
-/* The test for small calls goes in the site if all it needs is scalars that the site passes. */
-static void place_gate(Run *run)
-{
-    Outline *outline = run->outline;
-    Arena *arena = outline->arena;
-    Expr *gate = is_too_small(arena, outline->region, outline->region->grain);
-    Expr *inline_gate = ir_rewrite_expr(ir_clone_expr(arena, gate), expand_symbol, outline->table);
-    ExprList nodes = ir_subexprs(arena, inline_gate);
-
-    FOR_EACH (node, nodes)
-        if (node->kind == EXPR_VAR &&
-            (!type_is_scalar(node->type) || !vars_contain(&outline->table->inputs, node->var))) {
-            decline_if(arena, run->entry, outline_value(outline, gate));
-            return;
-        }
-    run->declines = inline_gate;
-}
-
 static bool is_output(const Table *table, const Var *var)
 {
     return type_is_scalar(var->type) && vars_contain(&table->assigned, var) &&
@@ -121,7 +81,7 @@ Run run_prepare(Globals *globals, Outline *outline)
                ir_block(arena),
                outline_value(outline, region->work),
                outline_value(outline, region->serial),
-               NULL,
+               gate_inline(outline),
                ir_assigned_vars(arena, outline->body)};
 
     FOR_EACH (symbol, table->symbols)
@@ -129,7 +89,8 @@ Run run_prepare(Globals *globals, Outline *outline)
             ir_append(arena, run.entry, ir_decl(arena, symbol->var, NULL));
             ir_append(arena, run.entry, define(globals, outline, symbol));
         }
-    place_gate(&run);
+    if (!run.gate.declines)
+        decline_if(arena, run.entry, gate_test(outline));
     check_conditions(outline, run.entry);
     Stmt *setup = context_localize(&outline->context, region->setup);
     FOR_EACH (stmt, setup->list)

@@ -10,7 +10,7 @@ typedef struct Run {
     Outline *outline;
     Stmt *entry; /* up to the guard */
     Expr *work, *serial;
-    Expr *declines;   /* for the site, if it can tell; then `entry` does not */
+    Gate gate;        /* for the site, if it can tell; then `entry` does not */
     VarList changing; /* the variables that the code around the steps assigns */
 } Run;
 

@@ -87,8 +87,7 @@ static Expr *address_argument(Entry *entry, const Var *var)
                         arena_printf(arena, "(void *)&%s", object));
 }
 
-/* The user's types and ours are alike but not compatible, so only bytes may pass between them. */
-static Stmt *copy_bytes(Arena *arena, Expr *to, Expr *from, const Var *var)
+Stmt *site_copy(Arena *arena, Expr *to, Expr *from, const Var *var)
 {
     Function *copy = ir_builtin(arena, "__builtin_memcpy", BUILTIN_MEMCPY, &type_void_pointer);
     return ir_eval(arena, IR_CALL(arena, copy, to, from, ir_long(arena, var->type->size)));
@@ -116,13 +115,14 @@ static void pass_variable(Entry *entry, Var *var)
                         ? address_argument(entry, var)
                         : NULL;
 
-    if (capture)
-        ir_append(arena, entry->fills,
-                  ir_assign(arena, context_member(context, capture->address), address));
+    if (capture) {
+        ir_append(arena, entry->loads, ir_decl(arena, capture->address, address));
+        ir_append(arena, entry->fills, context_store(context, capture->address));
+    }
     if (is_input && address) {
         ir_append(arena, entry->loads, ir_decl(arena, var, NULL));
         ir_append(arena, entry->loads,
-                  copy_bytes(arena, ir_address(arena, ir_var(arena, var)), address, var));
+                  site_copy(arena, ir_address(arena, ir_var(arena, var)), address, var));
     } else if (is_input && var->type->kind == TYPE_POINTER) {
         const char *text = arena_printf(arena, "(void *)%s", var->spelling);
         Expr *value =
@@ -136,7 +136,7 @@ static void pass_variable(Entry *entry, Var *var)
         ir_append(arena, entry->fills, context_store(context, var));
     if (is_output)
         ir_append(arena, entry->results,
-                  copy_bytes(arena, address, ir_address(arena, context_member(context, var)), var));
+                  site_copy(arena, address, ir_address(arena, context_member(context, var)), var));
 }
 
 static Stmt *return_if(Arena *arena, Expr *condition)
@@ -153,8 +153,11 @@ static Stmt *entry_body(const Entry *entry)
     Expr *run = RUNTIME_CALL(arena, arena_printf(arena, "%s_run", entry->site->name), &type_int,
                              ir_var(arena, context->pointer));
 
-    if (entry->site->declines)
-        ir_append(arena, body, return_if(arena, entry->site->declines));
+    if (entry->site->gate.declines) {
+        FOR_EACH (load, entry->site->gate.loads->list)
+            ir_append(arena, body, load);
+        ir_append(arena, body, return_if(arena, entry->site->gate.declines));
+    }
     context_declare(context, body);
     ir_append(arena, body, entry->fills);
     ir_append(arena, body, return_if(arena, ir_unary(arena, OP_NOT, run)));

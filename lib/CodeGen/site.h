@@ -20,12 +20,22 @@ Expr *globals_address(Globals *globals, Arena *arena, const char *name);
 const char *globals_extents(Globals *globals);
 const char *globals_epilogue(const Globals *globals, const Unit *unit);
 
+/* Rules out small calls, from the nest's inputs and the addresses that it captures. */
+typedef struct Gate {
+    Stmt *loads;
+    Expr *declines;
+} Gate;
+
 typedef struct Site {
     Globals *globals;
     const Context *context;
     const char *name; /* prefix of the region's functions */
-    Expr *declines;   /* a test on the nest's inputs that rules out small calls, or NULL */
+    Gate gate;        /* may be empty */
 } Site;
+
+/* Copies as many bytes as `var` has. The user's types and ours are alike but not compatible, so
+ * only bytes may pass between them. */
+Stmt *site_copy(Arena *arena, Expr *to, Expr *from, const Var *var);
 
 /* Prints the inline function that fills the context, runs the region and hands back its results.
  * Returns the text to put before the loop. */

@@ -356,7 +356,7 @@ static void emit_runtime(GString *out, const Unit *unit, const SpliceOptions *op
     emit(out, "\n/* The parcc runtime. */\n\n");
     if (options->link_runtime)
         emit(out,
-             "static double *const parcc_linked __attribute__((__used__)) = &parcc_threshold;\n");
+             "static long *const parcc_linked __attribute__((__used__)) = &parcc_threshold;\n");
     embed_runtime(out, unit, options);
 }
 

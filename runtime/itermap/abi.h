@@ -132,15 +132,15 @@ struct parcc_step {
 };
 
 /* Regions with less work than this are not worth a call. Work is counted in operations. */
-extern double parcc_threshold;
+extern long parcc_threshold;
 
 /* Asks the cost model and tests the guard. The region does `work` operations in steps and `serial`
  * on rank 0; the original loop does about `work`. Returns 0 if the original must run. */
 int parcc_enter(struct parcc_region *region, const void *context, double work, double serial);
 /* `if (parcc_timing) parcc_original_done(&region);` follows the original loop, so that the cost
- * model can learn its time. */
+ * model and the profile can learn its time. */
 extern int parcc_timing;
-void parcc_original_done(const struct parcc_region *region);
+void parcc_original_done(struct parcc_region *region);
 /* Runs iterations [lower, upper) and returns when all are done and merged. Those a multiple of a
  * nonzero `period` apart, or that the inspector connects, run in order on one rank; such steps have
  * no merge. `work` is negative if unknown, but each iteration is surely worth sending. Leaves errno

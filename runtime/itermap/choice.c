@@ -45,7 +45,7 @@ static bool choice_trial_due(const struct parcc_choice *choice, const double *pr
     double doubt = way > 0 ? PARCC_MAX(predicted[way] / best, 1) : 1;
     int patience = predicted[way] < 0.8 * best ? CHOICE_PATIENCE / 4 : CHOICE_PATIENCE;
     patience = PARCC_MIN(patience << 2 * choice->ways[way].trials, CHOICE_MOST_PATIENCE);
-    return choice->ways[way].waited >= (loss + choice->toll) * doubt * patience;
+    return choice->ways[way].waited >= loss * doubt * patience;
 }
 
 static void choice_elect(struct parcc_choice *choice, const double *predicted, int count)
@@ -124,6 +124,24 @@ static void choice_learn(struct parcc_choice *choice)
     history->waited = 0;
 }
 
+static void choice_clear_epoch(struct parcc_choice *choice)
+{
+    choice->calls = 0;
+    choice->time = choice->work = choice->gaps = 0;
+}
+
+PARCC_SHARED void parcc_choice_overrule(struct parcc_choice *choice, double time, double work,
+                                        double slowdown)
+{
+    struct parcc_way *loser = &choice->ways[choice->way];
+    *loser = (struct parcc_way){time * slowdown, work, choice->ways[0].gap, 0, loser->trials};
+    choice->ways[0].time += time;
+    choice->ways[0].work += work;
+    choice->call = time;
+    choice->open = false;
+    choice_clear_epoch(choice);
+}
+
 PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, long began, long ended,
                                       double work, bool typical)
 {
@@ -142,6 +160,5 @@ PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, long began, l
         choice_learn(choice);
     choice->open = !choice->warm;
     choice->warm = true;
-    choice->calls = 0;
-    choice->time = choice->work = choice->gaps = 0;
+    choice_clear_epoch(choice);
 }

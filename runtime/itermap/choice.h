@@ -27,7 +27,6 @@ struct parcc_choice {
     bool open;   /* an epoch is under way, so `way` stands and no predictions are needed */
     int way;     /* for the next call */
     double cost; /* expected of it */
-    double toll; /* set by the caller: time that a trial loses in moving data */
 
     int best;
     bool started, warm;
@@ -52,6 +51,9 @@ static __inline__ __attribute__((__unused__)) bool parcc_choice_coasts(struct pa
 
 /* Opens an epoch. A negative prediction rules a way out. */
 void parcc_choice_open(struct parcc_choice *choice, const double *predicted, int count);
+/* Ends the epoch: a call was moved to way 0 and took `time`, being `slowdown` times slower in
+ * `choice->way`. */
+void parcc_choice_overrule(struct parcc_choice *choice, double time, double work, double slowdown);
 /* Reports a call made in `choice->way`. One that is not `typical`, as when a rank had yet to wake,
  * prolongs the warming. */
 void parcc_choice_report(struct parcc_choice *choice, long began, long ended, double work,

@@ -140,19 +140,34 @@ PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct p
         predicted[0] = cost_original_rate(model, 0);
     /* A long step that is its whole region is, on one rank, the original, which the region tries.
      */
-    if (count > 1 && setup == 0 && work == demand->work && predicted[0] * work > COST_LONG_STEP &&
+    if (count > 1 && choice->ways[0].work == 0 && setup == 0 && work == demand->work &&
+        predicted[0] * work > COST_LONG_STEP &&
         !(demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)))
         predicted[0] = -1;
     parcc_choice_open(choice, predicted, count);
 }
 
+static double cost_predicted_break_even(const struct parcc_model *model)
+{
+    struct parcc_team team = cost_teams() > 1 ? parcc_cost_team(1) : (struct parcc_team){1, 2, 2};
+    double latency = team.sites > 1 ? parcc_remote_link().round_trip : cost_latency(team);
+    return latency / (parcc_cost_rate(model, 0) * (1 - 1.0 / team.ranks));
+}
+
+/* The prediction, but above the sizes at which splitting has lost, and not above one that won. */
 PARCC_SHARED double parcc_cost_break_even(const struct parcc_model *model)
 {
-    struct parcc_team team;
-    if (cost_teams() == 1)
-        return parcc_remote_sites() > 1
-                   ? 2 * parcc_remote_link().round_trip / parcc_cost_rate(model, 0)
-                   : 0;
-    team = parcc_cost_team(1);
-    return cost_latency(team) / (parcc_cost_rate(model, 0) * (1 - 1.0 / team.ranks));
+    double work, least = 1, threshold = (double)PARCC_MAX(parcc_threshold, 0);
+    int size;
+    if (cost_teams() == 1 && parcc_remote_sites() == 1)
+        return 0;
+    work = PARCC_MAX(cost_predicted_break_even(model), threshold);
+    for (size = 0; size < PARCC_SIZES; size++, least *= 2) {
+        const struct parcc_choice *choice = model->choices[size];
+        if (choice && choice->best > 0)
+            return PARCC_MIN(work, PARCC_MAX(least, threshold));
+        if (choice && choice->ways[1].work > 0)
+            work = PARCC_MAX(work, 2 * least);
+    }
+    return work;
 }

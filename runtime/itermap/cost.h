@@ -58,7 +58,7 @@ struct parcc_team parcc_cost_widest_team(void);
  * the first would add. */
 void parcc_cost_plan_step(const struct parcc_model *model, struct parcc_choice *choice,
                           const struct parcc_demand *demand, double work, bool fused, double setup);
-/* The work from which a second rank is predicted to pay, or 0 if there is none. */
+/* The work from which a second rank pays, or 0 if there is none. */
 double parcc_cost_break_even(const struct parcc_model *model);
 
 #endif

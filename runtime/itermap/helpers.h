@@ -80,10 +80,22 @@ PARCC_HELPER void *parcc_append(struct parcc_log *log, long size)
     return log->next - size;
 }
 
+PARCC_HELPER int parcc_is_small(long work)
+{
+    return (int)__builtin_expect(work < parcc_threshold, 1);
+}
+
+/* A loop that the C compiler finds to be tiny, perhaps after inlining. Its site folds away, so that
+ * the loop can be unrolled and its arrays kept in registers. */
+PARCC_HELPER int parcc_is_trifle(long trips, long work)
+{
+    return __builtin_constant_p(trips) && __builtin_constant_p(work) && trips <= 8 && work < 1000;
+}
+
 /* A loop's site is `switch (region(...)) while (parcc_original_ran(...)) case 0: loop`. If the
  * region declines, that runs the loop as written and then this, and it needs no text after the
  * loop. */
-PARCC_HELPER int parcc_original_ran(const struct parcc_region *region)
+PARCC_HELPER int parcc_original_ran(struct parcc_region *region)
 {
     if (__builtin_expect(parcc_timing, 0))
         parcc_original_done(region);

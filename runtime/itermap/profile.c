@@ -17,6 +17,7 @@ PARCC_SHARED void parcc_profile_start(const char *path)
         parcc_buffer_add(&profile_path, "/", 1);
     }
     parcc_buffer_add(&profile_path, path, (long)strlen(path) + 1);
+    parcc_timing++; /* so that every loop that runs as written is reported */
 }
 
 /* Any thread may add an entry, so each is linked in atomically. */
@@ -57,8 +58,24 @@ PARCC_SHARED void parcc_timed(struct parcc_region *loop, long since)
     __atomic_fetch_add(&entry->computing, time, __ATOMIC_RELAXED);
 }
 
-PARCC_SHARED void parcc_profile_charge(struct parcc_profile_entry *entry, long time)
+/* A step's model knows more of splitting than its region's. */
+PARCC_SHARED void parcc_profile_decide(struct parcc_profile_entry *entry,
+                                       enum parcc_verdict verdict, double work, double predicted,
+                                       const struct parcc_model *model)
 {
+    entry->calls++;
+    entry->verdicts[verdict]++;
+    entry->predicted += (long)predicted;
+    entry->last_ranks = 1;
+    if (verdict != PARCC_SMALL)
+        entry->work = work;
+    if (!entry->model || verdict >= PARCC_ON_ONE_RANK)
+        entry->model = model;
+}
+
+PARCC_SHARED void parcc_profile_spend(struct parcc_profile_entry *entry, long time, long computing)
+{
+    entry->computing += computing;
     entry->measured += time;
     entry->bytes += parcc_traffic.bytes;
     entry->messages += parcc_traffic.messages;
@@ -81,6 +98,18 @@ static void profile_put_seconds(FILE *out, const char *name, long time)
     fprintf(out, ", \"%s\": %ld.%09ld", name, time / 1000000000, time % 1000000000);
 }
 
+static void profile_put_choices(FILE *out, const struct parcc_profile_entry *entry)
+{
+    static const char *const names[] = {"small", "guard", "original", "local", "node", "cluster"};
+    int verdict;
+    fputs(", \"choices\": {", out);
+    for (verdict = 0; verdict < PARCC_VERDICTS; verdict++)
+        fprintf(out, "%s\"%s\": %ld", verdict ? ", " : "", names[verdict],
+                entry->verdicts[verdict]);
+    fprintf(out, "}, \"work\": %.0f, \"break_even_work\": %.0f", entry->work,
+            parcc_cost_break_even(entry->model));
+}
+
 static void profile_put_entry(FILE *out, const struct parcc_profile_entry *entry)
 {
     fputs("\n  {\"file\": ", out);
@@ -94,9 +123,11 @@ static void profile_put_entry(FILE *out, const struct parcc_profile_entry *entry
                         entry->measured - entry->computing - entry->communicating);
     profile_put_seconds(out, "predicted_s", entry->predicted);
     profile_put_seconds(out, "measured_s", entry->measured);
-    fprintf(out, ", \"split_calls\": %ld, \"last_ranks\": %d, \"break_even_work\": %ld}",
-            entry->split_calls, entry->last_ranks,
-            entry->model ? (long)parcc_cost_break_even(entry->model) : 0);
+    fprintf(out, ", \"split_calls\": %ld, \"last_ranks\": %d", entry->split_calls,
+            entry->last_ranks);
+    if (entry->model)
+        profile_put_choices(out, entry);
+    fputc('}', out);
 }
 
 PARCC_SHARED void parcc_profile_write(void)

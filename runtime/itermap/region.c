@@ -2,6 +2,7 @@
 #include "itermap/region.h"
 
 #include "itermap/crew.h"
+#include "itermap/ration.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
 #include "itermap/stage.h"
@@ -10,12 +11,20 @@
 
 enum { REGION_GUARD_BACKOFF = 200 }; /* operations to run unguarded for each nanosecond wasted */
 
+/* What is known of a region's calls of one size. */
+struct region_size {
+    struct parcc_demand surveyed; /* at the last guard that passed, if any */
+    struct parcc_ration ration;   /* until one has */
+};
+
 struct region_state {
     struct parcc_model model;
     struct parcc_memo memo;
-    struct parcc_demand surveyed[PARCC_SIZES]; /* at the last guard that passed, if any */
+    struct region_size sizes[PARCC_SIZES];
+    struct parcc_profile_entry *entry;
     /* The call being timed, in the region or in the original loop. */
-    struct parcc_choice *choice;
+    struct parcc_choice *choice; /* null if it is timed for the profile alone */
+    bool original;
     double work;
     long began;
 };
@@ -50,7 +59,24 @@ static bool region_coasts(const struct parcc_region *region, double work)
     struct parcc_choice *choice =
         state ? __atomic_load_n(&state->model.choices[parcc_cost_size(work)], __ATOMIC_ACQUIRE)
               : NULL;
-    return choice && parcc_choice_coasts(choice);
+    return choice && !state->entry && parcc_choice_coasts(choice);
+}
+
+static struct region_state *region_state_of(struct parcc_region *region)
+{
+    if (!region->state)
+        __atomic_store_n(&region->state, parcc_alloc(1, sizeof *region_current, true),
+                         __ATOMIC_RELEASE);
+    return region->state;
+}
+
+/* The entry is made late, so that a region that only encloses others has none on one node. */
+static struct parcc_profile_entry *region_entry(const struct parcc_region *region)
+{
+    struct region_state *state = region->state;
+    if (!state->entry)
+        state->entry = parcc_profile_entry(region->file, region->line);
+    return state->entry;
 }
 
 static void region_report(struct region_state *state, bool typical)
@@ -59,20 +85,41 @@ static void region_report(struct region_state *state, bool typical)
     state->choice = NULL;
 }
 
-static void region_report_original(struct region_state *state, int flags)
+static void region_start_original(const struct parcc_region *region, enum parcc_verdict verdict)
 {
-    if (!(flags & PARCC_IMPROVED) && state->model.merge_rate == 0)
-        parcc_cost_observe(&state->model, state->work, parcc_os_nanoseconds() - state->began, 0);
-    region_report(state, true);
+    struct region_state *state = region->state;
+    double rate = state->choice ? state->choice->cost : parcc_cost_rate(&state->model, 0);
+    if (region_entry(region))
+        parcc_profile_decide(state->entry, verdict, state->work, rate * state->work, &state->model);
+    else if (!state->choice)
+        return;
+    state->original = true;
+    __atomic_store_n(&parcc_timing, parcc_timing + 1, __ATOMIC_RELAXED);
+    state->began = parcc_os_nanoseconds();
+}
+
+static void region_end_original(const struct parcc_region *region)
+{
+    struct region_state *state = region->state;
+    long time = parcc_os_nanoseconds() - state->began;
+    if (state->entry)
+        parcc_profile_spend(state->entry, time, time);
+    if (!(region->flags & PARCC_IMPROVED) && state->model.merge_rate == 0)
+        parcc_cost_observe(&state->model, state->work, time, 0);
+    if (state->choice)
+        region_report(state, true);
+    state->original = false;
     __atomic_store_n(&parcc_timing, parcc_timing - 1, __ATOMIC_RELAXED);
 }
 
-/* Tests the guard, and fills in what the footprint tells of the demand. */
+/* Tests the guard, and fills in what the footprint tells of the demand. `ration` may be null. */
 static bool region_survey(const struct parcc_region *region, const void *context,
-                          struct parcc_demand *demand)
+                          struct parcc_ration *ration, struct parcc_demand *demand)
 {
     struct region_state *state = region->state;
-    if (!parcc_guard(region, context, &state->memo, &region_touched))
+    if (ration ? !parcc_rationed_guard(ration, demand->work * parcc_cost_rate(&state->model, 0),
+                                       region, context, &state->memo, &region_touched)
+               : !parcc_guard(region, context, &state->memo, &region_touched))
         return false;
     demand->portable = demand->portable && region_has_help() &&
                        parcc_stage_survey(&region_touched, &demand->staged_bytes);
@@ -85,35 +132,35 @@ static bool region_survey_timed(const struct parcc_region *region, const void *c
                                 struct parcc_choice *choice, struct parcc_demand *demand)
 {
     struct region_state *state = region->state;
-    struct parcc_demand *last = &state->surveyed[parcc_cost_size(demand->work)];
-    bool safe = region_survey(region, context, demand);
+    struct region_size *size = &state->sizes[parcc_cost_size(demand->work)];
+    bool first = size->surveyed.work == 0, optional = !(region->flags & PARCC_REQUIRED);
+    bool safe = region_survey(region, context, first && optional ? &size->ration : NULL, demand);
     demand->guard = parcc_os_nanoseconds() - state->began;
     if (!safe) {
-        if (!(region->flags & PARCC_REQUIRED))
+        if (optional)
             choice->coast = (long)((double)demand->guard * REGION_GUARD_BACKOFF / demand->work);
         return false;
     }
-    demand->bytes = last->bytes;
-    if (last->work == 0 && parcc_remote_sites() > 1) {
+    demand->bytes = size->surveyed.bytes;
+    if (first && parcc_remote_sites() > 1) {
         parcc_spans_normalize(&region_touched);
         parcc_keep_mapped(&region_touched);
         demand->bytes = parcc_spans_bytes(&region_touched);
     }
-    if (last->work == 0) /* this guard is paid for, and the next may be remembered */
+    if (first) /* this guard is paid for, and the next may be remembered */
         demand->guard = 0;
-    *last = *demand;
+    size->surveyed = *demand;
     return true;
 }
 
+/* Leaves the choice to report to in the state, unless the guard stands in the way. */
 static enum parcc_reach region_choose(struct parcc_region *region, const void *context,
                                       struct parcc_demand *demand)
 {
     struct region_state *state = region->state;
     struct parcc_choice *choice = parcc_cost_choice(&state->model, demand->work);
-    struct parcc_demand *last = &state->surveyed[parcc_cost_size(demand->work)];
+    struct parcc_demand *last = &state->sizes[parcc_cost_size(demand->work)].surveyed;
     bool first = last->work == 0;
-    if (state->choice) /* the original loop was left by a jump, or is still running */
-        region_report_original(state, region->flags);
     state->began = parcc_os_nanoseconds();
     if (first && !region_survey_timed(region, context, choice, demand))
         return PARCC_ORIGINAL;
@@ -123,11 +170,6 @@ static enum parcc_reach region_choose(struct parcc_region *region, const void *c
         !region_survey_timed(region, context, choice, demand))
         return PARCC_ORIGINAL;
     state->choice = choice;
-    state->work = demand->work;
-    if (choice->way == PARCC_ORIGINAL) {
-        __atomic_store_n(&parcc_timing, parcc_timing + 1, __ATOMIC_RELAXED);
-        state->began = parcc_os_nanoseconds();
-    }
     return choice->way;
 }
 
@@ -135,21 +177,24 @@ static bool region_begin(struct parcc_region *region, const void *context, doubl
                          double serial, struct parcc_fp fp)
 {
     struct parcc_visit *visit = &parcc_visit;
-    if (!region->state)
-        __atomic_store_n(&region->state, parcc_alloc(1, sizeof *region_current, true),
-                         __ATOMIC_RELEASE);
-    region_current = region->state;
+    struct region_state *state = region_current = region_state_of(region);
     *visit = (struct parcc_visit){.demand = {.work = PARCC_MAX(work, 1),
                                              .serial = serial,
                                              .flags = region->flags,
                                              .portable = !parcc_fp_traps(fp)}};
-    if ((!visit->demand.portable && !(region->flags & PARCC_REQUIRED)) ||
-        ((region->flags & PARCC_SPREAD) && parcc_remote_all_sites() < 2))
+    if ((region->flags & PARCC_SPREAD) && parcc_remote_all_sites() < 2)
         return false;
-    if (!parcc_settings.force && !parcc_settings.weights.count)
+    if (state->original) /* it was left by a jump, or is still running */
+        region_end_original(region);
+    state->work = visit->demand.work;
+    if (!visit->demand.portable && !(region->flags & PARCC_REQUIRED))
+        visit->reach = PARCC_ORIGINAL;
+    else if (!parcc_settings.force && !parcc_settings.weights.count)
         visit->reach = region_choose(region, context, &visit->demand);
-    else if (region_survey(region, context, &visit->demand))
+    else if (region_survey(region, context, NULL, &visit->demand))
         visit->reach = PARCC_CLUSTER;
+    if (visit->reach == PARCC_ORIGINAL)
+        region_start_original(region, state->choice ? PARCC_DECLINED : PARCC_GUARDED);
     return visit->reach != PARCC_ORIGINAL;
 }
 
@@ -184,13 +229,25 @@ PARCC_SHARED int parcc_enter(struct parcc_region *region, const void *context, d
     return !region_coasts(region, work) && region_try(region, context, work, serial);
 }
 
-PARCC_SHARED void parcc_original_done(const struct parcc_region *region)
+/* A call that never came to parcc_enter, as a rule for being small. */
+static void region_note_small(struct parcc_region *region)
+{
+    struct region_state *state = region_state_of(region);
+    if (!(region->flags & PARCC_SPREAD) && region_entry(region))
+        parcc_profile_decide(state->entry, PARCC_SMALL, 0, 0, &state->model);
+}
+
+PARCC_SHARED void parcc_original_done(struct parcc_region *region)
 {
     struct region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
-    if (state && parcc_region_close()) {
+    if ((state || parcc_settings.profile) && parcc_region_close()) {
         struct parcc_fp fp = parcc_fp_get();
-        if (state->choice)
-            region_report_original(state, region->flags);
+        int error = errno;
+        if (state && state->original)
+            region_end_original(region);
+        else if (parcc_settings.profile)
+            region_note_small(region);
+        errno = error;
         parcc_fp_set(fp);
         parcc_region_open();
     }
@@ -206,7 +263,7 @@ static void region_fetch(const struct parcc_access *access)
     else
         fp.flags |= parcc_remote_recall();
     if (parcc_visit.charged)
-        parcc_profile_charge(parcc_visit.charged, parcc_traffic.time);
+        parcc_profile_spend(parcc_visit.charged, parcc_traffic.time, 0);
     parcc_fp_set(fp);
     errno = error;
 }

@@ -1,4 +1,5 @@
 /* Chooses a team for a step, has it run, and learns from its time. */
+#include "itermap/audition.h"
 #include "itermap/crew.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
@@ -13,6 +14,7 @@ struct split_state {
     struct parcc_model model;
     struct parcc_history history;
     struct parcc_profile_entry *entry;
+    bool auditioned;
 };
 
 static bool split_overridden(void)
@@ -50,20 +52,40 @@ static struct parcc_choice *split_choose(struct parcc_call *call, double work, b
     return choice;
 }
 
-static void split_profile(const struct parcc_call *call, long time, double predicted)
+static void split_profile(const struct parcc_call *call, double work, long time, double predicted)
 {
     const struct split_state *state = call->step->state;
     struct parcc_profile_entry *entry = state->entry;
-    entry->calls++;
+    enum parcc_verdict verdict = call->team.sites > 1     ? PARCC_ON_CLUSTER
+                                 : call->team.members > 1 ? PARCC_ON_NODE
+                                                          : PARCC_ON_ONE_RANK;
+    parcc_profile_decide(entry, verdict, work, predicted, &state->model);
+    parcc_profile_spend(entry, time, call->own_busy + call->merging);
     entry->split_calls += call->outcome.ranks > 1;
     entry->last_ranks = call->outcome.ranks;
     entry->max_ranks = PARCC_MAX(entry->max_ranks, call->outcome.ranks);
-    entry->computing += call->own_busy + call->merging;
-    entry->predicted += (long)predicted;
-    entry->model = &state->model;
-    parcc_profile_charge(entry, time);
     if (call->team.sites > 1)
         parcc_visit.charged = entry;
+}
+
+/* A team is auditioned at first, and when on trial. Returns the choice to report to, if it stands.
+ */
+static struct parcc_choice *split_run(struct parcc_call *call, struct parcc_choice *choice,
+                                      double work, double expected)
+{
+    struct split_state *state = call->step->state;
+    double slowdown;
+    if (!choice || (state->auditioned && choice->way == choice->best) || parcc_remote_holding ||
+        !parcc_audition_is_due(call, expected)) {
+        parcc_rounds_run(call, expected);
+        return choice;
+    }
+    state->auditioned = true;
+    slowdown = parcc_audition_run(call, expected);
+    if (call->team.ranks > 1)
+        return choice;
+    parcc_choice_overrule(choice, (double)call->own_busy, work, slowdown);
+    return NULL;
 }
 
 static void split_timed(struct parcc_call *call, double work)
@@ -74,16 +96,19 @@ static void split_timed(struct parcc_call *call, double work)
     long began = parcc_os_nanoseconds(), ended;
     bool known = work >= 0;
     struct parcc_choice *choice;
+    double alone, predicted;
     work = known ? PARCC_MAX(work, 1) : SPLIT_UNKNOWN_WORK * (double)count;
     call->last = work == parcc_visit.demand.work && parcc_visit.timed_work == 0;
     choice = split_choose(call, work, known);
-    parcc_rounds_run(call, work * parcc_cost_rate(model, parcc_visit.demand.flags));
+    alone = work * parcc_cost_rate(model, parcc_visit.demand.flags);
+    predicted = choice ? work * choice->cost : alone / call->team.ranks;
+    choice = split_run(call, choice, work, alone);
     ended = parcc_os_nanoseconds();
     parcc_cost_observe(model, work, call->outcome.busy, call->merging);
     if (parcc_visit.spread.sites > 1)
         parcc_spread_observe(call);
     if (state->entry)
-        split_profile(call, ended - began, choice ? choice->cost * work : 0);
+        split_profile(call, work, ended - began, predicted);
     if (choice) {
         bool complete = call->outcome.ranks >= PARCC_MIN(call->team.ranks, count);
         parcc_visit.unsettled |= !complete || choice->way != choice->best;
@@ -98,17 +123,32 @@ static void split_timed(struct parcc_call *call, double work)
     }
 }
 
-/* Whether a step is too short for even a look at the clock. */
-static bool split_is_brief(const struct parcc_step *step, double work)
+static struct split_state *split_state_of(struct parcc_step *step)
 {
+    struct split_state *state = step->state;
+    if (!state) {
+        int error = errno;
+        state = step->state = parcc_alloc(1, sizeof *state, true);
+        state->entry = parcc_profile_entry(step->file, step->line);
+        errno = error;
+    }
+    return state;
+}
+
+/* Whether a step is too short for even a look at the clock. */
+static bool split_is_brief(struct parcc_step *step, double work)
+{
+    struct split_state *state = split_state_of(step);
     struct parcc_choice *choice;
-    if (work < 0 || parcc_remote_holding || parcc_settings.profile || (step->flags & PARCC_FIXED))
+    if (work < 0 || parcc_remote_holding || (step->flags & PARCC_FIXED))
         return false;
-    if (work < parcc_threshold)
+    if (work < (double)parcc_threshold) {
+        if (state->entry)
+            parcc_profile_decide(state->entry, PARCC_SMALL, 0, 0, &state->model);
         return true;
-    choice = step->state ? ((struct split_state *)step->state)->model.choices[parcc_cost_size(work)]
-                         : NULL;
-    return choice && parcc_choice_coasts(choice);
+    }
+    choice = state->model.choices[parcc_cost_size(work)];
+    return choice && !state->entry && parcc_choice_coasts(choice);
 }
 
 static void split_fully(struct parcc_step *step, void *context, long context_size,
@@ -119,10 +159,6 @@ static void split_fully(struct parcc_step *step, void *context, long context_siz
     struct split_state *state = step->state;
     struct parcc_call call = {
         .step = step, .context = context, .iterations = iterations, .period = period};
-    if (!state) {
-        state = step->state = parcc_alloc(1, sizeof *state, true);
-        state->entry = parcc_profile_entry(step->file, step->line);
-    }
     call.history = &state->history;
     call.assignment.context = context;
     call.assignment.task.context_size = context_size;

@@ -27,7 +27,7 @@
 enum { START_EXIT_PATIENCE = 2000 }; /* milliseconds to wait for another thread's region */
 
 /* Defined here because all generated code uses it, which brings this file out of a library. */
-PARCC_SHARED double parcc_threshold = 8000;
+PARCC_SHARED long parcc_threshold = 8000;
 
 static struct {
     bool started, uses_mpi, retired;
@@ -150,7 +150,7 @@ static int start_find_ranks(void)
         launch = (struct parcc_launch){0, 1, 1, ""};
     parcc_settings_read(launch.rank == 0);
     if (parcc_settings.force)
-        parcc_threshold = 0;
+        parcc_threshold = -__LONG_MAX__ - 1;
     if (!known)
         start_job.uses_mpi = start_take_launcher_marks(false);
     else if (launch.size > 1)

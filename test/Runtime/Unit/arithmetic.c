@@ -316,7 +316,7 @@ static void test_groups(void)
 int main(void)
 {
     int passed = 0;
-    CHECK(parcc_threshold >= 0); /* which also links in the start-up code */
+    CHECK(parcc_threshold != 0); /* which also links in the start-up code */
     for (int trial = 0; trial < TRIALS; trial++) {
         test_tables();
         test_cyclic_table();

@@ -59,6 +59,13 @@ int main(void)
     /* A quicker way loses if it slows the code after it by more, and only then. */
     CHECK(simulate(FRESH, 2, ON({4e4, 2e4}, {4e4, 2e4}, {5e4, 15e4})) < 1.05 * 9e4);
     CHECK(simulate(FRESH, 2, ON({4e4, 2e4}, {4e4, 2e4}, {5e4, 6e4})) < 1.02 * 8e4);
+    /* A way that an audition overruled is not used again at once. */
+    choice = (struct parcc_choice){0};
+    parcc_choice_open(&choice, (double[]){2e7, 1e7}, 2);
+    CHECK(choice.way == 1);
+    parcc_choice_overrule(&choice, 2e7, 1, 5);
+    CHECK(simulate(&choice, 0.5, ON({2e7, 1e7}, {2e7, 1e8})) == 2e7);
+
     /* Irregular gaps are ignored. */
     CHECK(simulate(FRESH, 9, ON({4e6, 2e6}, {4e6, 2e6}, .pause = 9e6)) < 1.02 * 5e6);
     return 0;

@@ -61,7 +61,8 @@ static void array(struct parcc_footprint *footprint, const void *base, int mode,
 
 static bool enter(Loop *loop, const Context *context, double work)
 {
-    if (loops_sequential || work < parcc_threshold || !parcc_enter(&loop->region, context, work, 0))
+    if (loops_sequential || work < (double)parcc_threshold ||
+        !parcc_enter(&loop->region, context, work, 0))
         return false;
     loops_entered++;
     return true;
@@ -77,9 +78,9 @@ static inline bool split(Loop *loop, Context *context, long period, double opera
     return true;
 }
 
-static void original_done(const Loop *loop)
+static void original_done(Loop *loop)
 {
-    if (parcc_timing)
+    if (parcc_timing && !loops_sequential)
         parcc_original_done(&loop->region);
 }
 
@@ -110,7 +111,7 @@ LOOP(axpy, 0, .flags = 0);
 
 void loops_axpy(long n, double a, const double *x, double *y)
 {
-    if (n * 4 < (long)parcc_threshold || loops_sequential) {
+    if (n * 4 < parcc_threshold || loops_sequential) {
         for (long i = 0; i < n; i++)
             y[i] += a * x[i];
         return;
