@@ -3,6 +3,7 @@
 #include "Partition/work.h"
 
 #include "Dependence/poly.h"
+#include "IR/query.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +17,7 @@ enum {
     BULK_COST = 30, /* memset, memcpy, an allocation */
     UNKNOWN_TRIPS = 16,
     TYPICAL_SIZE = 100,
+    FORMULA_SIZE_LIMIT = 2000,
 };
 
 static int64_t call_cost(const Function *function)
@@ -74,7 +76,10 @@ static Expr *at_middle(Table *table, const Loop *loop, Expr *work)
     ir_substitute(arena, holder, loop->counter->var,
                   !table_is_opaque(table, loop->first) ? ir_binary(arena, OP_ADD, loop->first, half)
                                                        : half);
-    return ir_rewrite_expr(holder->expr, refold, arena);
+    work = ir_rewrite_expr(holder->expr, refold, arena);
+    /* Bounds that use outer counters multiply the formula's size at each level. */
+    bool is_small = ir_subexprs(arena, work).count <= FORMULA_SIZE_LIMIT;
+    return is_small ? work : ir_long(arena, (int64_t)fmin(fmax(work_guess(work), 1), INT32_MAX));
 }
 
 Expr *work_average(Table *table, const Loop *loop, Expr *work)
