@@ -54,6 +54,7 @@ def interlude(c: Case, t: Index, array: Array, sizes: Sequence[Index]) -> None:
             effects = [f"{spot} = {c.value([spot])};", f"{spot} = {c.constant()};"] * 2
             effects += [f"hash_real({spot});", f'printf("%d ", {spot} > 0);']
             effects += [f"if ({t} > 3 && {c.condition(spot)}) {c.pick('break', 'continue')};"]
+            effects += [f"if ({t} > 3 && {c.condition(spot)}) fail({spot} > 0);"]
             c.emit(c.pick(*effects), optional=True)
 
 

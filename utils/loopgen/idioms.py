@@ -89,6 +89,28 @@ def jumps(c: Case) -> None:
         c.assign(out[i, k], ["v"])
 
 
+def checks(c: Case) -> None:
+    """Error exits and searches that depend on the data, and are taken late or never."""
+    n, m, a, out, total = c.size(2), c.size(2), c.array(2), c.array(2), c.scalar()
+    with c.loop(0, c.rng.choice([1, 1, 4]), dense=True), c.loop(0, n) as i:
+        with c.loop(0, m) as j:
+            limit = c.rng.choice([m.high + 1, 3000])
+            slot = c.table("draws", limit, i * (m.high + 1) + j)
+            test = c.pick(f"{slot} >= {limit - c.rng.randint(0, 1)}", f"{a[i, j]} > 0.9975")
+            leave = c.pick(f"fail({i});", f"fail({slot});", "return;", "goto done;")
+            statements = [
+                f"if ({test}) {leave}",
+                f"{out[i, j]} = {c.value([out[i, j], a[i, c.rng.choice([j, slot % (m + 1)])]])};",
+                *[f"if ({a[i, j]} > {total}) {total} = {a[i, j]};"] * c.chance(0.4),
+                *[f"{c.scalar('long')} = {j};"] * c.chance(0.3),
+            ]
+            for statement in c.rng.sample(statements, len(statements)):
+                c.emit(statement, optional=True)
+        if c.chance(0.3):
+            c.emit(f'if ({i} % 16 == 0) printf("%d ", (int){i});', optional=True)
+    c.emit("done:;")
+
+
 def pragmas(c: Case) -> None:
     """True assertions of independence, on loops that could not be proved so."""
     n, a, out = c.size(1), c.array(1, Array, c.type), c.array(1, Array, c.type)

@@ -23,7 +23,7 @@ SHAPES: list[Shape] = [
     *[shapes.cycles, shapes.carried, shapes.conversions, idioms.library] * 2,
     *[shapes.stencil, shapes.contraction, shapes.scalars, shapes.scratch, shapes.indirect],
     *[shapes.last_store, shapes.pointers, shapes.packed],
-    *[idioms.calls, idioms.jumps, idioms.pragmas],
+    *[idioms.calls, idioms.jumps, idioms.pragmas, idioms.checks, idioms.checks],
 ]
 
 
@@ -55,7 +55,7 @@ def driver(case: Case, arguments: Sequence[str]) -> list[str]:
         hashes.append(f"hash_{a.type}({a.name}, {count});")
         changes.append(f"fill_{a.type}({a.name}, {case.rng.randint(0, count)});")
         cleanup += [f"free({a.name});"] * (not isinstance(a, Global))
-    call = [f"kernel$({', '.join(arguments)});", *hashes]
+    call = [f"if (!setjmp(escape)) kernel$({', '.join(arguments)});", *hashes]
     again = changes + call if case.chance(0.3) else []
     report = [f'printf("{case.seed} %016lx\\n", hash);', "fflush(stdout);"]
     return [f"state = hash = {case.seed};", *setup, *call, *again, *cleanup, *report]

@@ -4,12 +4,21 @@
 #include <errno.h>
 #include <fenv.h>
 #include <math.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static uint64_t state, hash;
+static jmp_buf escape;
+
+/* An error exit, after which the case's arrays are still hashed. */
+static inline void fail(int code)
+{
+    hash += code;
+    longjmp(escape, 1);
+}
 
 static inline int draw(uint64_t *seed, int limit)
 {
