@@ -20,7 +20,7 @@
 int simulated_main(int argc, char **argv); /* the program's, renamed */
 extern char image_begin[] __asm__("__ehdr_start"), image_end[] __asm__("_end");
 
-long parcc_threshold = 8000;
+long parcc_threshold = 3000;
 
 int clock_gettime(clockid_t clock, struct timespec *time)
 {

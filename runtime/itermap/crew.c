@@ -11,6 +11,7 @@
 #include "itermap/crew.h"
 
 #include "itermap/pace.h"
+#include "itermap/settings.h"
 #include "shmdev/huge.h"
 #include "shmdev/load.h"
 #include "shmdev/node.h"
@@ -260,6 +261,10 @@ PARCC_SHARED void parcc_crew_meet(const struct parcc_roster *roster,
     if (roster->size == 1 || !parcc_node_meet(&node, roster->job))
         return;
     crew_self.node = node;
+    if (node.rank < node.cores && !parcc_settings_override()) { /* the others will sleep */
+        parcc_wait_uncrowded();
+        parcc_pin();
+    }
     if (node.memory >= 0)
         crew_map_areas();
     if (node.rank == 0) {

@@ -189,7 +189,7 @@ static bool region_begin(struct parcc_region *region, const void *context, doubl
     state->work = visit->demand.work;
     if (!visit->demand.portable && !(region->flags & PARCC_REQUIRED))
         visit->reach = PARCC_ORIGINAL;
-    else if (!parcc_settings.force && !parcc_settings.weights.count)
+    else if (!parcc_settings_override())
         visit->reach = region_choose(region, context, &visit->demand);
     else if (region_survey(region, context, NULL, &visit->demand))
         visit->reach = PARCC_CLUSTER;

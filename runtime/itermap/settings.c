@@ -70,6 +70,11 @@ PARCC_SHARED void parcc_settings_read(bool speaks)
     }
 }
 
+PARCC_SHARED bool parcc_settings_override(void)
+{
+    return parcc_settings.force || parcc_settings.weights.count;
+}
+
 PARCC_SHARED bool parcc_settings_remove(const char *name)
 {
     char **entry = __environ;

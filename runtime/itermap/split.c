@@ -17,11 +17,6 @@ struct split_state {
     bool auditioned;
 };
 
-static bool split_overridden(void)
-{
-    return parcc_settings.force || parcc_settings.weights.count;
-}
-
 /* Returns the choice to report to, if one was made. */
 static struct parcc_choice *split_choose(struct parcc_call *call, double work, bool known)
 {
@@ -32,7 +27,7 @@ static struct parcc_choice *split_choose(struct parcc_call *call, double work, b
     if (!parcc_task_name_kernel(&call->assignment.task, call->step) ||
         (count == 1 && !call->step->across) || !parcc_visit.demand.portable)
         return NULL;
-    if (split_overridden()) {
+    if (parcc_settings_override()) {
         int sites = parcc_remote_all_sites();
         call->team = (struct parcc_team){parcc_crew_size(), sites, parcc_crew_size() * sites};
         return NULL;

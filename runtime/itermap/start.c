@@ -27,7 +27,7 @@
 enum { START_EXIT_PATIENCE = 2000 }; /* milliseconds to wait for another thread's region */
 
 /* Defined here because all generated code uses it, which brings this file out of a library. */
-PARCC_SHARED long parcc_threshold = 8000;
+PARCC_SHARED long parcc_threshold = 3000;
 
 static struct {
     bool started, uses_mpi, retired;

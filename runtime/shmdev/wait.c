@@ -26,6 +26,11 @@ PARCC_SHARED void parcc_wait_crowded(void)
     wait_is_crowded = true;
 }
 
+PARCC_SHARED void parcc_wait_uncrowded(void)
+{
+    wait_is_crowded = false;
+}
+
 static void wait_relax(void)
 {
 #if defined __x86_64__

@@ -27,6 +27,8 @@ bool parcc_wait_step(struct parcc_wait *wait, struct parcc_bell *bell);
 void parcc_wait_rest(struct parcc_wait *wait);
 /* Says that ranks outnumber processors, so that spinning would only delay the rank waited for. */
 void parcc_wait_crowded(void);
+/* Takes that back, because the ranks without a processor will sleep. */
+void parcc_wait_uncrowded(void);
 
 /* Sleeps until the bell is next rung, and returns true, or for `nanoseconds`. */
 bool parcc_bell_sleep(struct parcc_bell *bell, long nanoseconds);
