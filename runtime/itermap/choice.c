@@ -13,7 +13,7 @@
 enum {
     CHOICE_PATIENCE = 16, /* a first trial may lose 1/16 of the time so far; later ones less */
     CHOICE_MOST_PATIENCE = 512,
-    CHOICE_LONGEST_COAST = 64 /* epochs */
+    CHOICE_LONGEST_COAST = 128 /* epochs */
 };
 
 static double choice_cost(const struct parcc_choice *choice, const double *predicted, int way)
