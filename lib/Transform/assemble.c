@@ -27,10 +27,12 @@ bool assemble_is_possible(const Table *table, SplitList splits)
 {
     /* Steps cannot reach memory that belongs to the code around them. */
     FOR_EACH (array, table->arrays)
-        FOR_EACH (access, array->accesses)
-            if (array->is_local && !split_around(splits, array->scope) &&
-                split_around(splits, access->statement->loop))
+        FOR_EACH (access, array->accesses) {
+            const Split *split = split_around(splits, access->statement->loop);
+            if (array->is_local && !split_around(splits, array->scope) && split &&
+                !split_copy_of(split, array))
                 return false;
+        }
     FOR_EACH (loop, table->loops) {
         const Statement *test = table_statement(table, loop->stmt);
         if (test && test->accesses.count > 0 && holds_split(splits, loop))

@@ -65,9 +65,9 @@ static bool is_shared(const Table *table, const Array *array, const Var *var)
 Var *copies_variable(const Split *split, const Array *array)
 {
     Var *var = base_variable(array);
-    if (!var || array->is_local || !ir_stmt_mentions(split->loop->stmt, var) ||
-        is_shared(split->table, array, var) || observes_addresses(split) ||
-        has_stray_pointers(split))
+    if (!var || (array->is_local && loop_contains(split->loop, array->scope)) ||
+        !ir_stmt_mentions(split->loop->stmt, var) || is_shared(split->table, array, var) ||
+        observes_addresses(split) || has_stray_pointers(split))
         return NULL;
     return var;
 }
@@ -127,7 +127,7 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
     copy->kind = is_dead && is_small && !is_used_in_increment(split->loop, array) ? COPY_DECLARED
                                                                                   : COPY_SCRATCH;
     if (copy->kind == COPY_SCRATCH)
-        return footprint_has_extent(split->table, array);
+        return !array->is_local && footprint_has_extent(split->table, array);
 
     /* Declared deeper, it leaves the loops in between independent too. */
     copy->scope = split->loop;

@@ -174,7 +174,7 @@ static bool plan_copy(Planner *planner, Array *array)
     copy.op = copies_update_op(split, array, &element);
     if (copy.op != OP_NONE) {
         copy.kind = COPY_PARTIAL;
-        if (!may_regroup(planner, name, element, copy.op))
+        if (array->is_local || !may_regroup(planner, name, element, copy.op))
             return false;
     } else if (!copies_plan_private(
                    split, planner->pragma && is_named(&planner->pragma->privates, name), &copy)) {
