@@ -30,8 +30,7 @@ SETTINGS = [
     "smpi/ois:0:2e-7:0",
     "smpi/or:0:2e-7:0",
     "smpi/bcast:scatter_rdb_allgather",
-    "smpi/cpu-threshold:0",
-]
+    ]
 
 
 @dataclass(frozen=True)

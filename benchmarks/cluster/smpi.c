@@ -4,6 +4,7 @@
  * `main`. So workers are diverted here, each of its ranks is a site, and the mirrors lie side by
  * side. The generated code, the cost model and the message path are the usual ones. */
 #include "itermap/crew.h"
+#include "itermap/profile.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
 #include "itermap/site.h"
@@ -28,10 +29,10 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 }
 
 /* Polling would take most of the simulator's time, and the runtime polls only to wait. */
-int MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
+int MPI_Testall(int count, MPI_Request *requests, int *done, MPI_Status *statuses)
 {
     *done = true;
-    return MPI_Wait(request, status);
+    return MPI_Waitall(count, requests, statuses);
 }
 
 static struct parcc_range whole_pages(uintptr_t begin, uintptr_t end)
@@ -62,8 +63,7 @@ static void serve(const struct parcc_windows *windows, int rank)
         if (!parcc_os_map(window.begin + offset, window.end - window.begin, file, window.begin))
             parcc_fail("no room for the mirror of rank %d", rank);
     }
-    parcc_os_close(file);
-    parcc_site_serve(offset);
+    parcc_site_serve(&(struct parcc_mirror){*windows, file, offset});
 }
 
 static void lead(int size)
@@ -75,6 +75,7 @@ static void lead(int size)
     parcc_remote_start(sites, size);
     parcc_release(sites);
     parcc_heap_start();
+ if (parcc_settings.profile) parcc_profile_start(parcc_settings.profile);
 }
 
 int main(int argc, char **argv)
@@ -93,7 +94,8 @@ int main(int argc, char **argv)
     } else {
         lead(size);
         status = simulated_main(argc, argv);
-        parcc_remote_quit();
+        parcc_profile_write();
+ parcc_remote_quit();
     }
     MPI_Finalize();
     return status;

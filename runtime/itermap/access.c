@@ -62,6 +62,22 @@ static bool access_takes_hull(const struct parcc_latitude *latitude, int mode,
     return latitude->at_hand(latitude->site, hull);
 }
 
+/* No iteration writes what another reads, so what was current for one part is for the next. */
+static bool access_repeats(struct parcc_buffer *seen, struct parcc_range hull, uintptr_t length,
+                           struct parcc_axis axis)
+{
+    uintptr_t box[] = {hull.begin, length, axis.stride, axis.steps};
+    const char *at;
+    if (axis.steps < ACCESS_MOST_RUNS)
+        return false;
+    for (at = seen->start; at != seen->log.next; at += sizeof box)
+        if (memcmp(at, box, sizeof box) == 0)
+            return true;
+    if (PARCC_BUFFER_SIZE(*seen) < ACCESS_MOST_RUNS * (long)sizeof box)
+        parcc_buffer_add(seen, box, sizeof box);
+    return false;
+}
+
 static void access_take_box(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                             long size, int rank, const struct parcc_dim *dims)
 {
@@ -92,6 +108,9 @@ static void access_take_box(struct parcc_footprint *footprint, int mode, struct 
     if ((mode & (PARCC_WRITE | PARCC_FULL)) == PARCC_WRITE &&
         access_adopts(state->latitude, sure, hull))
         mode |= PARCC_READ | PARCC_FULL;
+    if (!(mode & PARCC_WRITE) && count == 1 && state->latitude->seen &&
+        access_repeats(state->latitude->seen, hull, length, *axes))
+        return;
     if (mode & PARCC_READ)
         access_enumerate(&access->needed, hull.begin, length, axes, count);
     if (mode & PARCC_WRITE)

@@ -23,6 +23,7 @@ struct parcc_latitude {
     /* If `sliding`: a read whose hull is at hand needs no closer look. */
     bool (*at_hand)(int site, struct parcc_range hull);
     int site;
+    struct parcc_buffer *seen; /* large read-only boxes of the site's earlier parts, or null */
 
     bool adopted, followed; /* set if that happened */
 };

@@ -125,16 +125,15 @@ PARCC_SHARED void parcc_cluster_introduce(bool can_serve)
     struct parcc_site own = {parcc_crew_size(), parcc_crew_cores(), cluster_self.weight,
                              parcc_libm_identity(), cluster_available_memory()};
     struct parcc_site *all;
-    int site, count;
+    int count = parcc_link_sites();
     if (!own.weight)
         own.weight = parcc_settings.force ? own.ranks : own.cores;
     own.ranks *= can_serve;
     own.cores *= can_serve && !cluster_self.spare;
-    MPI_Comm_rank(cluster_self.sites, &site);
-    MPI_Comm_size(cluster_self.sites, &count);
+
     all = parcc_alloc(count, sizeof *all, false);
     cluster_gather(&own, sizeof own, all, cluster_self.sites);
-    if (site == 0)
+    if (parcc_link_self() == 0)
         parcc_remote_start(all, count);
     parcc_release(all);
 }

@@ -7,6 +7,10 @@
 
 enum {
     DEAL_KEPT = 64,
+    DEAL_HALO_PARTS = 3,
+    DEAL_SIDE = 3,
+    DEAL_STREAMED_PARTS = DEAL_SIDE * DEAL_SIDE,
+    DEAL_NARROWEST = 256,   /* columns in a part */
     DEAL_FREE_FOLLOWS = 16, /* of indirect subscripts; more must be earned by reusing deals */
     DEAL_REUSES_A_FOLLOW = 16
 };
@@ -79,7 +83,7 @@ static struct parcc_deal *deal_look_up(bool *found)
 
 static void deal_clear(struct parcc_deal *deal, int parts)
 {
-    long i, most = (long)PARCC_MOST_PARTS * deal_state.sites;
+    long i, most = (long)DEAL_STREAMED_PARTS * deal_state.sites;
     if (!deal->shares) {
         deal->shares = parcc_alloc(most, sizeof *deal->shares, true);
         deal->accesses = parcc_alloc(most, sizeof *deal->accesses, true);
@@ -137,17 +141,37 @@ static bool deal_key_step(const struct parcc_hand *hand, const int *weights)
     return parcc_footprint_inputs(hand->step->footprint, assignment->context, key);
 }
 
-/* The two ends of a block go last, since they are what needs a halo. */
-static void deal_cut(struct parcc_deal *deal, const struct parcc_part *shares)
+/* The interior goes first, and then the two ends of the block, which are what needs a halo. */
+static struct parcc_part deal_halo_part(struct parcc_part share, int part)
 {
-    int part, site, parts = deal->parts;
-    for (part = 0; part < parts; part++) {
-        int place = part < parts - 2 ? part + 1 : part == parts - 2 ? 0 : part;
-        for (site = 0; site < deal_state.sites; site++) {
-            struct parcc_part *share = &deal->shares[part * deal_state.sites + site];
-            share->units = parcc_table_share(shares[site].units, NULL, parts, place);
-            share->window = shares[site].window;
-        }
+    static const int widths[] = {1, 6, 1}, places[] = {1, 0, 2};
+    share.units = parcc_table_share(share.units, widths, DEAL_HALO_PARTS, places[part]);
+    return share;
+}
+
+/* Results that stream home go in equal parts. A plane is cut both ways, and covered by ever larger
+ * squares, so that the first part needs little of either operand of a product. */
+static struct parcc_part deal_streamed_part(struct parcc_part share, int part, bool planar)
+{
+    static const int rows[] = {0, 0, 1, 1, 0, 1, 2, 2, 2}, columns[] = {0, 1, 0, 1, 2, 2, 0, 1, 2};
+    if (!planar || share.window.end - share.window.first < DEAL_NARROWEST * DEAL_SIDE) {
+        share.units = parcc_table_share(share.units, NULL, DEAL_STREAMED_PARTS, part);
+    } else {
+        share.units = parcc_table_share(share.units, NULL, DEAL_SIDE, rows[part]);
+        share.window = parcc_grid_window(share.window, NULL, DEAL_SIDE, columns[part]);
+    }
+    return share;
+}
+
+static void deal_cut(struct parcc_deal *deal, const struct parcc_part *shares, bool planar)
+{
+    int i, sites = deal_state.sites;
+    for (i = 0; i < deal->parts * sites; i++) {
+        deal->shares[i] = shares[i % sites];
+        if (deal->parts == DEAL_HALO_PARTS)
+            deal->shares[i] = deal_halo_part(deal->shares[i], i / sites);
+        else if (deal->parts == DEAL_STREAMED_PARTS)
+            deal->shares[i] = deal_streamed_part(deal->shares[i], i / sites, planar);
     }
 }
 
@@ -159,7 +183,7 @@ static bool deal_at_hand(int site, struct parcc_range hull)
 static void deal_evaluate(struct parcc_deal *deal, const struct parcc_hand *hand,
                           struct parcc_latitude *latitude)
 {
-    static struct parcc_buffer context;
+    static struct parcc_buffer context, seen;
     const struct parcc_step *step = hand->step;
     const struct parcc_table *table = &hand->assignment->task.table;
     int i;
@@ -168,15 +192,18 @@ static void deal_evaluate(struct parcc_deal *deal, const struct parcc_hand *hand
         parcc_access_add(deal->accesses, step->footprint, hand->assignment->context,
                          PARCC_ONE_RUN(table->iterations.first, table->iterations.end),
                          PARCC_MERGE_BOXES);
-    for (i = 0; i < deal->parts * deal_state.sites; i++) {
-        struct parcc_assignment share = *hand->assignment;
-        parcc_task_narrow(&share, deal->shares[i].window, &context);
-        latitude->site = i % deal_state.sites;
-        parcc_access_add_freely(&deal->accesses[i], step->footprint, share.context,
-                                parcc_table_cursor(table, share.list, deal->shares[i].units),
-                                latitude);
-        parcc_access_finish(&deal->accesses[i]);
-        deal->twinned |= latitude->site > 0 && deal->accesses[i].partial.count > 0;
+    latitude->seen = deal->parts > 1 ? &seen : NULL;
+    for (latitude->site = 0; latitude->site < deal_state.sites; latitude->site++) {
+        PARCC_BUFFER_CLEAR(seen);
+        for (i = latitude->site; i < deal->parts * deal_state.sites; i += deal_state.sites) {
+            struct parcc_assignment share = *hand->assignment;
+            parcc_task_narrow(&share, deal->shares[i].window, &context);
+            parcc_access_add_freely(&deal->accesses[i], step->footprint, share.context,
+                                    parcc_table_cursor(table, share.list, deal->shares[i].units),
+                                    latitude);
+            parcc_access_finish(&deal->accesses[i]);
+            deal->twinned |= latitude->site > 0 && deal->accesses[i].partial.count > 0;
+        }
     }
 }
 
@@ -211,6 +238,23 @@ static void deal_add_returns(struct parcc_deal *deal, bool last)
     }
 }
 
+/* Both halos travel while the interior computes. */
+static void deal_join_halos(struct parcc_deal *deal)
+{
+    struct parcc_access *ends = deal->accesses + deal_state.sites;
+    int site;
+    for (site = 0; site < deal_state.sites; site++)
+        parcc_spans_unite(&ends[site].needed, &ends[site + deal_state.sites].needed);
+}
+
+/* Logs and changes come back only at the end, and a deal that is not kept is cheaper whole. */
+static int deal_parts(const struct parcc_deal *deal, const struct parcc_hand *hand)
+{
+    if (!hand->overlaps || hand->step->merge)
+        return 1;
+    return hand->last ? DEAL_STREAMED_PARTS : deal->serial ? DEAL_HALO_PARTS : 1;
+}
+
 static bool deal_is_alone(void)
 {
     if (deal_state.company == DEAL_UNASKED)
@@ -229,11 +273,11 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
         .sliding = hand->step->flags & PARCC_SLIDING,
         .proven = &deal_state.proven,
         .at_hand = deal_at_hand};
-    int parts = hand->step->merge || (!deal->serial && !hand->last) ? 1 : hand->parts;
-    parcc_grid_deal(hand->step, hand->assignment, weights, deal_state.sites, shares);
+    int parts = deal_parts(deal, hand);
+    bool planar = parcc_grid_deal(hand->step, hand->assignment, weights, deal_state.sites, shares);
     for (;; latitude.adopted = false) {
         deal_clear(deal, parts);
-        deal_cut(deal, shares);
+        deal_cut(deal, shares, planar);
         deal_evaluate(deal, hand, &latitude);
         if (latitude.adopted && deal_writes_overlap(deal))
             latitude.may_adopt = false;
@@ -243,6 +287,8 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
             break;
     }
     deal_state.follows += latitude.followed;
+    if (parts == DEAL_HALO_PARTS)
+        deal_join_halos(deal);
     deal_add_returns(deal, hand->last);
 }
 

@@ -10,8 +10,8 @@
 struct parcc_hand {
     const struct parcc_step *step;
     const struct parcc_assignment *assignment;
-    int parts; /* into which a site's units may be cut, so that transfers overlap computing */
-    bool last; /* its results are wanted on rank 0 next */
+    bool overlaps; /* a site's units are worth cutting into parts, so that data moves as they run */
+    bool last;     /* its results are wanted on rank 0 next */
 };
 
 struct parcc_deal {
@@ -23,8 +23,6 @@ struct parcc_deal {
     struct parcc_access *accesses;
     struct parcc_buffer key;
 };
-
-enum { PARCC_MOST_PARTS = 8 };
 
 /* These last until the next deal. Sites with no weight get nothing. */
 struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, const int *weights, int sites,

@@ -10,6 +10,7 @@ struct directory_cell {
 
 static struct {
     PARCC_VECTOR(struct directory_cell) cells;
+    PARCC_VECTOR(uintptr_t) edges;
     int exchange;
 } directory_work;
 
@@ -46,23 +47,28 @@ PARCC_SHARED void parcc_directory_reset(parcc_directory *directory)
     *PARCC_PUSH(*directory) = (struct parcc_segment){UINTPTR_MAX, 0, directory_only(0)};
 }
 
-/* The index of the item that holds an address. Items are `size` bytes, and begin as segments. */
-static long directory_search(const void *items, long count, size_t size, uintptr_t address)
+/* Items are `size` bytes, and begin as segments. */
+static uintptr_t directory_end(const void *items, size_t size, long index)
 {
-    long low = 0;
-    while (count > 1) {
-        long half = count / 2;
-        const struct parcc_segment *last =
-            (const void *)((const char *)items + (low + half - 1) * size);
-        low += last->end <= address ? half : 0;
-        count -= half;
-    }
+    return ((const struct parcc_segment *)((const char *)items + index * size))->end;
+}
+
+/* The index of the item that holds an address, in time logarithmic in its distance from `low`. */
+static long directory_search(const void *items, long count, size_t size, long low,
+                             uintptr_t address)
+{
+    long width = 1;
+    for (; low + width < count && directory_end(items, size, low + width - 1) <= address;
+         width *= 2)
+        low += width;
+    for (count = PARCC_MIN(width, count - low); count > 1; count -= count / 2)
+        low += directory_end(items, size, low + count / 2 - 1) <= address ? count / 2 : 0;
     return low;
 }
 
-#define DIRECTORY_FIND(vector, address)                                                            \
+#define DIRECTORY_FIND(vector, from, address)                                                      \
     ((vector).items +                                                                              \
-     directory_search((vector).items, (vector).count, sizeof *(vector).items, address))
+     directory_search((vector).items, (vector).count, sizeof *(vector).items, from, address))
 
 PARCC_SHARED void parcc_directory_lacking(const parcc_directory *directory, int site,
                                           const parcc_spans *set, parcc_spans *lacking)
@@ -70,7 +76,7 @@ PARCC_SHARED void parcc_directory_lacking(const parcc_directory *directory, int 
     long i;
     for (i = 0; i < set->count; i++) {
         struct parcc_range range = set->items[i];
-        const struct parcc_segment *segment = DIRECTORY_FIND(*directory, range.begin);
+        const struct parcc_segment *segment = DIRECTORY_FIND(*directory, 0, range.begin);
         for (; range.begin < range.end; range.begin = segment++->end)
             if (!directory_has(&segment->holders, site))
                 parcc_spans_add(lacking, range.begin, PARCC_MIN(range.end, segment->end));
@@ -95,7 +101,7 @@ PARCC_SHARED long parcc_directory_away(const parcc_directory *directory, parcc_s
 static bool directory_held(const parcc_directory *directory, int site, struct parcc_range range,
                            bool alone)
 {
-    const struct parcc_segment *segment = DIRECTORY_FIND(*directory, range.begin);
+    const struct parcc_segment *segment = DIRECTORY_FIND(*directory, 0, range.begin);
     struct parcc_group only = directory_only(site);
     for (; range.begin < range.end; range.begin = segment++->end)
         if (alone ? memcmp(&segment->holders, &only, sizeof only) != 0
@@ -126,14 +132,50 @@ PARCC_SHARED bool parcc_directory_allows(const parcc_directory *directory,
            directory_at_home(directory, &access->full, true);
 }
 
-/* An edge is an empty range. */
-static void directory_add_edges(parcc_spans *edges, const parcc_spans *set)
+/* The edges from `first` on are two ascending runs. Makes them one, without repeats. */
+static void directory_merge_edges(long first, long middle)
 {
-    long i;
-    for (i = 0; i < set->count; i++) {
-        *PARCC_PUSH(*edges) = (struct parcc_range){set->items[i].begin, set->items[i].begin};
-        *PARCC_PUSH(*edges) = (struct parcc_range){set->items[i].end, set->items[i].end};
+    static PARCC_VECTOR(uintptr_t) left;
+    uintptr_t *edges = directory_work.edges.items;
+    long i = 0, j = middle, end = directory_work.edges.count, count = middle - first;
+    if (count == 0 || middle == end || edges[middle - 1] < edges[middle])
+        return;
+    PARCC_RESERVE(left, count);
+    memcpy(left.items, edges + first, count * sizeof *edges);
+    while (i < count || j < end) {
+        uintptr_t a = i < count ? left.items[i] : UINTPTR_MAX, b = j < end ? edges[j] : UINTPTR_MAX;
+        edges[first++] = PARCC_MIN(a, b);
+        i += a <= b;
+        j += b <= a;
     }
+    directory_work.edges.count = first;
+}
+
+static void directory_merge_set(long first, const parcc_spans *set)
+{
+    long middle = directory_work.edges.count;
+    PARCC_RESERVE(directory_work.edges, middle + 2 * set->count);
+    if (set->count)
+        memcpy(directory_work.edges.items + middle, set->items, set->count * sizeof *set->items);
+    directory_work.edges.count += 2 * set->count;
+    directory_merge_edges(first, middle);
+}
+
+/* Appends the accesses' edges in order. Sites share most of theirs, so merging early keeps them
+ * few. */
+static void directory_add_edges(const struct parcc_access *accesses, long count)
+{
+    long first = directory_work.edges.count, middle;
+    if (count == 1) {
+        directory_merge_set(first, &accesses->needed);
+        directory_merge_set(first, &accesses->partial);
+        directory_merge_set(first, &accesses->full);
+        return;
+    }
+    directory_add_edges(accesses, count / 2);
+    middle = directory_work.edges.count;
+    directory_add_edges(accesses + count / 2, count - count / 2);
+    directory_merge_edges(first, middle);
 }
 
 static void directory_add_cell(const struct parcc_segment *segment, uintptr_t end)
@@ -147,19 +189,14 @@ static void directory_add_cell(const struct parcc_segment *segment, uintptr_t en
 PARCC_SHARED void parcc_directory_open(const parcc_directory *directory,
                                        const struct parcc_access *accesses, long count)
 {
-    static parcc_spans edges;
     long i, edge = 0;
-    edges.count = directory_work.cells.count = directory_work.exchange = 0;
-    for (i = 0; i < count; i++) {
-        directory_add_edges(&edges, &accesses[i].needed);
-        directory_add_edges(&edges, &accesses[i].partial);
-        directory_add_edges(&edges, &accesses[i].full);
-    }
-    parcc_spans_sort(&edges);
+    directory_work.edges.count = directory_work.cells.count = directory_work.exchange = 0;
+    directory_add_edges(accesses, count);
     for (i = 0; i < directory->count; i++) {
         const struct parcc_segment *segment = &directory->items[i];
-        for (; edge < edges.count && edges.items[edge].begin < segment->end; edge++)
-            directory_add_cell(segment, edges.items[edge].begin);
+        for (; edge < directory_work.edges.count && directory_work.edges.items[edge] < segment->end;
+             edge++)
+            directory_add_cell(segment, directory_work.edges.items[edge]);
         directory_add_cell(segment, segment->end);
     }
 }
@@ -167,9 +204,11 @@ PARCC_SHARED void parcc_directory_open(const parcc_directory *directory,
 static void directory_visit(const parcc_spans *set, int site,
                             void (*action)(struct directory_cell *cell, int site))
 {
+    struct directory_cell *cell = directory_work.cells.items;
     long i;
     for (i = 0; i < set->count; i++) {
-        struct directory_cell *cell = DIRECTORY_FIND(directory_work.cells, set->items[i].begin);
+        cell = DIRECTORY_FIND(directory_work.cells, cell - directory_work.cells.items,
+                              set->items[i].begin);
         do
             action(cell, site);
         while (cell++->segment.end < set->items[i].end);

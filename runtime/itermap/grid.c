@@ -16,10 +16,10 @@ struct grid_team {
     int sites[PARCC_MOST_SITES], weights[PARCC_MOST_SITES];
 };
 
-static struct parcc_run grid_window(struct parcc_run whole, const int *weights, int columns,
-                                    int column)
+PARCC_SHARED struct parcc_run parcc_grid_window(struct parcc_run whole, const int *weights,
+                                                int columns, int column)
 {
-    long width = whole.end - whole.first, tile = width >= 8L * GRID_TILE * columns ? GRID_TILE : 1;
+    long width = whole.end - whole.first, tile = width >= 4L * GRID_TILE * columns ? GRID_TILE : 1;
     struct parcc_run tiles = parcc_table_share((struct parcc_run){0, (width + tile - 1) / tile},
                                                weights, columns, column);
     return (struct parcc_run){whole.first + PARCC_MIN(tiles.first * tile, width),
@@ -36,9 +36,9 @@ static void grid_lay_out(const struct grid_team *team, int columns,
     for (i = 0; i < team->count; i++) {
         struct parcc_part *share = &shares[team->sites[i]];
         share->units = parcc_table_share(assignment->task.units, row_weights, rows, i / columns);
-        share->window =
-            columns > 1 ? grid_window(whole, team->weights + i - i % columns, columns, i % columns)
-                        : whole;
+        share->window = columns > 1 ? parcc_grid_window(whole, team->weights + i - i % columns,
+                                                        columns, i % columns)
+                                    : whole;
     }
 }
 
@@ -81,22 +81,23 @@ static int grid_choose(const struct grid_team *team, const struct parcc_step *st
 }
 
 /* Sliding rows stay whole. With libm, the last errno is known only by the order of iterations. */
-PARCC_SHARED void parcc_grid_deal(const struct parcc_step *step,
+PARCC_SHARED bool parcc_grid_deal(const struct parcc_step *step,
                                   const struct parcc_assignment *assignment, const int *weights,
                                   int sites, struct parcc_part *shares)
 {
     bool planar = step->across && !(step->flags & PARCC_SLIDING) && !assignment->task.libm;
     struct grid_team team;
-    int site;
+    int site, columns;
     memset(shares, 0, sites * sizeof *shares);
     for (team.count = site = 0; site < sites; site++) {
         team.sites[team.count] = site;
         team.weights[team.count] = weights[site];
         team.count += weights[site] > 0;
     }
-    grid_lay_out(&team, planar ? grid_choose(&team, step, assignment, shares) : 1, assignment,
-                 shares);
+    columns = planar ? grid_choose(&team, step, assignment, shares) : 1;
+    grid_lay_out(&team, columns, assignment, shares);
     for (site = 0; planar && site < sites; site++)
         if (shares[site].window.first >= shares[site].window.end)
             shares[site].units.end = shares[site].units.first;
+    return columns > 1;
 }

@@ -13,11 +13,26 @@ enum { LINK_MESSAGE_TAG, LINK_DATA_TAG };
 #define LINK_LONGEST_SLEEP 2000000L
 
 static MPI_Comm link_sites;
+static int link_self, link_count;
 static PARCC_VECTOR(MPI_Request) link_requests;
 
 PARCC_SHARED void parcc_link_open(MPI_Comm sites)
 {
     link_sites = sites;
+    if (sites != MPI_COMM_NULL) {
+        MPI_Comm_rank(sites, &link_self);
+        MPI_Comm_size(sites, &link_count);
+    }
+}
+
+PARCC_SHARED int parcc_link_self(void)
+{
+    return link_self;
+}
+
+PARCC_SHARED int parcc_link_sites(void)
+{
+    return link_count;
 }
 
 /* Nobody rings this bell. Sleeps grow with the wait, so they add only a fraction to it. */
@@ -30,17 +45,19 @@ static void link_pause(struct parcc_wait *waiting)
     parcc_wait_step(waiting, &bell);
 }
 
-static void link_complete(MPI_Request *request, MPI_Status *status)
+static void link_complete(int count, MPI_Request *requests, MPI_Status *statuses)
 {
     struct parcc_wait waiting = {0};
     int done;
-    for (MPI_Test(request, &done, status); !done; MPI_Test(request, &done, status))
+    for (MPI_Testall(count, requests, &done, statuses); !done;
+         MPI_Testall(count, requests, &done, statuses))
         link_pause(&waiting);
 }
 
 PARCC_SHARED void parcc_link_await(MPI_Request *request)
 {
-    link_complete(request, MPI_STATUS_IGNORE);
+    MPI_Status status;
+    link_complete(1, request, &status);
 }
 
 PARCC_SHARED void parcc_link_broadcast(void *bytes, int size, MPI_Comm ranks)
@@ -52,8 +69,12 @@ PARCC_SHARED void parcc_link_broadcast(void *bytes, int size, MPI_Comm ranks)
 
 PARCC_SHARED void parcc_link_wait(void)
 {
-    while (link_requests.count > 0)
-        parcc_link_await(&link_requests.items[--link_requests.count]);
+    static PARCC_VECTOR(MPI_Status) statuses;
+    if (link_requests.count == 0)
+        return;
+    PARCC_RESERVE(statuses, link_requests.count);
+    link_complete((int)link_requests.count, link_requests.items, statuses.items);
+    link_requests.count = 0;
 }
 
 /* A message goes in ever larger parts, and the first that is not full is the last. So a receive is
@@ -63,12 +84,12 @@ static long link_part(long sent)
     return PARCC_MIN(LINK_FIRST_PART + 4 * sent, PARCC_LINK_LARGEST);
 }
 
-PARCC_SHARED void parcc_link_send(int site, const struct parcc_buffer *message)
+PARCC_SHARED void parcc_link_send(int site, const void *message, long size)
 {
-    long at, size = PARCC_BUFFER_SIZE(*message);
+    long at;
     for (at = 0; at <= size; at += link_part(at))
-        MPI_Isend(message->start + at, (int)PARCC_MIN(size - at, link_part(at)), MPI_BYTE, site,
-                  LINK_MESSAGE_TAG, link_sites, PARCC_PUSH(link_requests));
+        MPI_Isend((const char *)message + at, (int)PARCC_MIN(size - at, link_part(at)), MPI_BYTE,
+                  site, LINK_MESSAGE_TAG, link_sites, PARCC_PUSH(link_requests));
 }
 
 PARCC_SHARED void parcc_link_receive(int site, struct parcc_buffer *message)
@@ -81,7 +102,7 @@ PARCC_SHARED void parcc_link_receive(int site, struct parcc_buffer *message)
         room = (int)link_part(at);
         MPI_Irecv(parcc_buffer_add(message, NULL, room), room, MPI_BYTE, site, LINK_MESSAGE_TAG,
                   link_sites, &request);
-        link_complete(&request, &status);
+        link_complete(1, &request, &status);
         MPI_Get_count(&status, MPI_BYTE, &size);
         message->log.next -= room - size;
         at += size;

@@ -13,9 +13,11 @@ struct parcc_traffic {
 
 /* Takes the communicator of the sites' first ranks. */
 void parcc_link_open(MPI_Comm sites);
+int parcc_link_self(void);
+int parcc_link_sites(void);
 
 /* These start an operation, and parcc_link_wait completes all that were started. */
-void parcc_link_send(int site, const struct parcc_buffer *message);
+void parcc_link_send(int site, const void *message, long size);
 
 /* Sends or receives a set of rank 0's addresses, which this rank keeps at `offset`. */
 void parcc_link_move(bool sends, int site, const struct parcc_range *ranges, long count,

@@ -59,7 +59,8 @@ static int plan_intern(void)
     return plan_automaton.current;
 }
 
-/* A site that moves nothing gains nothing from parts, and they cover one block of units. */
+/* A site that moves nothing gains nothing from parts, and they cover one block, from its first
+ * column. */
 static void plan_simplify(struct parcc_buffer *script, int parts)
 {
     struct parcc_part *part = (struct parcc_part *)script->start;
@@ -69,6 +70,7 @@ static void plan_simplify(struct parcc_buffer *script, int parts)
     for (i = 1; i < parts; i++) {
         part->units.first = PARCC_MIN(part->units.first, part[i].units.first);
         part->units.end = PARCC_MAX(part->units.end, part[i].units.end);
+        part->window.end = PARCC_MAX(part->window.end, part[i].window.end);
     }
     script->log.next = (char *)(part + (part->units.first < part->units.end));
 }

@@ -4,20 +4,23 @@
 #include "itermap/balance.h"
 #include "itermap/changes.h"
 #include "itermap/plan.h"
+#include "itermap/post.h"
 #include "itermap/settings.h"
 #include "itermap/site.h"
 #include "shmdev/threads.h"
 
+#define REMOTE_SITE_TIME 400.0 /* rank 0's nanoseconds for an order and a reply */
+
 enum {
     REMOTE_PROBE_BYTES = 1 << 18,
     REMOTE_LONGEST_LEAD = 256, /* steps by which rank 0 may run ahead */
-    REMOTE_LEAD_TRIPS = 200,   /* or round trips, so that waiting for replies costs little */
+    REMOTE_LEAD_TRIPS = 200,   /* or latencies, so that waiting for replies costs little */
     REMOTE_TELLING_UNITS = 16  /* for each site: enough for times to say something of speeds */
 };
 
 struct remote_site {
     struct parcc_site about;
-    struct parcc_buffer order;
+
     bool works;    /* in the current step */
     bool owes;     /* has worked since its last reply */
     int ranks_ran; /* by that reply */
@@ -37,6 +40,7 @@ static struct {
     /* The current exchange. */
     struct parcc_order order;
     struct parcc_player player;
+    struct parcc_buffer reply;
     double scale; /* all of its work over rank 0's site's, or 0 */
 
 } remote_job;
@@ -105,25 +109,6 @@ PARCC_SHARED int parcc_remote_cores(int sites)
 
 /* Orders. */
 
-static void remote_append(struct parcc_buffer *buffer, const void *bytes, long size)
-{
-    static const char padding[PARCC_ORDER_ALIGNMENT];
-    parcc_buffer_add(buffer, bytes, size);
-    parcc_buffer_add(buffer, padding, -size & (PARCC_ORDER_ALIGNMENT - 1));
-}
-
-static void remote_begin_order(struct remote_site *site, const struct parcc_order *order)
-{
-    PARCC_BUFFER_CLEAR(site->order);
-    remote_append(&site->order, order, sizeof *order);
-}
-
-static void remote_count(long bytes)
-{
-    parcc_traffic.bytes += bytes;
-    parcc_traffic.messages++;
-}
-
 static void remote_spend(long began)
 {
     long time = parcc_os_nanoseconds() - began;
@@ -135,10 +120,9 @@ static void remote_tell_all(enum parcc_order_kind kind)
 {
     struct parcc_order order = {.kind = kind};
     int i;
-    for (i = 1; i < remote_job.count; i++) {
-        remote_begin_order(&remote_job.sites[i], &order);
-        parcc_link_send(i, &remote_job.sites[i].order);
-    }
+    for (i = 1; i < remote_job.count; i++)
+        parcc_post_add(i, &order, sizeof order);
+    parcc_post_send();
     parcc_link_wait();
 }
 
@@ -154,22 +138,24 @@ PARCC_SHARED void parcc_remote_quit(void)
 }
 
 /* The quickest of a few echoes, since the first must wake the site. */
-static double remote_echo(struct remote_site *site, long padding)
+static double remote_echo(long size)
 {
     struct parcc_order order = {.kind = PARCC_ORDER_ECHO};
+    char *padding = parcc_alloc(size, 1, true);
     long trip, quickest = 0;
     for (trip = 0; trip < 3; trip++) {
         long time;
-        remote_begin_order(site, &order);
-        memset(parcc_buffer_add(&site->order, NULL, padding), 0, padding);
+        parcc_post_add(1, &order, sizeof order);
+        parcc_post_add(1, padding, size);
         time = parcc_os_nanoseconds();
-        parcc_link_send(REMOTE_NUMBER(site), &site->order);
+        parcc_post_send();
         parcc_link_wait();
-        PARCC_BUFFER_CLEAR(site->order);
-        parcc_link_receive(REMOTE_NUMBER(site), &site->order);
+        PARCC_BUFFER_CLEAR(remote_job.reply);
+        parcc_link_receive(1, &remote_job.reply);
         time = parcc_os_nanoseconds() - time;
         quickest = trip ? PARCC_MIN(quickest, time) : time;
     }
+    parcc_release(padding);
     return (double)quickest;
 }
 
@@ -177,44 +163,50 @@ PARCC_SHARED struct parcc_link_speed parcc_remote_link(void)
 {
     static struct parcc_link_speed speed;
     if (speed.round_trip == 0 && remote_job.count > 1) {
-        speed.round_trip = remote_echo(&remote_job.sites[1], 0);
-        speed.byte = remote_echo(&remote_job.sites[1], REMOTE_PROBE_BYTES) / 2 / REMOTE_PROBE_BYTES;
+        speed.round_trip = remote_echo(0);
+        speed.byte = remote_echo(REMOTE_PROBE_BYTES) / 2 / REMOTE_PROBE_BYTES;
     }
     return speed;
 }
 
-static void remote_send_order(struct remote_site *site, const struct parcc_plan *plan,
-                              const struct parcc_assignment *assignment)
+PARCC_SHARED double parcc_remote_latency(int sites)
+{
+    return parcc_remote_link().round_trip + REMOTE_SITE_TIME * sites;
+}
+
+static void remote_write_order(struct remote_site *site, const struct parcc_plan *plan,
+                               const struct parcc_assignment *assignment)
 {
     const struct parcc_buffer *script = &plan->scripts[REMOTE_NUMBER(site)];
     struct parcc_order order = remote_job.order;
     order.replies &= site->owes;
     if (PARCC_BUFFER_SIZE(*script) == 0 && !order.replies)
         return;
-    order.slot = plan->slot;
-    order.replayed = plan->replayed && PARCC_BUFFER_SIZE(*script) > 0;
+    order.replayed &= PARCC_BUFFER_SIZE(*script) > 0;
     order.works = site->works;
-    remote_begin_order(site, &order);
+    parcc_post_add(REMOTE_NUMBER(site), &order, sizeof order);
     if (site->works) {
-        remote_append(&site->order, &assignment->task, sizeof assignment->task);
-        remote_append(&site->order, assignment->context, assignment->task.context_size);
-        remote_append(&site->order, assignment->list,
-                      assignment->task.table.listed * (long)sizeof *assignment->list);
+        parcc_post_add(REMOTE_NUMBER(site), &assignment->task, sizeof assignment->task);
+        parcc_post_add(REMOTE_NUMBER(site), assignment->context, assignment->task.context_size);
+        parcc_post_add(REMOTE_NUMBER(site), assignment->list,
+                       assignment->task.table.listed * (long)sizeof *assignment->list);
     }
     if (!order.replayed)
-        remote_append(&site->order, script->start, PARCC_BUFFER_SIZE(*script));
-    remote_count(PARCC_BUFFER_SIZE(site->order));
-    parcc_link_send(REMOTE_NUMBER(site), &site->order);
+        parcc_post_add(REMOTE_NUMBER(site), script->start, PARCC_BUFFER_SIZE(*script));
+    parcc_traffic.messages++;
 }
 
-static long remote_units(const struct parcc_deal *deal, int site)
+/* How much a site has to do, in units times columns. */
+static double remote_area(const struct parcc_deal *deal, int site)
 {
-    long part, units = 0;
+    double area = 0;
+    long part;
     for (part = 0; part < deal->parts; part++) {
-        struct parcc_run run = deal->shares[part * remote_job.dealt + site].units;
-        units += run.end - run.first;
+        const struct parcc_part *share = &deal->shares[part * remote_job.dealt + site];
+        area += (double)(share->units.end - share->units.first) *
+                (double)PARCC_MAX(share->window.end - share->window.first, 1);
     }
-    return units;
+    return area;
 }
 
 /* Rank 0 then has its own script to play. */
@@ -223,14 +215,17 @@ static void remote_start_exchange(struct parcc_deal *deal,
 {
     const struct parcc_plan *plan = parcc_plan(deal, remote_job.dealt);
     struct remote_site *site;
+    remote_job.order.slot = plan->slot;
+    remote_job.order.replayed = plan->replayed;
     parcc_traffic.bytes += plan->traffic.bytes;
     parcc_traffic.messages += plan->traffic.messages;
     PARCC_EACH_SITE (site, 1) {
-        site->works = remote_units(deal, REMOTE_NUMBER(site)) > 0;
+        site->works = remote_area(deal, REMOTE_NUMBER(site)) > 0;
         site->owes |= site->works;
         parcc_remote_holding |= site->works;
-        remote_send_order(site, plan, assignment);
+        remote_write_order(site, plan, assignment);
     }
+    parcc_traffic.bytes += parcc_post_send();
     remote_job.player = parcc_script_start(plan->scripts);
 }
 
@@ -246,16 +241,17 @@ static void remote_apply_changes(const char *changes, const char *end)
 static void remote_take_reply(struct remote_site *site, struct parcc_buffer *log,
                               struct parcc_outcome *outcome)
 {
-    static struct parcc_buffer message;
+    struct parcc_buffer *message = &remote_job.reply;
     struct parcc_reply reply;
     const char *logs, *end;
-    PARCC_BUFFER_CLEAR(message);
-    parcc_link_receive(REMOTE_NUMBER(site), &message);
-    remote_count(PARCC_BUFFER_SIZE(message));
-    end = message.log.next - sizeof reply;
+    PARCC_BUFFER_CLEAR(*message);
+    parcc_link_receive(REMOTE_NUMBER(site), message);
+    parcc_traffic.bytes += PARCC_BUFFER_SIZE(*message);
+    parcc_traffic.messages++;
+    end = message->log.next - sizeof reply;
     memcpy(&reply, end, sizeof reply);
-    logs = message.start + reply.changes_size;
-    remote_apply_changes(message.start, logs);
+    logs = message->start + reply.changes_size;
+    remote_apply_changes(message->start, logs);
     parcc_buffer_add(log, logs, end - logs);
     parcc_outcome_add(outcome, &reply.outcome);
     site->owes = false;
@@ -305,13 +301,7 @@ static bool remote_wants_replies(const struct parcc_task *task, const struct par
     if (task->flags & PARCC_TASK_PATIENT)
         return !parcc_remote_holding;
     return (double)(now - remote_job.replied_at) >
-           REMOTE_LEAD_TRIPS * parcc_remote_link().round_trip;
-}
-
-static double remote_area(const struct parcc_deal *deal, int site)
-{
-    struct parcc_run window = deal->shares[site].window;
-    return (double)remote_units(deal, site) * (double)PARCC_MAX(window.end - window.first, 1);
+           REMOTE_LEAD_TRIPS * parcc_remote_latency(remote_job.dealt);
 }
 
 PARCC_SHARED void parcc_remote_fork(const struct parcc_hand *hand, int sites)
@@ -329,6 +319,9 @@ PARCC_SHARED void parcc_remote_fork(const struct parcc_hand *hand, int sites)
     for (remote_job.scale = site = 0; own > 0 && site < remote_job.dealt; site++)
         remote_job.scale += remote_area(deal, site) / own;
     remote_start_exchange(deal, hand->assignment);
+    /* Giving orders is part of rank 0's load. */
+    if (remote_job.order.timed && remote_job.order.replayed)
+        remote_job.balance->time += (double)(parcc_os_nanoseconds() - began);
     remote_spend(began);
 }
 

@@ -35,6 +35,8 @@ struct parcc_link_speed {
     double round_trip, byte;
 };
 struct parcc_link_speed parcc_remote_link(void);
+/* Of an empty step. */
+double parcc_remote_latency(int sites);
 
 /* What all ranks have sent since the profile last took it, and rank 0's time in that. */
 extern struct parcc_traffic parcc_traffic;

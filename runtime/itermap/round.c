@@ -9,7 +9,7 @@
 
 /* In nanoseconds. */
 #define ROUND_SHORTEST_CHUNK 8000.0
-#define ROUND_SHORTEST_PART 25000.0
+#define ROUND_SHORTEST_OVERLAP 20000.0 /* for each rank */
 
 enum {
     ROUND_LOG = 128 << 10, /* bytes for each rank: well within its cache */
@@ -80,7 +80,7 @@ static int round_on_node(struct parcc_call *call, const struct parcc_assignment 
 static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *home,
                               struct parcc_outcome *outcome)
 {
-    struct parcc_hand hand = {call->step, home, call->parts, call->last};
+    struct parcc_hand hand = {call->step, home, call->overlaps, call->last};
     long elapsed = 0;
     int members = 0;
     parcc_remote_fork(&hand, call->team.sites);
@@ -208,13 +208,11 @@ static void round_build_table(struct parcc_call *call)
 }
 
 /* A forced run takes the most general path. */
-static int round_parts(const struct parcc_call *call, double expected)
+static bool round_overlaps(const struct parcc_call *call, double expected)
 {
-    double parts = expected / call->team.ranks / ROUND_SHORTEST_PART;
-    long units = call->assignment.task.table.units / call->team.ranks;
-    if (units < 4 || (parts < 4 && !parcc_settings.force))
-        return 1;
-    return call->last && units >= 256 ? PARCC_MOST_PARTS : 4;
+    return (call->assignment.task.table.units >= 8L * call->team.ranks &&
+            expected > ROUND_SHORTEST_OVERLAP * call->team.ranks) ||
+           parcc_settings.force;
 }
 
 /* The fewest units in a chunk: a power of two, so that the task stays the same, and cached, from
@@ -253,16 +251,16 @@ static void round_prepare(struct parcc_call *call, double expected)
     if (parcc_visit.demand.flags & PARCC_LIBM)
         task->libm = libm = libm ? libm : parcc_libm_identity();
     task->least = round_least(call, expected);
-    call->parts = call->team.sites > 1 ? round_parts(call, expected) : 1;
+    call->overlaps = round_overlaps(call, expected);
 }
 
 PARCC_SHARED const struct parcc_deal *parcc_rounds_deal(struct parcc_call *call, double expected)
 {
-    struct parcc_hand hand = {call->step, &call->assignment, 0, call->last};
     round_prepare(call, expected);
-    hand.parts = call->parts;
     call->assignment.task.units = (struct parcc_run){0, call->assignment.task.table.units};
-    return parcc_remote_deal(&hand, call->team.sites);
+    return parcc_remote_deal(
+        &(struct parcc_hand){call->step, &call->assignment, call->overlaps, call->last},
+        call->team.sites);
 }
 
 PARCC_SHARED void parcc_rounds_run(struct parcc_call *call, double expected)

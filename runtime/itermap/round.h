@@ -27,7 +27,7 @@ struct parcc_call {
     struct parcc_assignment assignment;
     struct parcc_team team;
     bool last; /* nothing in its region comes after it */
-    int parts;
+    bool overlaps;
 
     struct parcc_outcome outcome;
     long own_busy, merging; /* rank 0's nanoseconds in kernels, and in merges */

@@ -108,8 +108,38 @@ static void route_write(struct parcc_buffer *script, int hop, int peer, bool sen
                         const parcc_spans *ranges)
 {
     struct parcc_move move = {hop, peer, sends, (int)ranges->count};
+    if (ranges->count == 0)
+        return;
     parcc_buffer_add(script, &move, sizeof move);
     parcc_buffer_add(script, ranges->items, ranges->count * (long)sizeof *ranges->items);
+}
+
+/* Adds the stretches of a set that are long, and have only short gaps. */
+static void route_find_bulk(const parcc_spans *set, parcc_spans *bulk)
+{
+    long i, first = 0;
+    for (i = 0; i < set->count; i++) {
+        struct parcc_range range = set->items[i];
+        if (i + 1 < set->count && set->items[i + 1].begin - range.end <= range.end - range.begin)
+            continue;
+        if (range.end - set->items[first].begin >= PARCC_HUGE_PAGE / 2)
+            *PARCC_PUSH(*bulk) = (struct parcc_range){set->items[first].begin, range.end};
+        first = i + 1;
+    }
+}
+
+/* Appends a part's head, which so far counts only its messages, and the moves that are advice. */
+static void route_write_head(struct parcc_buffer *script, struct parcc_part part,
+                             const struct parcc_access *access)
+{
+    static parcc_spans bulk;
+    bulk.count = 0;
+    route_find_bulk(&access->needed, &bulk);
+    route_find_bulk(&access->full, &bulk);
+    part.size += route_move_size(&access->partial) + route_move_size(&bulk);
+    parcc_buffer_add(script, &part, sizeof part);
+    route_write(script, PARCC_TWIN, 0, false, &access->partial);
+    route_write(script, PARCC_BULK, 0, false, &bulk);
 }
 
 static void route_write_heads(const struct parcc_access *accesses, struct parcc_part *parts,
@@ -119,7 +149,7 @@ static void route_write_heads(const struct parcc_access *accesses, struct parcc_
     long i;
     int site;
     for (site = 0; site < route_work.sites; site++) {
-        parts[site].size = site ? route_move_size(&accesses[site].partial) : 0;
+        parts[site].size = 0;
         parts[site].early = true;
     }
     for (i = 0; i < route_work.pairs.count; i++) {
@@ -128,11 +158,9 @@ static void route_write_heads(const struct parcc_access *accesses, struct parcc_
         parts[pair[i].from].early &= !pair[i].fresh;
         parts[pair[i].to].early &= !pair[i].fresh;
     }
-    for (site = 0; site < route_work.sites; site++) {
-        parcc_buffer_add(&scripts[site], &parts[site], sizeof *parts);
-        if (site && accesses[site].partial.count)
-            route_write(&scripts[site], PARCC_TWIN, 0, false, &accesses[site].partial);
-    }
+    parcc_buffer_add(scripts, parts, sizeof *parts);
+    for (site = 1; site < route_work.sites; site++)
+        route_write_head(&scripts[site], parts[site], &accesses[site]);
 }
 
 PARCC_SHARED void parcc_route(const parcc_flows *flows, const struct parcc_access *accesses,

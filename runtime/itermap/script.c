@@ -66,3 +66,17 @@ PARCC_SHARED const struct parcc_range *parcc_script_twinned(const struct parcc_p
     *count = move ? move->ranges : 0;
     return move ? (const struct parcc_range *)(move + 1) : NULL;
 }
+
+PARCC_SHARED void parcc_script_each_bulk(const struct parcc_buffer *script,
+                                         void (*action)(struct parcc_range))
+{
+    const char *at = script->start;
+    while (at != script->log.next) {
+        const struct parcc_part *part = (const void *)at;
+        const struct parcc_move *move = script_move(part, PARCC_BULK, NULL);
+        int i;
+        for (i = 0; move && i < move->ranges; i++)
+            action(((const struct parcc_range *)(move + 1))[i]);
+        at += sizeof *part + part->size;
+    }
+}

@@ -21,7 +21,8 @@ struct parcc_part {
 enum parcc_hop {
     PARCC_FIRST_HOP,
     PARCC_SECOND_HOP,
-    PARCC_TWIN /* not moved, but may be written */
+    PARCC_TWIN, /* nothing moves: the part may write these ranges */
+    PARCC_BULK  /* likewise: it touches most of these, which are large */
 };
 
 struct parcc_move {
@@ -41,5 +42,7 @@ struct parcc_player parcc_script_start(const struct parcc_buffer *script);
 bool parcc_script_next(struct parcc_player *player, struct parcc_assignment *assignment);
 /* The ranges that the current part may write, for which rank 0 expects changes. */
 const struct parcc_range *parcc_script_twinned(const struct parcc_player *player, long *count);
+
+void parcc_script_each_bulk(const struct parcc_buffer *script, void (*action)(struct parcc_range));
 
 #endif

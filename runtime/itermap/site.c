@@ -6,19 +6,15 @@
 #include "itermap/collective.h"
 #include "itermap/crew.h"
 #include "itermap/plan.h"
+#include "itermap/post.h"
+#include "shmdev/huge.h"
 
 static struct {
-    struct parcc_buffer order, scripts[PARCC_PLANS];
+    struct parcc_buffer scripts[PARCC_PLANS];
     struct parcc_buffer twin, log, message;
     struct parcc_reply reply;
+    bool has_huge_pages;
 } site_state;
-
-static const void *site_read(const char **at, long size)
-{
-    const char *part = *at;
-    *at += parcc_round_up(size, PARCC_ORDER_ALIGNMENT);
-    return part;
-}
 
 /* A share that is too small to divide wakes no more ranks than it has chunks. */
 static int site_members(const struct parcc_task *task)
@@ -69,45 +65,44 @@ static void site_play(const struct parcc_order *order, struct parcc_assignment *
     }
     if (order->replies) {
         parcc_buffer_add(&site_state.message, reply, sizeof *reply);
-        parcc_link_send(0, &site_state.message);
+        parcc_link_send(0, site_state.message.start, PARCC_BUFFER_SIZE(site_state.message));
         *reply = (struct parcc_reply){0};
     }
 }
 
-static void site_obey(const struct parcc_order *order, const char *at, long offset)
+static void site_obey(const struct parcc_order *order, struct parcc_letter letter, long offset)
 {
     struct parcc_assignment assignment = {.offset = offset};
     struct parcc_buffer *script = &site_state.scripts[order->slot];
     if (order->works) {
-        const struct parcc_task *task = site_read(&at, sizeof *task);
+        const struct parcc_task *task = parcc_post_read(&letter, sizeof *task);
         assignment.task = *task;
-        assignment.context = site_read(&at, task->context_size);
-        assignment.list = site_read(&at, task->table.listed * (long)sizeof *assignment.list);
+        assignment.context = parcc_post_read(&letter, task->context_size);
+        assignment.list =
+            parcc_post_read(&letter, task->table.listed * (long)sizeof *assignment.list);
     }
     if (!order->replayed) {
         PARCC_BUFFER_CLEAR(*script);
-        parcc_buffer_add(script, at, site_state.order.log.next - at);
+        parcc_buffer_add(script, letter.at, letter.end - letter.at);
+        if (site_state.has_huge_pages)
+            parcc_script_each_bulk(script, parcc_huge_make_all);
     }
     site_play(order, &assignment);
 }
 
-PARCC_SHARED void parcc_site_serve(long offset)
+PARCC_SHARED void parcc_site_serve(const struct parcc_mirror *mirror)
 {
-    for (;;) {
-        const struct parcc_order *order;
-        const char *at;
-        PARCC_BUFFER_CLEAR(site_state.order);
-        parcc_link_receive(0, &site_state.order);
-        at = site_state.order.start;
-        order = site_read(&at, sizeof *order);
-        if (order->kind == PARCC_ORDER_QUIT)
-            return;
-        if (order->kind == PARCC_ORDER_ECHO)
-            parcc_link_send(0, &site_state.order);
-        else if (order->kind == PARCC_ORDER_SUMMONS)
-            parcc_collective_join();
-        else
-            site_obey(order, at, offset);
+    const struct parcc_order *order;
+    site_state.has_huge_pages = mirror->file >= 0 && parcc_huge_start(mirror->file);
+    do {
+        struct parcc_letter letter = parcc_post_receive();
+        order = parcc_post_read(&letter, sizeof *order);
+        if (order->kind == PARCC_ORDER_SCRIPT)
+            site_obey(order, letter, mirror->offset);
+        else if (order->kind == PARCC_ORDER_ECHO)
+            parcc_link_send(0, letter.at, letter.end - letter.at);
         parcc_link_wait();
-    }
+        if (order->kind == PARCC_ORDER_SUMMONS)
+            parcc_collective_join();
+    } while (order->kind != PARCC_ORDER_QUIT);
 }

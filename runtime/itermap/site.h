@@ -1,16 +1,14 @@
 /* What rank 0 and the other sites say to each other, and the loop in which a site serves.
  *
  *     order: parcc_order; if it works, its task, context and list; unless it is replayed, its
- * script reply: changes, logs, parcc_reply
- *
- * Every part of an order is padded to PARCC_ORDER_ALIGNMENT. */
+ * script reply: changes, logs, parcc_reply */
 #ifndef PARCC_ITERMAP_SITE_H
 #define PARCC_ITERMAP_SITE_H
 
 #include "itermap/link.h"
 #include "itermap/task.h"
+#include "shmdev/mirror.h"
 
-enum { PARCC_ORDER_ALIGNMENT = 16 };
 enum parcc_order_kind {
     PARCC_ORDER_SCRIPT,
     PARCC_ORDER_ECHO,
@@ -33,6 +31,6 @@ struct parcc_reply {
 };
 
 /* Carries out orders until told to quit. */
-void parcc_site_serve(long offset);
+void parcc_site_serve(const struct parcc_mirror *mirror);
 
 #endif

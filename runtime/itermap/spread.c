@@ -12,7 +12,6 @@
 #define SPREAD_OPERATION 0.05
 #define SPREAD_IMPROVED_OPERATION 0.01
 
-#define SPREAD_SITE 400.0        /* rank 0's time for each site in a step */
 #define SPREAD_RANGE 50.0        /* to plan and pack one that moves */
 #define SPREAD_UNCACHED_BYTE 0.1 /* what the link's speed, measured in cache, leaves out */
 #define SPREAD_FRESH_BYTE 1.0    /* the first touch of a mirror's page, which later calls share */
@@ -30,11 +29,6 @@ static struct parcc_team spread_team(int sites)
 static double spread_byte(void)
 {
     return parcc_remote_link().byte + SPREAD_UNCACHED_BYTE;
-}
-
-static double spread_latency(struct parcc_team team)
-{
-    return parcc_remote_link().round_trip + SPREAD_SITE * team.sites;
 }
 
 /* The other nodes' share of the footprint passes through rank 0's link. */
@@ -60,7 +54,7 @@ PARCC_SHARED double parcc_spread_predict(const struct parcc_model *model,
     double time = on_node * team.members / team.ranks;
     if (team.sites == 1)
         return -1;
-    time += spread_latency(team);
+    time += parcc_remote_latency(team.sites);
     if (!(demand->flags & PARCC_SPREAD))
         time += spread_moving(demand, team, model->plans);
     return time < on_node ? time : -1;
@@ -80,7 +74,7 @@ static double spread_gain(const struct parcc_call *call, const struct parcc_mode
     double computing = work * spread_rate(model), merging = work * model->merge_rate;
     double logged =
         call->history->iteration_log > 0 ? call->history->iteration_log : SPREAD_OPERAND;
-    double away = computing / team.ranks + spread_latency(team);
+    double away = computing / team.ranks + parcc_remote_latency(team.sites);
     if (call->step->flags & PARCC_ORDERED)
         away = PARCC_MAX(away, merging) +
                logged * (double)(call->iterations.end - call->iterations.first) *

@@ -66,7 +66,7 @@ static void start_serve(void)
     parcc_crew_meet(&start_job.roster, mirror);
     if (leads) {
         parcc_cluster_introduce(mirror->file >= 0 && parcc_mirror_open(mirror));
-        parcc_site_serve(mirror->offset);
+        parcc_site_serve(mirror);
         parcc_crew_dismiss();
     }
 }

@@ -115,7 +115,7 @@ static void adaptive(double *x, double *y)
 
 static void scratch(double *x, double *y)
 {
-    loops_pairs(500, x, y);
+    loops_pairs(2000, x, y);
 }
 
 static void rows(double *x, double *y)
