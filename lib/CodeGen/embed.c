@@ -172,6 +172,11 @@ static const char extensions[] = "#undef _FEATURES_H\n"
                                  "#define _GNU_SOURCE 1\n"
                                  "#include <features.h>\n";
 
+/* Every build compiles the runtime, which takes half as long again at -O2 and gains little. */
+static const char light_optimization[] = "#if defined __OPTIMIZE__ && !defined __clang__\n"
+                                         "#pragma GCC optimize(\"O1\")\n"
+                                         "#endif\n";
+
 static const char libc_lookup[] =
     "extern void *parcc_next_symbol(void *, const char *) __asm__(\"dlsym\");\n"
     "#define PARCC_NEXT(f, name) ((__typeof__(&f))parcc_next_symbol((void *)-1L /* RTLD_NEXT */, "
@@ -190,6 +195,7 @@ void embed_runtime(GString *out, const Unit *unit, const SpliceOptions *options)
         withdraw_interposer(runtime, name);
     rename_program_names(out, unit, runtime->str);
     g_string_append(out, extensions);
+    g_string_append(out, light_optimization);
     if (manages_memory(unit, &options->externals))
         g_string_append(out, "#define PARCC_OWN_MEMORY 1\n");
     if (strstr(runtime->str, "PARCC_NEXT("))
