@@ -85,6 +85,15 @@ static Piece step_footprint(Outline *outline, const char *name, const Step *step
     return piece;
 }
 
+static bool is_in_loop(const Outline *outline, const Stmt *stmt)
+{
+    StmtList stmts = ir_stmts_in(outline->arena, outline->body);
+    FOR_EACH (loop, stmts)
+        if (loop->kind == STMT_LOOP && ir_encloses(loop, stmt))
+            return true;
+    return false;
+}
+
 static StepCode outline_step(Outline *outline, Stmt *stmt)
 {
     Arena *arena = outline->arena;
@@ -92,7 +101,8 @@ static StepCode outline_step(Outline *outline, Stmt *stmt)
     const char *name = arena_printf(arena, "%s_%zu", outline->name, outline->steps.count + 1);
     Var *log = step->log ? step->log
                          : ir_temporary(arena, "log", calls_handle_type(arena, "struct parcc_log"));
-    StepCode code = {.stmt = stmt, .name = name, .inspected.name = "0"};
+    StepCode code = {
+        .stmt = stmt, .name = name, .repeats = is_in_loop(outline, stmt), .inspected.name = "0"};
 
     if (step->across.counter) { /* side by side */
         vars_add(arena, &outline->context.members, step->across.first->var);
@@ -183,7 +193,8 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
 
     const char *flags[] = {
         step->uneven ? "PARCC_UNEVEN" : NULL, step->fixed_chunks ? "PARCC_FIXED" : NULL,
-        step->ordered ? "PARCC_ORDERED" : NULL, step->sliding ? "PARCC_SLIDING" : NULL};
+        step->ordered ? "PARCC_ORDERED" : NULL, step->sliding ? "PARCC_SLIDING" : NULL,
+        code->repeats ? NULL : "PARCC_ONCE"};
     Expr *across =
         step->across.counter ? context_member(&outline->context, step->across.first->var) : NULL;
     print_line(printer, "static struct parcc_step %s = {", code->name);
@@ -253,7 +264,7 @@ static void call_step(Outline *outline, const StepCode *code, VarList changing)
     Stmt *block = ir_block(arena);
     VarList results = step->merge ? changed_members(outline, code->merge.body) : (VarList){0};
     VarList inputs = step_inputs(outline, code, results);
-    bool is_apart = step->inspector && step->around;
+    bool is_apart = step->inspector && code->repeats;
 
     if (is_apart) {
         context.pointer = ir_temporary(arena, "own_context", context.pointer->type);

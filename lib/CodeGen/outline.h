@@ -16,6 +16,7 @@ typedef struct Piece {
 typedef struct StepCode {
     Stmt *stmt;
     const char *name;
+    bool repeats; /* it is in a loop of the region */
     Piece kernel, footprint, merge, fused, inspector, inspected;
 } StepCode;
 

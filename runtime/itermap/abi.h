@@ -98,7 +98,8 @@ enum {
     PARCC_SPREAD = 64,   /* region: only keeps data on other nodes; the original has regions too */
     PARCC_VECTORIZED = 128, /* region: likely to beat the original even on one rank */
     PARCC_SLIDING =
-        256 /* step: its bounds move from call to call, but iteration i keeps its data */
+        256,         /* step: its bounds move from call to call, but iteration i keeps its data */
+    PARCC_ONCE = 512 /* step: it is in no loop of its region */
 };
 
 struct parcc_region {
