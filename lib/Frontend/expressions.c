@@ -70,10 +70,9 @@ static Expr *floating_literal(Parser *parser, CXCursor cursor)
 static Expr *string_literal(Parser *parser, CXCursor cursor)
 {
     const char *text = cursor_name(parser, cursor);
+    parser->unit->reads_errno |= format_converts(text, "m");
     if (text[0] != '"')
         return parse_opaque(parser, cursor, "a wide string");
-    if (strstr(text, "%m"))
-        parser->unit->reads_errno = true;
     g_autoptr(GString) escaped = g_string_new(text);
     g_string_replace(escaped, "?\?", "\\?\\?", 0);
     return NEW(parser->arena, Expr, .kind = EXPR_STRING,

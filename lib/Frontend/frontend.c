@@ -129,8 +129,6 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
     parse_declarations(&parser, &top_level);
     constants_settle(&parser);
     census_take(unit);
-    unit->observes_errno = unit->reads_errno || !unit->has_main || unit->undefined.count > 0;
-    unit->observes_fenv = unit->reads_fenv || !unit->has_main;
 }
 
 Unit *frontend_parse(Arena *arena, const char *path, const char *text, size_t size,

@@ -34,7 +34,7 @@ typedef struct Importer {
 static void strings_merge(Arena *arena, StringList *list, const StringList *more)
 {
     FOR_EACH (item, *more)
-        if (!link_has_name(list, item))
+        if (!strings_contain(list, item))
             PUSH(arena, *list, item);
 }
 
@@ -86,7 +86,7 @@ static Function *reach(Importer *importer, const Unit *caller, Function *callee)
         schedule(importer, own, (Definition){caller, callee});
     else
         schedule(importer, own,
-                 link_has_name(&caller->externals, callee->name) && !caller->ignores_openmp
+                 strings_contain(&caller->externals, callee->name) && !caller->ignores_openmp
                      ? (Definition){caller, callee}
                      : link_resolve(importer->program, importer->unit, caller, callee->name));
     return own;
@@ -174,7 +174,7 @@ static bool declares_alike(const Type *a, const Type *b)
 
 static Var *import_external(Importer *importer, const Var *var)
 {
-    if (link_has_name(&importer->unit->internals, var->name))
+    if (strings_contain(&importer->unit->internals, var->name))
         return NULL;
     Var *own = g_hash_table_lookup(importer->globals, var->name);
     if (!own) {

@@ -55,7 +55,7 @@ const Unit *link_library(Program *program, const char *name)
         program->library = frontend_parse(arena, "<libc>", text, strlen(text), &(StringList){0});
         program->library->files.count = 0;
         FOR_EACH (function, program->library->functions)
-            if (!link_has_name(&program->library->externals, function->name))
+            if (!strings_contain(&program->library->externals, function->name))
                 g_hash_table_add(program->internals, function);
     }
     return program->library;

@@ -2,14 +2,6 @@
  * observes. */
 #include "Frontend/link.h"
 
-bool link_has_name(const StringList *list, const char *text)
-{
-    FOR_EACH (item, *list)
-        if (g_str_equal(item, text))
-            return true;
-    return false;
-}
-
 static void index_entity(Program *program, GHashTable *exported, const char *name, void *entity,
                          Definition definition)
 {
@@ -50,7 +42,7 @@ DefinitionList link_candidates(Program *program, const Unit *unit, const char *n
 static Definition library_definition(Program *program, const char *name)
 {
     const Unit *library = link_library(program, name);
-    if (library && link_has_name(&library->externals, name))
+    if (library && strings_contain(&library->externals, name))
         FOR_EACH (function, library->functions)
             if (g_str_equal(function->name, name))
                 return (Definition){library, function};
@@ -62,7 +54,7 @@ static Definition library_definition(Program *program, const char *name)
 Definition link_resolve(Program *program, const Unit *unit, const Unit *caller, const char *name)
 {
     DefinitionList found = link_candidates(program, unit, name);
-    bool is_users = link_has_name(&caller->undefined, name);
+    bool is_users = strings_contain(&caller->undefined, name);
     if (found.count == 0 && !is_users)
         return library_definition(program, name);
     bool is_usable = found.count == 1 && is_users && !found.at[0].unit->ignores_openmp;
@@ -73,12 +65,13 @@ Definition link_resolve(Program *program, const Unit *unit, const Unit *caller, 
 static void share_observers(Program *program, const UnitList *units)
 {
     bool has_main = false, is_closed = true, reads_errno = false, reads_fenv = false;
-    bool configures_library = false;
+    bool configures_library = false, observes_output = false;
     FOR_EACH (unit, *units) {
         has_main |= unit->has_main;
         reads_errno |= unit->reads_errno;
         reads_fenv |= unit->reads_fenv;
         configures_library |= unit->configures_library;
+        observes_output |= unit->observes_output;
         FOR_EACH (name, unit->undefined)
             is_closed &= g_hash_table_contains(program->externals, name) != 0;
     }
@@ -86,6 +79,7 @@ static void share_observers(Program *program, const UnitList *units)
     FOR_EACH (unit, *units) {
         unit->observes_errno = reads_errno || !has_main || !is_closed;
         unit->observes_fenv = reads_fenv || !has_main;
+        unit->observes_output = observes_output;
     }
 }
 

@@ -21,7 +21,6 @@ typedef struct Program {
     bool keeps_library_state; /* the locale and the parameters of erand48 stay as they start */
 } Program;
 
-bool link_has_name(const StringList *list, const char *text);
 DefinitionList link_candidates(Program *program, const Unit *unit, const char *name);
 Definition link_resolve(Program *program, const Unit *unit, const Unit *caller, const char *name);
 const Unit *link_library(Program *program, const char *name);

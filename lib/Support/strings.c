@@ -1,6 +1,8 @@
 /* Lists are short, so every search is linear. */
 #include "Support/strings.h"
 
+#include <string.h>
+
 #include <glib.h>
 
 bool strings_contain(const StringList *list, const char *string)
@@ -41,4 +43,14 @@ char **strings_to_argv(Arena *arena, const StringList *list)
     strings_append(arena, &copy, list);
     PUSH(arena, copy, NULL);
     return (char **)copy.at;
+}
+
+bool format_converts(const char *format, const char *letters)
+{
+    for (const char *at = strchr(format, '%'); at; at = strchr(at + 1, '%')) {
+        at += 1 + strspn(at + 1, "0123456789$*.#+- 'IhlLqjzZtw");
+        if (!*at || strchr(letters, *at))
+            return *at != '\0';
+    }
+    return false;
 }

@@ -1,8 +1,12 @@
-/* Lists of strings. */
+/* Lists of strings, and printf formats. */
 #ifndef PARCC_SUPPORT_STRINGS_H
 #define PARCC_SUPPORT_STRINGS_H
 
-#include "Frontend/frontend.h"
+#include "IR/arena.h"
+
+#include <stdbool.h>
+
+typedef VEC(const char *) StringList;
 
 bool strings_contain(const StringList *list, const char *string);
 /* Whether the regular expression matches within any of them. */
@@ -14,5 +18,8 @@ void strings_append(Arena *arena, StringList *list, const StringList *more);
 
 /* A copy that ends with NULL. */
 char **strings_to_argv(Arena *arena, const StringList *list);
+
+/* Whether a printf format has a conversion that ends in one of `letters`. */
+bool format_converts(const char *format, const char *letters);
 
 #endif

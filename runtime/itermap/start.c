@@ -101,6 +101,7 @@ static void start_in_child(void)
 {
     parcc_crew_forget();
     parcc_remote_forget();
+    parcc_memory_forget();
 }
 
 static void start_redirect_input(const char *path)
@@ -115,11 +116,11 @@ static void start_redirect_input(const char *path)
     parcc_settings_remove("PARCC_STDIN");
 }
 
-static void start_rank_zero(void)
+static void start_rank_zero(bool sees_memory)
 {
     struct parcc_mirror *mirror = &start_job.mirror;
     bool has_guests = start_job.roster.size > 1;
-    int shared = has_guests ? parcc_share_start() : -1;
+    int shared = has_guests && sees_memory ? parcc_share_start() : -1;
     parcc_heap_start();
     if (has_guests || start_job.uses_mpi)
         parcc_windows_choose(&mirror->windows);
@@ -164,6 +165,12 @@ static int start_find_ranks(void)
     return launch.rank;
 }
 
+static void start_give_up(const char *reason)
+{
+    if (parcc_retire() && parcc_region_close())
+        fprintf(stderr, "parcc: %s, so every loop runs as written\n", reason);
+}
+
 /* UCX, which MPI libraries load, takes over fatal signals and SIGHUP before any call to MPI. */
 static void start_restore_signals(void)
 {
@@ -182,10 +189,12 @@ PARCC_SHARED void parcc_start(void)
         return;
     start_job.started = true;
     start_restore_signals();
-    parcc_memory_start();
+    bool sees_memory = parcc_memory_start();
     if (start_find_ranks() > 0)
         start_worker();
-    start_rank_zero();
+    start_rank_zero(sees_memory);
+    if (!sees_memory)
+        start_give_up("there is no /proc");
     fp.flags = 0;
     parcc_fp_set(fp);
     errno = 0;
@@ -231,6 +240,7 @@ PARCC_SHARED bool parcc_retire(void)
     if (!start_job.retired)
         start_dismiss_ranks();
     parcc_node_leave();
+    parcc_memory_forget();
     parcc_region_open();
     parcc_fp_set(fp);
     errno = error;
@@ -251,9 +261,8 @@ PARCC_SHARED void parcc_check_contraction(double (*square_less_one)(double))
 {
     struct parcc_fp fp = parcc_fp_get();
     volatile double step = 1.0 / (1 << 30);
-    if (parcc_fp_can_fuse() && square_less_one(1 + step) != 2 * step && parcc_retire() &&
-        parcc_region_close())
-        fputs("parcc: built with -ffp-contract=fast, so every loop runs as written\n", stderr);
+    if (parcc_fp_can_fuse() && square_less_one(1 + step) != 2 * step)
+        start_give_up("this was built with -ffp-contract=fast");
     parcc_fp_set(fp);
 }
 

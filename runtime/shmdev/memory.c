@@ -10,11 +10,17 @@
 #include <errno.h>
 #include <linux/ioctl.h>
 #include <linux/sysinfo.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MEMORY_ELEMENT = 16 }; /* the size of the widest scalar */
 
 PARCC_SHARED struct parcc_layout parcc_layout;
+
+/* The file under /proc/self is empty once the main thread has ended. */
+static const char memory_maps_path[] = "/proc/thread-self/maps";
+/* For when the program has used up its descriptors, or changed its root. */
+static int memory_spare_maps = -1;
 
 static uintptr_t memory_least(uintptr_t a, uintptr_t b)
 {
@@ -56,7 +62,7 @@ static void memory_find_image(void)
 }
 
 /* Under `ulimit -v`, a worker must be able to map the whole stack and heap beside its own. */
-PARCC_SHARED void parcc_memory_start(void)
+PARCC_SHARED bool parcc_memory_start(void)
 {
     struct parcc_layout *layout = &parcc_layout;
     struct sysinfo machine = {0};
@@ -75,6 +81,8 @@ PARCC_SHARED void parcc_memory_start(void)
     layout->heap.begin = layout->heap.end =
         parcc_round_up(layout->image.end + gap, PARCC_HUGE_PAGE);
     layout->heap_limit = layout->heap.begin + (capacity & -PARCC_HUGE_PAGE);
+    memory_spare_maps = parcc_os_open(memory_maps_path);
+    return memory_spare_maps >= 0;
 }
 
 /* The frames of the main stack, if this thread runs on it. */
@@ -104,21 +112,43 @@ static bool memory_is_usual(uintptr_t address, struct parcc_mapping *mapping)
                                 memory_within(constants, PARCC_READABLE, address, mapping));
 }
 
-/* The file under /proc/self is empty once the main thread has ended. */
-static const char memory_maps_path[] = "/proc/thread-self/maps";
-
-/* A reader of that file, whose lines begin "7f01-7f03 rw-p". */
+/* A reader of the kernel's list, whose lines begin "7f01-7f03 rw-p". */
 struct memory_maps {
     int fd;
-    long at, length;
+    long position, at, length;
     char buffer[2048];
 };
+
+/* Taking memory for unmapped would silently leave it out of footprints. */
+static int memory_open_maps(void)
+{
+    int fd = parcc_os_open(memory_maps_path);
+    if (fd < 0 && memory_spare_maps < 0) {
+        fprintf(stderr, "parcc: cannot read %s\n", memory_maps_path);
+        abort();
+    }
+    return fd < 0 ? memory_spare_maps : fd;
+}
+
+static void memory_close_maps(int fd)
+{
+    if (fd != memory_spare_maps)
+        parcc_os_close(fd);
+}
+
+PARCC_SHARED void parcc_memory_forget(void)
+{
+    parcc_os_close(memory_spare_maps);
+    memory_spare_maps = -1;
+}
 
 static char memory_next_char(struct memory_maps *maps)
 {
     if (maps->at >= maps->length) {
         maps->at = 0;
-        maps->length = PARCC_SYSCALL(SYS_read, maps->fd, maps->buffer, sizeof maps->buffer);
+        maps->length =
+            PARCC_SYSCALL(SYS_pread64, maps->fd, maps->buffer, sizeof maps->buffer, maps->position);
+        maps->position += maps->length;
     }
     return (char)(maps->length > 0 ? maps->buffer[maps->at++] : '\0');
 }
@@ -157,12 +187,12 @@ PARCC_SHARED bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *
 {
     if (memory_is_usual(address, mapping))
         return true;
-    struct memory_maps maps = {.fd = parcc_os_open(memory_maps_path)};
+    struct memory_maps maps = {.fd = memory_open_maps()};
     long error = memory_query(maps.fd, address, mapping);
     bool found = error == 0;
     while (!found && error != -ENOENT && memory_next_mapping(&maps, mapping))
         found = mapping->range.end > address;
-    parcc_os_close(maps.fd);
+    memory_close_maps(maps.fd);
     if (found && parcc_shared(mapping->range.begin, mapping->range.end))
         mapping->access &= ~PARCC_ALIASED;
     return found;
@@ -191,11 +221,9 @@ PARCC_SHARED bool parcc_memory_readable(uintptr_t begin, uintptr_t end)
 /* An object can span mappings, as a library's data and bss do, but not a gap or a guard page. */
 static struct parcc_range memory_readable_run(uintptr_t address)
 {
-    struct memory_maps maps = {.fd = parcc_os_open(memory_maps_path)};
-    struct parcc_range run = {0, 0}, everything = {0, UINTPTR_MAX}, none = {address, address};
+    struct memory_maps maps = {.fd = memory_open_maps()};
+    struct parcc_range run = {0, 0}, none = {address, address};
     struct parcc_mapping mapping;
-    if (maps.fd < 0)
-        return everything;
     while (memory_next_mapping(&maps, &mapping) &&
            (mapping.range.begin <= address || mapping.range.begin == run.end)) {
         if (!(mapping.access & PARCC_READABLE))
@@ -204,7 +232,7 @@ static struct parcc_range memory_readable_run(uintptr_t address)
             run.begin = mapping.range.begin;
         run.end = mapping.range.end;
     }
-    parcc_os_close(maps.fd);
+    memory_close_maps(maps.fd);
     return parcc_range_holds(run, address, address) ? run : none;
 }
 

@@ -16,18 +16,21 @@ struct parcc_mapping {
     int access;
 };
 
-/* Finds the executable and the main stack. Call first, on the main thread. */
-void parcc_memory_start(void);
+/* Finds the executable and the main stack. Call first, on the main thread. False if there is no
+ * /proc, in which case none of the questions below may be asked. */
+bool parcc_memory_start(void);
+/* Gives up a descriptor: in a child of fork, or before the program closes it. */
+void parcc_memory_forget(void);
 
-/* The mapping that holds `address`, or else the next above it. False if there is none, or if the
- * kernel will not say. A few comparisons when `address` is in the executable, the heap or the main
+/* The mapping that holds `address`, or else the next above it. False if there is none.
+ * A few comparisons when `address` is in the executable, the heap or the main
  * stack; otherwise it asks the kernel. Adjacent mappings may have the same access. */
 bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *mapping);
 /* Whether all of [begin, end) is mapped and readable. */
 bool parcc_memory_readable(uintptr_t begin, uintptr_t end);
 /* A range around every object that `address` points into or just past: the block for
- * memory from malloc, otherwise the stack or the run of mappings. Empty if there is no such object,
- * and the whole address space if the kernel will not say. */
+ * memory from malloc, otherwise the stack or the run of mappings. Empty if there is no such object.
+ */
 struct parcc_range parcc_memory_object(uintptr_t address);
 
 /* The parts of the address space that the runtime follows without asking the kernel. */

@@ -55,6 +55,8 @@ def interlude(c: Case, t: Index, array: Array, sizes: Sequence[Index]) -> None:
             effects += [f"hash_real({spot});", f'printf("%d ", {spot} > 0);']
             effects += [f"if ({t} > 3 && {c.condition(spot)}) {c.pick('break', 'continue')};"]
             effects += [f"if ({t} > 3 && {c.condition(spot)}) fail({spot} > 0);"]
+            effects += [f"{spot} = rand() % 3;", f"if ({t} > 3 && {c.condition(spot)}) return;"]
+            effects += [f'{{ char text[9]; sprintf(text, "%d", {spot} > 0); hash_bits(*text); }}']
             c.emit(c.pick(*effects), optional=True)
 
 

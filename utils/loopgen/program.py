@@ -58,7 +58,7 @@ def driver(case: Case, arguments: Sequence[str]) -> list[str]:
     call = [f"if (!setjmp(escape)) kernel$({', '.join(arguments)});", *hashes]
     again = changes + call if case.chance(0.3) else []
     report = [f'printf("{case.seed} %016lx\\n", hash);', "fflush(stdout);"]
-    return [f"state = hash = {case.seed};", *setup, *call, *again, *cleanup, *report]
+    return [f"srand(state = hash = {case.seed});", *setup, *call, *again, *cleanup, *report]
 
 
 def make_case(seed: int, choices: Sequence[Shape]) -> Text:

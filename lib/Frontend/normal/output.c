@@ -48,7 +48,7 @@ bool output_is_literal(const Expr *pointer)
 bool output_is_plain_format(const Expr *pointer)
 {
     const Expr *literal = literal_in(pointer);
-    return literal && !g_regex_match_simple("%[^a-zA-Z%]*[hlLqjzt]*[nm]", literal->text, 0, 0);
+    return literal && !format_converts(literal->text, "nm");
 }
 
 static bool is_repeatable(const Output *output, const Expr *arg, int index)
