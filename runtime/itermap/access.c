@@ -47,7 +47,7 @@ static bool access_worth_filling(int mode, uintptr_t length, uintptr_t gap)
 /* The gaps of a sure write lie within the array that it writes. */
 static bool access_adopts(struct parcc_latitude *latitude, bool sure, struct parcc_range hull)
 {
-    bool adopts = latitude->may_adopt && (sure || parcc_spans_hold(latitude->proven, hull));
+    bool adopts = latitude->may_adopt && (sure || parcc_spans_hold(latitude->proven, hull)) && latitude->may_adopt();
     latitude->adopted |= adopts;
     return adopts;
 }
@@ -58,7 +58,7 @@ static bool access_takes_hull(const struct parcc_latitude *latitude, int mode,
     if (!latitude->sliding)
         return false;
     if (mode & PARCC_WRITE)
-        return latitude->may_adopt && (mode & PARCC_FULL);
+        return (mode & PARCC_FULL) && latitude->may_adopt && latitude->may_adopt();
     return latitude->at_hand(latitude->site, hull);
 }
 

@@ -5,6 +5,7 @@
 #include "itermap/link.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
+#include "shmdev/load.h"
 #include "shmdev/node.h"
 #include "shmdev/pin.h"
 #include "shmdev/wait.h"
@@ -55,7 +56,9 @@ static void cluster_place_apart(MPI_Comm node)
     parcc_link_await(&request);
     capacity = parcc_cpus_capacity(&cpus);
     cluster_self.spare = rank >= capacity;
-    if (size > capacity)
+    if (cluster_self.spare && !parcc_settings_override())
+        parcc_link_doze();
+    if (parcc_settings_override() ? size > capacity : cluster_self.spare)
         parcc_wait_crowded();
     else
         parcc_pin();
@@ -111,19 +114,10 @@ PARCC_SHARED void parcc_cluster_share_windows(struct parcc_windows *windows)
     parcc_link_broadcast(windows, sizeof *windows, MPI_COMM_WORLD);
 }
 
-/* If the kernel will not say, there is taken to be enough. */
-static long cluster_available_memory(void)
-{
-    static const char label[] = "MemAvailable:";
-    char text[512];
-    const char *at = strstr(parcc_os_read("/proc/meminfo", text, sizeof text), label);
-    return at ? strtol(at + sizeof label, NULL, 10) * 1024 : LONG_MAX;
-}
-
 PARCC_SHARED void parcc_cluster_introduce(bool can_serve)
 {
     struct parcc_site own = {parcc_crew_size(), parcc_crew_cores(), cluster_self.weight,
-                             parcc_libm_identity(), cluster_available_memory()};
+                             parcc_libm_identity(), parcc_load_spare_memory()};
     struct parcc_site *all;
     int count = parcc_link_sites();
     if (!own.weight)

@@ -269,7 +269,7 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
     struct parcc_latitude latitude = {
         .exact = deal->serial && !hand->last &&
                  deal_state.follows < DEAL_FREE_FOLLOWS + deal_state.reuses / DEAL_REUSES_A_FOLLOW,
-        .may_adopt = deal_is_alone(),
+        .may_adopt = deal_is_alone,
         .sliding = hand->step->flags & PARCC_SLIDING,
         .proven = &deal_state.proven,
         .at_hand = deal_at_hand};
@@ -280,7 +280,7 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
         deal_cut(deal, shares, planar);
         deal_evaluate(deal, hand, &latitude);
         if (latitude.adopted && deal_writes_overlap(deal))
-            latitude.may_adopt = false;
+            latitude.may_adopt = NULL;
         else if (deal->twinned && parts > 1)
             parts = 1;
         else

@@ -4,7 +4,7 @@
 
 #include "itermap/directory.h"
 
-#define GRID_GAIN 0.75 /* one column suits every step of a region, so others must be well ahead */
+#define GRID_GAIN 0.75 /* one column suits every step of a time loop, so others must be well ahead */
 
 enum {
     GRID_RANGE_COST = 256, /* bytes that are as dear as one more range */
@@ -73,7 +73,7 @@ static int grid_choose(const struct grid_team *team, const struct parcc_step *st
         grid_lay_out(team, columns, assignment, shares);
         cost = grid_cost(step, *assignment, &shares[team->sites[team->count / 2]]);
         if (columns == 1 || cost < least) {
-            least = columns == 1 ? GRID_GAIN * cost : cost;
+            least = columns == 1 && !(step->flags & PARCC_ONCE) ? GRID_GAIN * cost : cost;
             best = columns;
         }
     }

@@ -14,6 +14,7 @@ enum { LINK_MESSAGE_TAG, LINK_DATA_TAG };
 
 static MPI_Comm link_sites;
 static int link_self, link_count;
+static long link_drowsiness = 1;
 static PARCC_VECTOR(MPI_Request) link_requests;
 
 PARCC_SHARED void parcc_link_open(MPI_Comm sites)
@@ -35,13 +36,19 @@ PARCC_SHARED int parcc_link_sites(void)
     return link_count;
 }
 
+PARCC_SHARED void parcc_link_doze(void)
+{
+    link_drowsiness = 16;
+}
+
 /* Nobody rings this bell. Sleeps grow with the wait, so they add only a fraction to it. */
 static void link_pause(struct parcc_wait *waiting)
 {
     static struct parcc_bell bell;
     if (waiting->ticket)
         waiting->longest_sleep =
-            PARCC_MIN((parcc_os_nanoseconds() - waiting->began) / 64, LINK_LONGEST_SLEEP);
+            PARCC_MIN((parcc_os_nanoseconds() - waiting->began) / 64, LINK_LONGEST_SLEEP) *
+            link_drowsiness;
     parcc_wait_step(waiting, &bell);
 }
 

@@ -15,6 +15,8 @@ struct parcc_traffic {
 void parcc_link_open(MPI_Comm sites);
 int parcc_link_self(void);
 int parcc_link_sites(void);
+/* Has a rank that will get no work look for messages less often. */
+void parcc_link_doze(void);
 
 /* These start an operation, and parcc_link_wait completes all that were started. */
 void parcc_link_send(int site, const void *message, long size);

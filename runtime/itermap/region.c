@@ -279,11 +279,6 @@ PARCC_SHARED void parcc_claim(parcc_footprint_fn *footprint, const void *context
     region_fetch(&access);
 }
 
-PARCC_SHARED int parcc_sites(void)
-{
-    return parcc_remote_sites();
-}
-
 PARCC_SHARED void *parcc_scratch(long size)
 {
     char *memory = *PARCC_PUSH(region_scratch) = parcc_alloc(size, 1, false);

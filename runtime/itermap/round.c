@@ -210,9 +210,7 @@ static void round_build_table(struct parcc_call *call)
 /* A forced run takes the most general path. */
 static bool round_overlaps(const struct parcc_call *call, double expected)
 {
-    return (call->assignment.task.table.units >= 8L * call->team.ranks &&
-            expected > ROUND_SHORTEST_OVERLAP * call->team.ranks) ||
-           parcc_settings.force;
+    return call->assignment.task.table.units >= 4L * call->team.ranks && (expected > ROUND_SHORTEST_OVERLAP * call->team.ranks || parcc_settings.force);
 }
 
 /* The fewest units in a chunk: a power of two, so that the task stays the same, and cached, from

@@ -1,12 +1,13 @@
 /* The cost model across nodes. Data spreads when some step is predicted to repay that over the rest
- * of its region. Each step then goes wherever the directory makes it cheaper. If waiting for
- * messages turns out to cost more than the other nodes save, all steps come home. */
+ * of its region. Each step then goes wherever the directory makes it cheaper. If the messages turn
+ * out to cost more than the other nodes save, the data comes home. */
 #include "itermap/spread.h"
 
 #include "itermap/crew.h"
 #include "itermap/plan.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
+#include "itermap/settings.h"
 
 /* Spreading is dear to undo, so an operation that was never timed is taken to be quick. */
 #define SPREAD_OPERATION 0.05
@@ -14,16 +15,31 @@
 
 #define SPREAD_RANGE 50.0        /* to plan and pack one that moves */
 #define SPREAD_UNCACHED_BYTE 0.1 /* what the link's speed, measured in cache, leaves out */
-#define SPREAD_FRESH_BYTE 1.0    /* the first touch of a mirror's page, which later calls share */
-#define SPREAD_LEAST_STAKE 2e7   /* several time slices */
+#define SPREAD_FRESH_BYTE 1.0    /* the first touch of a page, which later calls share */
+#define SPREAD_TWINNED_BYTE 2.0  /* to copy, compare and apply */
+#define SPREAD_INSPECTION 300.0  /* for each iteration, with its scattered changes */
+#define SPREAD_CLAIM 400.0       /* what a step that stays pays to ask the directory */
+#define SPREAD_LEAST_STAKE 5e6   /* more than a time slice */
 
 enum { SPREAD_WARM_CALLS = 2, SPREAD_OPERAND = 8 /* bytes logged by an iteration, until known */ };
 
 static long spread_serial;
+static struct parcc_access spread_access;
+
+PARCC_SHARED int parcc_sites(void)
+{
+    return parcc_settings_override() ? parcc_remote_all_sites() : parcc_remote_sites();
+}
 
 static struct parcc_team spread_team(int sites)
 {
     return (struct parcc_team){parcc_crew_cores(), sites, parcc_remote_cores(sites)};
+}
+
+/* The part of a team that is on other nodes. */
+static double spread_away(struct parcc_team team)
+{
+    return 1 - (double)team.members / team.ranks;
 }
 
 static double spread_byte(void)
@@ -31,11 +47,10 @@ static double spread_byte(void)
     return parcc_remote_link().byte + SPREAD_UNCACHED_BYTE;
 }
 
-/* The other nodes' share of the footprint passes through rank 0's link. */
-static double spread_moving(const struct parcc_demand *demand, struct parcc_team team, long calls)
+/* The time for so many bytes to pass through rank 0's link into fresh mirrors. */
+static double spread_moving(double bytes, struct parcc_team team, long calls)
 {
-    double away = (double)demand->bytes * (1 - (double)team.members / team.ranks);
-    return away * (spread_byte() + SPREAD_FRESH_BYTE / (team.sites - 1) / (double)calls);
+    return bytes * (spread_byte() + SPREAD_FRESH_BYTE / (team.sites - 1) / (double)calls);
 }
 
 /* A site may need all of a footprint, but most need about their share. */
@@ -51,149 +66,187 @@ PARCC_SHARED double parcc_spread_predict(const struct parcc_model *model,
                                          const struct parcc_demand *demand, double on_node)
 {
     struct parcc_team team = spread_team(spread_fit_sites(demand));
-    double time = on_node * team.members / team.ranks;
+    double time;
     if (team.sites == 1)
         return -1;
-    time += parcc_remote_latency(team.sites);
+    time = on_node * (1 - spread_away(team)) + parcc_remote_latency(team.sites);
     if (!(demand->flags & PARCC_SPREAD))
-        time += spread_moving(demand, team, model->plans);
+        time += spread_moving((double)demand->bytes * spread_away(team), team, model->plans);
     return time < on_node ? time : -1;
 }
 
-static double spread_rate(const struct parcc_model *model)
+static double spread_computing(const struct parcc_model *model, double work)
 {
     if (model->rate > 0)
-        return model->rate;
-    return parcc_visit.demand.flags & PARCC_IMPROVED ? SPREAD_IMPROVED_OPERATION : SPREAD_OPERATION;
+        return work * model->rate;
+    return work * (parcc_visit.demand.flags & PARCC_IMPROVED ? SPREAD_IMPROVED_OPERATION : SPREAD_OPERATION);
+}
+
+static void spread_evaluate(const struct parcc_call *call, enum parcc_boxes boxes)
+{
+    parcc_access_clear(&spread_access);
+    parcc_access_add(&spread_access, call->step->footprint, call->context,
+                     PARCC_ONE_RUN(call->iterations.first, call->iterations.end), boxes);
+    parcc_access_finish(&spread_access);
+}
+
+/* The bytes that a team would log. Until one has been seen, a chunk's log may hold a copy of all
+ * that the merge updates, as a histogram's does. */
+static double spread_logged(const struct parcc_call *call, struct parcc_team team)
+{
+    const struct parcc_history *history = call->history;
+    if (call->step->flags & PARCC_ORDERED)
+        return (double)(call->iterations.end - call->iterations.first) *
+               (history->iteration_log > 0 ? history->iteration_log : SPREAD_OPERAND);
+    if (!call->step->merge || history->chunk_log > 0)
+        return history->chunk_log * team.ranks;
+    spread_evaluate(call, PARCC_MERGE_BOXES);
+    parcc_spans_unite(&spread_access.needed, &spread_access.full);
+    return (double)parcc_spans_bytes(&spread_access.needed) * team.ranks;
 }
 
 /* What a call saves on a team, were its data in place. Merging is rank 0's either way. */
 static double spread_gain(const struct parcc_call *call, const struct parcc_model *model,
                           double work, struct parcc_team team)
 {
-    double computing = work * spread_rate(model), merging = work * model->merge_rate;
-    double logged =
-        call->history->iteration_log > 0 ? call->history->iteration_log : SPREAD_OPERAND;
-    double away = computing / team.ranks + parcc_remote_latency(team.sites);
-    if (call->step->flags & PARCC_ORDERED)
-        away = PARCC_MAX(away, merging) +
-               logged * (double)(call->iterations.end - call->iterations.first) *
-                   (1 - (double)team.members / team.ranks) * spread_byte();
-    return PARCC_MAX(computing / team.members, call->step->flags & PARCC_ORDERED ? merging : 0) -
-           away;
+    bool ordered = call->step->flags & PARCC_ORDERED;
+    double computing = spread_computing(model, work), merging = ordered ? work * model->merge_rate : 0;
+    double gain = PARCC_MAX(computing / team.members, merging) - PARCC_MAX(computing / team.ranks, merging) -
+                  parcc_remote_latency(team.sites);
+    if (call->step->inspector)
+        gain -= SPREAD_INSPECTION * (double)(call->iterations.end - call->iterations.first);
+    if (gain + parcc_remote_latency(team.sites) > 0)
+        gain -= spread_logged(call, team) * spread_away(team) * (spread_byte() + (ordered ? 0 : SPREAD_FRESH_BYTE));
+    return gain;
 }
 
-/* Chooses the number of sites that gains most, if the rest of the region is like this step. A loop
- * that has outlasted its estimate is expected to last as long again. */
-static void spread_consider(const struct parcc_call *call, const struct parcc_model *model,
-                            double work)
-{
-    struct parcc_visit *visit = &parcc_visit;
-    double rest = PARCC_MAX(visit->demand.work - visit->timed_work, visit->timed_work), most = 0;
-    int sites;
-    if (visit->timed_work < visit->spread.retired)
-        return;
-    for (sites = spread_fit_sites(&visit->demand); sites > 1; sites = (sites + 1) / 2) {
-        struct parcc_team team = spread_team(sites);
-        double moving = spread_moving(&visit->demand, team, call->history->placement.spreads + 1);
-        double gain = PARCC_MAX(rest / work, 1) * spread_gain(call, model, work, team) - moving;
-        if (gain > most) {
-            most = gain;
-            visit->spread.sites = sites;
-            visit->spread.stake = PARCC_MAX(moving, SPREAD_LEAST_STAKE);
-        }
-    }
-    if (most > 0) {
-        spread_serial++;
-        visit->spread.credit = 0;
-        visit->spread.charged = parcc_remote_time;
-    }
-}
+/* What a site lacks for an access. What it takes to write will likely go back. */
+struct spread_quote {
+    double bytes, most, ranges, twinned;
+};
 
-/* The time to bring a site what it lacks of an access. What it takes will likely go back. */
-static double spread_quote(int site, const struct parcc_access *access, double *ranges)
+static void spread_quote(struct spread_quote *quote, int site, const struct parcc_access *accesses,
+                         int parts)
 {
     static parcc_spans lacking;
-    lacking.count = 0;
-    parcc_directory_lacking(parcc_plan_directory(), site, &access->needed, &lacking);
-    parcc_directory_lacking(parcc_plan_directory(), site, &access->full, &lacking);
-    *ranges += (double)lacking.count;
-    return (double)parcc_spans_bytes(&lacking) * spread_byte();
+    const struct parcc_access *access = accesses + site;
+    for (lacking.count = 0; parts--; access += parcc_remote_all_sites()) {
+        parcc_directory_lacking(parcc_plan_directory(), site, &access->needed, &lacking);
+        parcc_directory_lacking(parcc_plan_directory(), site, &access->full, &lacking);
+        quote->twinned += site ? (double)parcc_spans_bytes(&access->partial) : 0;
+    }
+    parcc_spans_normalize(&lacking);
+    quote->ranges += (double)lacking.count;
+    quote->bytes += (double)parcc_spans_bytes(&lacking);
+    quote->most = PARCC_MAX(quote->most, (double)parcc_spans_bytes(&lacking));
 }
 
 static double spread_price_at_home(const struct parcc_call *call)
 {
-    static struct parcc_access access;
-    double ranges = 0, time;
-    parcc_access_clear(&access);
-    parcc_access_add(&access, call->step->footprint, call->context,
-                     PARCC_ONE_RUN(call->iterations.first, call->iterations.end),
-                     PARCC_KERNEL_BOXES);
-    parcc_access_finish(&access);
-    time = spread_quote(0, &access, &ranges);
-    return ranges > 0 ? time + SPREAD_RANGE * ranges + parcc_remote_link().round_trip : 0;
+    struct spread_quote quote = {0};
+    spread_evaluate(call, PARCC_KERNEL_BOXES);
+    spread_quote(&quote, 0, &spread_access, 1);
+    if (quote.ranges == 0)
+        return 0;
+    return quote.bytes * spread_byte() + SPREAD_RANGE * quote.ranges + parcc_remote_link().round_trip;
 }
 
-/* Sites exchange in parallel, unless it is all with one of them, and the mean is a compromise. */
-static double spread_price_away(struct parcc_call *call, double expected)
+static struct spread_quote spread_quote_away(struct parcc_call *call, double expected)
 {
     const struct parcc_deal *deal = parcc_rounds_deal(call, expected);
-    int site, part, sites = parcc_remote_all_sites();
-    double ranges = 0, total = 0, most = 0;
-    for (site = 0; site < sites; site++) {
-        double time = 0;
-        for (part = 0; part < deal->parts; part++)
-            time += spread_quote(site, &deal->accesses[part * sites + site], &ranges);
-        total += time;
-        most = PARCC_MAX(most, time);
-    }
-    return PARCC_MIN(total, 2 * most) + SPREAD_RANGE * ranges;
+    struct spread_quote quote = {0};
+    int site;
+    for (site = 0; site < parcc_remote_all_sites(); site++)
+        spread_quote(&quote, site, deal->accesses, deal->parts);
+    return quote;
 }
 
-/* What a step's first call moves may well stay in place, so that call goes if it gains at all. */
+/* Sites exchange in parallel. What a step's first call moves may well stay in place. */
 static bool spread_follows(struct parcc_call *call, const struct parcc_model *model, double work)
 {
     double gain = spread_gain(call, model, work, call->team);
+    struct spread_quote quote;
     if (call->history->placement.calls == 1 && gain > 0)
         return true;
-    gain += spread_price_at_home(call);
-    return gain > 0 && gain > spread_price_away(call, work * spread_rate(model));
+    if ((gain += spread_price_at_home(call)) <= 0)
+        return false;
+    quote = spread_quote_away(call, spread_computing(model, work));
+    return gain > PARCC_MIN(quote.bytes, 2 * quote.most) * spread_byte() +
+                      SPREAD_RANGE * quote.ranges + SPREAD_TWINNED_BYTE * quote.twinned;
+}
+
+/* Chooses the number of sites that gains most, if the rest of the region is like this step. A loop
+ * that has outlasted its estimate is expected to last as long again. At worst, the whole footprint
+ * goes to each site, and comes back as changes; a gain that is less than that needs a closer look. */
+static void spread_consider(struct parcc_call *call, const struct parcc_model *model, double work)
+{
+    struct parcc_visit *visit = &parcc_visit;
+    double rest = PARCC_MAX(visit->demand.work - visit->timed_work, visit->timed_work);
+    double bytes = (double)visit->demand.bytes, most = 0, moving = 0;
+    long spreads = call->history->placement.spreads + 1;
+    int sites;
+    for (sites = spread_fit_sites(&visit->demand); sites > 1; sites = (sites + 1) / 2) {
+        struct parcc_team team = spread_team(sites);
+        double cost = spread_moving(bytes * spread_away(team), team, spreads);
+        double gain = PARCC_MAX(rest / work, 1) * spread_gain(call, model, work, team) - cost;
+        if (gain > most) {
+            most = gain;
+            moving = cost;
+            call->team = team;
+        }
+    }
+    if (most > 0 && most < moving + SPREAD_TWINNED_BYTE * bytes) {
+        struct spread_quote quote = spread_quote_away(call, spread_computing(model, work));
+        most += moving - spread_moving(PARCC_MIN(quote.bytes, 2 * bytes), call->team, spreads) -
+                SPREAD_TWINNED_BYTE * quote.twinned;
+        visit->spread.retired = 2 * (visit->timed_work + work);
+    }
+    if (most > 0) {
+        spread_serial++;
+        visit->spread = (struct parcc_spread){.sites = call->team.sites,
+                                              .period = visit->spread.period,
+                                              .stake = PARCC_MAX(moving, SPREAD_LEAST_STAKE),
+                                              .charged = parcc_remote_time};
+    }
 }
 
 PARCC_SHARED bool parcc_spread_choose(struct parcc_call *call, const struct parcc_model *model,
                                       double work)
 {
     struct parcc_placement *placement = &call->history->placement;
+    struct parcc_spread *spread = &parcc_visit.spread;
     struct parcc_team home = call->team;
-    if (parcc_visit.spread.sites < 2) {
+    if (spread->sites < 2 && parcc_visit.timed_work >= spread->retired) {
         placement->spreads += parcc_visit.timed_work == 0;
         spread_consider(call, model, work);
     }
-    if (parcc_visit.spread.sites < 2)
-        return false;
-    if (placement->spread != spread_serial)
-        *placement = (struct parcc_placement){placement->spreads, spread_serial, 0, false};
-    call->team = spread_team(parcc_visit.spread.sites);
-    if (placement->calls++, (placement->calls & (placement->calls - 1)) == 0)
-        placement->follows = spread_follows(call, model, work);
-    if (!placement->follows)
-        call->team = home;
-    return placement->follows;
+    if (spread->sites > 1) {
+        if (placement->spread != spread_serial)
+            *placement = (struct parcc_placement){placement->spreads, spread_serial, 0, false};
+        call->team = spread_team(spread->sites);
+        placement->calls++;
+        if ((placement->calls & (placement->calls - 1)) == 0)
+            placement->follows = spread_follows(call, model, work);
+        if (placement->follows)
+            return true;
+    }
+    call->team = home;
+    return false;
 }
 
-PARCC_SHARED void parcc_spread_observe(const struct parcc_call *call)
+PARCC_SHARED void parcc_spread_observe(struct parcc_call *call)
 {
     struct parcc_spread *spread = &parcc_visit.spread;
-    double saved = 0, waited = (double)(parcc_remote_time - spread->charged);
+    double gain = (double)(spread->charged - parcc_remote_time) - SPREAD_CLAIM;
     spread->charged = parcc_remote_time;
-    if (call->history->placement.calls <= SPREAD_WARM_CALLS)
+    if (call->team.sites > 1 && call->history->placement.calls <= SPREAD_WARM_CALLS)
         return;
     if (call->team.sites > 1)
-        saved = (double)call->outcome.busy / call->team.members *
-                (1 - (double)call->team.members / call->team.ranks);
-    spread->credit = PARCC_MIN(spread->credit + saved - waited, spread->stake);
+        gain += (double)call->outcome.busy / call->team.members * spread_away(call->team);
+    spread->credit = PARCC_MIN(spread->credit + gain, spread->stake);
     if (spread->credit < -spread->stake) {
-        spread->sites = 1;
-        spread->retired = 8 * parcc_visit.timed_work;
+        *spread = (struct parcc_spread){.retired = 8 * parcc_visit.timed_work};
+        if (parcc_remote_holding)
+            call->outcome.raised |= parcc_remote_recall();
     }
 }

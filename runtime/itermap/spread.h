@@ -23,6 +23,6 @@ double parcc_spread_predict(const struct parcc_model *model, const struct parcc_
 /* Sets the call's team and returns true, if it should span nodes. */
 bool parcc_spread_choose(struct parcc_call *call, const struct parcc_model *model, double work);
 /* Reports any step that ran while the data was spread. */
-void parcc_spread_observe(const struct parcc_call *call);
+void parcc_spread_observe(struct parcc_call *call);
 
 #endif

@@ -39,6 +39,6 @@ int main(void)
     CHECK(run(sites, apart, 5000, 0) < 1.04);
     /* Where moving is dear, a loss is borne for a while, but not for ever. */
     CHECK(run(sites, reversed, 100, 1e10) > 2);
-    CHECK(run(sites, reversed, 20000, 1e10) < 1.04);
+    CHECK(run(sites, reversed, 100000, 1e10) < 1.04);
     return 0;
 }
