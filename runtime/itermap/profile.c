@@ -73,6 +73,13 @@ PARCC_SHARED void parcc_profile_decide(struct parcc_profile_entry *entry,
         entry->model = model;
 }
 
+PARCC_SHARED void parcc_profile_count_ranks(struct parcc_profile_entry *entry, int ranks)
+{
+    entry->split_calls += ranks > 1;
+    entry->last_ranks = PARCC_MAX(ranks, 1);
+    entry->max_ranks = PARCC_MAX(entry->max_ranks, ranks);
+}
+
 PARCC_SHARED void parcc_profile_spend(struct parcc_profile_entry *entry, long time, long computing)
 {
     entry->computing += computing;
@@ -106,8 +113,9 @@ static void profile_put_choices(FILE *out, const struct parcc_profile_entry *ent
     for (verdict = 0; verdict < PARCC_VERDICTS; verdict++)
         fprintf(out, "%s\"%s\": %ld", verdict ? ", " : "", names[verdict],
                 entry->verdicts[verdict]);
-    fprintf(out, "}, \"work\": %.0f, \"break_even_work\": %.0f", entry->work,
-            parcc_cost_break_even(entry->model));
+    fprintf(out, "}, \"work\": %.0f", entry->work);
+    if (entry->model)
+        fprintf(out, ", \"break_even_work\": %.0f", parcc_cost_break_even(entry->model));
 }
 
 static void profile_put_entry(FILE *out, const struct parcc_profile_entry *entry)
@@ -125,7 +133,7 @@ static void profile_put_entry(FILE *out, const struct parcc_profile_entry *entry
     profile_put_seconds(out, "measured_s", entry->measured);
     fprintf(out, ", \"split_calls\": %ld, \"last_ranks\": %d", entry->split_calls,
             entry->last_ranks);
-    if (entry->model)
+    if (entry->last_ranks > 0)
         profile_put_choices(out, entry);
     fputc('}', out);
 }

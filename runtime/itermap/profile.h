@@ -30,9 +30,10 @@ struct parcc_profile_entry {
 void parcc_profile_start(const char *path);
 /* The entry for a file and line, or null if there is no profile. */
 struct parcc_profile_entry *parcc_profile_entry(const char *file, int line);
-/* Counts a call, which `model` predicted to take so long. */
+/* Counts a call, which was predicted to take so long. `model` may be null. */
 void parcc_profile_decide(struct parcc_profile_entry *entry, enum parcc_verdict verdict,
                           double work, double predicted, const struct parcc_model *model);
+void parcc_profile_count_ranks(struct parcc_profile_entry *entry, int ranks);
 /* Charges an entry with `time`, and with all traffic since the last charge. */
 void parcc_profile_spend(struct parcc_profile_entry *entry, long time, long computing);
 void parcc_profile_write(void);

@@ -56,9 +56,7 @@ static void split_profile(const struct parcc_call *call, double work, long time,
                                                           : PARCC_ON_ONE_RANK;
     parcc_profile_decide(entry, verdict, work, predicted, &state->model);
     parcc_profile_spend(entry, time, call->own_busy + call->merging);
-    entry->split_calls += call->outcome.ranks > 1;
-    entry->last_ranks = call->outcome.ranks;
-    entry->max_ranks = PARCC_MAX(entry->max_ranks, call->outcome.ranks);
+    parcc_profile_count_ranks(entry, call->outcome.ranks);
     if (call->team.sites > 1)
         parcc_visit.charged = entry;
 }

@@ -39,10 +39,10 @@ static __attribute__((__unused__)) int parcc_dense_transposition(char letter)
     }
 }
 
-static __attribute__((__unused__)) int parcc_dense_gemm(int layout, int trans_a, int trans_b, int m,
-                                                        int n, int k, double alpha, const double *a,
-                                                        int lda, const double *b, int ldb,
-                                                        double beta, double *c, int ldc)
+static __attribute__((__unused__)) enum parcc_dense_fate
+parcc_dense_gemm(int layout, int trans_a, int trans_b, int m, int n, int k, double alpha,
+                 const double *a, int lda, const double *b, int ldb, double beta, double *c,
+                 int ldc)
 {
     struct parcc_dense_call call = {.routine = PARCC_DGEMM, .alpha = alpha, .beta = beta};
     call.a = parcc_dense_view(layout, trans_a, a, m, k, lda);
@@ -51,8 +51,8 @@ static __attribute__((__unused__)) int parcc_dense_gemm(int layout, int trans_a,
     return parcc_dense_offload(&call);
 }
 
-static __attribute__((__unused__)) int parcc_dense_gesv(int layout, int n, int nrhs, double *a,
-                                                        int lda, int *pivots, double *b, int ldb)
+static __attribute__((__unused__)) enum parcc_dense_fate
+parcc_dense_gesv(int layout, int n, int nrhs, double *a, int lda, int *pivots, double *b, int ldb)
 {
     struct parcc_dense_call call = {.routine = PARCC_DGESV, .pivots = pivots};
     call.a = parcc_dense_view(layout, PARCC_PLAIN, a, n, n, lda);
@@ -60,21 +60,22 @@ static __attribute__((__unused__)) int parcc_dense_gesv(int layout, int n, int n
     return parcc_dense_offload(&call);
 }
 
-static __attribute__((__unused__)) int parcc_dense_getrf(int layout, int m, int n, double *a,
-                                                         int lda, int *pivots)
+static __attribute__((__unused__)) enum parcc_dense_fate
+parcc_dense_getrf(int layout, int m, int n, double *a, int lda, int *pivots)
 {
     struct parcc_dense_call call = {.routine = PARCC_DGETRF, .pivots = pivots};
     call.a = parcc_dense_view(layout, PARCC_PLAIN, a, m, n, lda);
     return parcc_dense_offload(&call);
 }
 
-static __attribute__((__unused__)) int parcc_dense_potrf(int layout, char triangle, int n,
-                                                         double *a, int lda)
+static __attribute__((__unused__)) enum parcc_dense_fate
+parcc_dense_potrf(int layout, char triangle, int n, double *a, int lda)
 {
     struct parcc_dense_call call = {.routine = PARCC_DPOTRF};
     call.triangle = (char)(triangle & ~('a' - 'A'));
     call.a = parcc_dense_view(layout, PARCC_PLAIN, a, n, n, lda);
-    return (call.triangle == 'U' || call.triangle == 'L') && parcc_dense_offload(&call);
+    return call.triangle == 'U' || call.triangle == 'L' ? parcc_dense_offload(&call)
+                                                        : PARCC_DENSE_LEFT;
 }
 
 #ifdef PARCC_CALLS_dgemm_
@@ -87,10 +88,12 @@ PARCC_SHARED void parcc_dgemm_(const char *trans_a, const char *trans_b, const i
                                const double *b, const int *ldb, const double *beta, double *c,
                                const int *ldc)
 {
-    if (!parcc_dense_gemm(PARCC_COLUMN_MAJOR, parcc_dense_transposition(*trans_a),
-                          parcc_dense_transposition(*trans_b), *m, *n, *k, *alpha, a, *lda, b, *ldb,
-                          *beta, c, *ldc))
+    enum parcc_dense_fate fate = parcc_dense_gemm(
+        PARCC_COLUMN_MAJOR, parcc_dense_transposition(*trans_a),
+        parcc_dense_transposition(*trans_b), *m, *n, *k, *alpha, a, *lda, b, *ldb, *beta, c, *ldc);
+    if (fate != PARCC_DENSE_DONE)
         parcc_real_dgemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, 1, 1);
+    parcc_dense_end(fate);
 }
 #endif
 
@@ -102,9 +105,12 @@ PARCC_SHARED void parcc_cblas_dgemm(int layout, int trans_a, int trans_b, int m,
                                     double alpha, const double *a, int lda, const double *b,
                                     int ldb, double beta, double *c, int ldc)
 {
-    if (!parcc_dense_gemm(layout, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc))
+    enum parcc_dense_fate fate =
+        parcc_dense_gemm(layout, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    if (fate != PARCC_DENSE_DONE)
         parcc_real_cblas_dgemm(layout, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c,
                                ldc);
+    parcc_dense_end(fate);
 }
 #endif
 
@@ -115,9 +121,12 @@ void parcc_real_dgesv(const int *, const int *, double *, const int *, int *, do
 PARCC_SHARED void parcc_dgesv_(const int *n, const int *nrhs, double *a, const int *lda,
                                int *pivots, double *b, const int *ldb, int *info)
 {
+    enum parcc_dense_fate fate =
+        parcc_dense_gesv(PARCC_COLUMN_MAJOR, *n, *nrhs, a, *lda, pivots, b, *ldb);
     *info = 0;
-    if (!parcc_dense_gesv(PARCC_COLUMN_MAJOR, *n, *nrhs, a, *lda, pivots, b, *ldb))
+    if (fate != PARCC_DENSE_DONE)
         parcc_real_dgesv(n, nrhs, a, lda, pivots, b, ldb, info);
+    parcc_dense_end(fate);
 }
 #endif
 
@@ -128,9 +137,12 @@ int parcc_real_LAPACKE_dgesv(int, int, int, double *, int, int *, double *,
 PARCC_SHARED int parcc_LAPACKE_dgesv(int layout, int n, int nrhs, double *a, int lda, int *pivots,
                                      double *b, int ldb)
 {
-    if (parcc_dense_gesv(layout, n, nrhs, a, lda, pivots, b, ldb))
-        return 0;
-    return parcc_real_LAPACKE_dgesv(layout, n, nrhs, a, lda, pivots, b, ldb);
+    enum parcc_dense_fate fate = parcc_dense_gesv(layout, n, nrhs, a, lda, pivots, b, ldb);
+    int info = fate == PARCC_DENSE_DONE
+                   ? 0
+                   : parcc_real_LAPACKE_dgesv(layout, n, nrhs, a, lda, pivots, b, ldb);
+    parcc_dense_end(fate);
+    return info;
 }
 #endif
 
@@ -141,9 +153,11 @@ void parcc_real_dgetrf(const int *, const int *, double *, const int *, int *,
 PARCC_SHARED void parcc_dgetrf_(const int *m, const int *n, double *a, const int *lda, int *pivots,
                                 int *info)
 {
+    enum parcc_dense_fate fate = parcc_dense_getrf(PARCC_COLUMN_MAJOR, *m, *n, a, *lda, pivots);
     *info = 0;
-    if (!parcc_dense_getrf(PARCC_COLUMN_MAJOR, *m, *n, a, *lda, pivots))
+    if (fate != PARCC_DENSE_DONE)
         parcc_real_dgetrf(m, n, a, lda, pivots, info);
+    parcc_dense_end(fate);
 }
 #endif
 
@@ -152,9 +166,11 @@ int parcc_real_LAPACKE_dgetrf(int, int, int, double *, int, int *) __asm__("LAPA
 
 PARCC_SHARED int parcc_LAPACKE_dgetrf(int layout, int m, int n, double *a, int lda, int *pivots)
 {
-    if (parcc_dense_getrf(layout, m, n, a, lda, pivots))
-        return 0;
-    return parcc_real_LAPACKE_dgetrf(layout, m, n, a, lda, pivots);
+    enum parcc_dense_fate fate = parcc_dense_getrf(layout, m, n, a, lda, pivots);
+    int info =
+        fate == PARCC_DENSE_DONE ? 0 : parcc_real_LAPACKE_dgetrf(layout, m, n, a, lda, pivots);
+    parcc_dense_end(fate);
+    return info;
 }
 #endif
 
@@ -165,9 +181,11 @@ void parcc_real_dpotrf(const char *, const int *, double *, const int *, int *,
 PARCC_SHARED void parcc_dpotrf_(const char *triangle, const int *n, double *a, const int *lda,
                                 int *info)
 {
+    enum parcc_dense_fate fate = parcc_dense_potrf(PARCC_COLUMN_MAJOR, *triangle, *n, a, *lda);
     *info = 0;
-    if (!parcc_dense_potrf(PARCC_COLUMN_MAJOR, *triangle, *n, a, *lda))
+    if (fate != PARCC_DENSE_DONE)
         parcc_real_dpotrf(triangle, n, a, lda, info, 1);
+    parcc_dense_end(fate);
 }
 #endif
 
@@ -176,8 +194,10 @@ int parcc_real_LAPACKE_dpotrf(int, char, int, double *, int) __asm__("LAPACKE_dp
 
 PARCC_SHARED int parcc_LAPACKE_dpotrf(int layout, char triangle, int n, double *a, int lda)
 {
-    if (parcc_dense_potrf(layout, triangle, n, a, lda))
-        return 0;
-    return parcc_real_LAPACKE_dpotrf(layout, triangle, n, a, lda);
+    enum parcc_dense_fate fate = parcc_dense_potrf(layout, triangle, n, a, lda);
+    int info =
+        fate == PARCC_DENSE_DONE ? 0 : parcc_real_LAPACKE_dpotrf(layout, triangle, n, a, lda);
+    parcc_dense_end(fate);
+    return info;
 }
 #endif

@@ -3,32 +3,48 @@
 #include "scalapack/cyclic.h"
 
 #include "itermap/support.h"
+#include "shmdev/load.h"
 
 #include <limits.h>
 
-enum { PARCC_MADV_HUGEPAGE = 14 };
+enum { PARCC_MADV_FREE = 8, PARCC_MADV_HUGEPAGE = 14 };
 
 int parcc_blacs_handle(MPI_Comm comm) __asm__("Csys2blacs_handle");
 void parcc_blacs_grid(int *context, const char *order, int rows,
                       int columns) __asm__("Cblacs_gridinit");
 
+static struct parcc_grid parcc_cyclic_ranks;
+
 /* As square as can be, and wider than tall, since pivots are sought down a column of ranks. */
+static void parcc_cyclic_arrange(struct parcc_grid *grid)
+{
+    int rows;
+    MPI_Comm_rank(grid->comm, &grid->rank);
+    MPI_Comm_size(grid->comm, &grid->size);
+    for (rows = 1; rows * rows <= grid->size; rows++)
+        if (grid->size % rows == 0)
+            grid->rows = rows;
+    grid->columns = grid->size / grid->rows;
+    grid->context = parcc_blacs_handle(grid->comm);
+    parcc_blacs_grid(&grid->context, "Row", grid->rows, grid->columns);
+}
+
+PARCC_SHARED int parcc_cyclic_enlist(int willing)
+{
+    static int asked;
+    struct parcc_grid *grid = &parcc_cyclic_ranks;
+    if (!asked) {
+        asked = 1;
+        MPI_Comm_split(MPI_COMM_WORLD, willing ? 0 : MPI_UNDEFINED, 0, &grid->comm);
+        if (willing)
+            parcc_cyclic_arrange(grid);
+    }
+    return grid->size > 0;
+}
+
 PARCC_SHARED const struct parcc_grid *parcc_cyclic_grid(void)
 {
-    static struct parcc_grid grid;
-    int rows;
-    if (grid.size)
-        return &grid;
-    MPI_Comm_dup(MPI_COMM_WORLD, &grid.comm);
-    MPI_Comm_rank(grid.comm, &grid.rank);
-    MPI_Comm_size(grid.comm, &grid.size);
-    for (rows = 1; rows * rows <= grid.size; rows++)
-        if (grid.size % rows == 0)
-            grid.rows = rows;
-    grid.columns = grid.size / grid.rows;
-    grid.context = parcc_blacs_handle(grid.comm);
-    parcc_blacs_grid(&grid.context, "Row", grid.rows, grid.columns);
-    return &grid;
+    return &parcc_cyclic_ranks;
 }
 
 PARCC_SHARED long parcc_cyclic_index(long local, int block, int owner, int owners)
@@ -58,8 +74,36 @@ static struct parcc_cyclic_shape parcc_cyclic_shape_of(const struct parcc_cyclic
     return shape;
 }
 
+static struct parcc_cyclic_store {
+    double *data;
+    size_t bytes;
+} parcc_cyclic_stores[PARCC_DENSE_OPERANDS];
+
+static double *parcc_cyclic_reserve(struct parcc_cyclic_store *store, size_t bytes)
+{
+    if (bytes <= store->bytes)
+        return store->data;
+    if (store->data)
+        parcc_os_unmap((uintptr_t)store->data, store->bytes);
+    store->data = (long)bytes <= parcc_load_spare_memory() / PARCC_DENSE_OPERANDS
+                      ? parcc_os_map(0, bytes, -1, 0)
+                      : NULL;
+    store->bytes = store->data ? bytes : 0;
+    PARCC_SYSCALL(SYS_madvise, store->data, store->bytes, PARCC_MADV_HUGEPAGE);
+    return store->data;
+}
+
+PARCC_SHARED void parcc_cyclic_release(void)
+{
+    int k;
+    for (k = 0; k < PARCC_DENSE_OPERANDS; k++)
+        PARCC_SYSCALL(SYS_madvise, parcc_cyclic_stores[k].data, parcc_cyclic_stores[k].bytes,
+                      PARCC_MADV_FREE);
+}
+
 PARCC_SHARED int parcc_cyclic_allocate(struct parcc_cyclic *part,
-                                       const struct parcc_dense_matrix *whole, int block)
+                                       const struct parcc_dense_matrix *whole, int block,
+                                       int operand)
 {
     const struct parcc_grid *grid = parcc_cyclic_grid();
     struct parcc_cyclic layout = {.whole = whole, .block = block};
@@ -74,23 +118,12 @@ PARCC_SHARED int parcc_cyclic_allocate(struct parcc_cyclic *part,
         .rows = rows,
         .descriptor = {1, grid->context, whole->rows, whole->columns, block, block, 0, 0,
                        rows ? rows : 1},
-        .data = parcc_os_map(0, bytes, -1, 0),
-        .bytes = bytes,
+        .data = parcc_cyclic_reserve(&parcc_cyclic_stores[operand], bytes),
     };
-    if (part->data) {
-        part->spare = part->data + count;
-        PARCC_SYSCALL(SYS_madvise, part->data, bytes,
-                      PARCC_MADV_HUGEPAGE); /* faults cost more than copies */
-    }
+    part->spare = part->data ? part->data + count : NULL;
     mine = part->data && count <= INT_MAX;
     MPI_Allreduce(&mine, &everyone, 1, MPI_INT, MPI_LAND, grid->comm);
     return everyone;
-}
-
-PARCC_SHARED void parcc_cyclic_free(struct parcc_cyclic *part)
-{
-    if (part->data)
-        parcc_os_unmap((uintptr_t)part->data, part->bytes);
 }
 
 /* One block's width of a rank's part, from its column `left`. */

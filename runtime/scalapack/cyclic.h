@@ -1,4 +1,5 @@
-/* Matrices in ScaLAPACK's two-dimensional block-cyclic layout. Everything here is collective. */
+/* Matrices in ScaLAPACK's two-dimensional block-cyclic layout. All of the grid take part in each
+ * call. */
 #ifndef PARCC_SCALAPACK_CYCLIC_H
 #define PARCC_SCALAPACK_CYCLIC_H
 
@@ -7,7 +8,7 @@
 #include <mpi.h>
 #include <stddef.h>
 
-/* All ranks, in row-major order. */
+/* Some ranks, rank 0 among them, in row-major order. */
 struct parcc_grid {
     MPI_Comm comm;
     int context; /* BLACS's */
@@ -15,7 +16,9 @@ struct parcc_grid {
     int rows, columns;
 };
 
-/* The same grid on every call. */
+/* On all ranks of the job. The first call makes the grid of those that are `willing`. Returns
+ * whether this rank is in it. */
+int parcc_cyclic_enlist(int willing);
 const struct parcc_grid *parcc_cyclic_grid(void);
 
 /* This rank's part of a matrix, by columns. */
@@ -26,13 +29,14 @@ struct parcc_cyclic {
     int descriptor[9];
     double *data;
     double *spare; /* room for one panel */
-    size_t bytes;  /* of both */
 };
 
-/* Returns 0, on every rank, if some rank lacks the memory. Free the part in either case. */
+/* Each operand has its own memory, whose contents are arbitrary. Returns 0, on every rank, if some
+ * rank lacks it. */
 int parcc_cyclic_allocate(struct parcc_cyclic *part, const struct parcc_dense_matrix *whole,
-                          int block);
-void parcc_cyclic_free(struct parcc_cyclic *part);
+                          int block, int operand);
+/* Lets the kernel take the memory back if it needs to. Fresh pages cost more than copying. */
+void parcc_cyclic_release(void);
 void parcc_cyclic_scatter(const struct parcc_cyclic *part);
 void parcc_cyclic_gather(const struct parcc_cyclic *part);
 

@@ -21,8 +21,26 @@ struct parcc_dense_call {
     int *pivots;
 };
 
-/* Returns 0, having changed nothing, if the library's own routine must run: when that is faster,
- * and for whatever makes `info` other than 0. So errors are reported exactly as it reports them. */
-int parcc_dense_offload(const struct parcc_dense_call *call);
+enum { PARCC_DENSE_A, PARCC_DENSE_B, PARCC_DENSE_C, PARCC_DENSE_OPERANDS };
+
+static __inline__ __attribute__((__unused__)) int
+parcc_dense_reads(const struct parcc_dense_call *call, int operand)
+{
+    return operand != PARCC_DENSE_C || call->beta != 0;
+}
+
+static __inline__ __attribute__((__unused__)) int
+parcc_dense_writes(const struct parcc_dense_call *call, int operand)
+{
+    return (operand == PARCC_DENSE_C) == (call->routine == PARCC_DGEMM);
+}
+
+/* Unless a call is done, nothing has changed, and the library's own routine must run. It does when
+ * that is faster, and for whatever makes `info` other than 0, so errors are exactly its own. */
+enum parcc_dense_fate { PARCC_DENSE_LEFT, PARCC_DENSE_TIMED, PARCC_DENSE_DONE };
+
+enum parcc_dense_fate parcc_dense_offload(const struct parcc_dense_call *call);
+/* Follows, once the call is complete either way. */
+void parcc_dense_end(enum parcc_dense_fate fate);
 
 #endif

@@ -31,6 +31,11 @@ PARCC_SHARED void parcc_wait_uncrowded(void)
     wait_is_crowded = false;
 }
 
+PARCC_SHARED bool parcc_wait_is_crowded(void)
+{
+    return wait_is_crowded;
+}
+
 static void wait_relax(void)
 {
 #if defined __x86_64__

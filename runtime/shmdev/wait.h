@@ -29,6 +29,7 @@ void parcc_wait_rest(struct parcc_wait *wait);
 void parcc_wait_crowded(void);
 /* Takes that back, because the ranks without a processor will sleep. */
 void parcc_wait_uncrowded(void);
+bool parcc_wait_is_crowded(void);
 
 /* Sleeps until the bell is next rung, and returns true, or for `nanoseconds`. */
 bool parcc_bell_sleep(struct parcc_bell *bell, long nanoseconds);
