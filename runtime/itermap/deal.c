@@ -130,7 +130,7 @@ static bool deal_key_step(const struct parcc_hand *hand, const int *weights)
     const struct parcc_assignment *assignment = hand->assignment;
     struct parcc_run window = parcc_task_window(assignment);
     struct parcc_buffer *key = &deal_state.key;
-    if ((hand->step->flags & PARCC_SLIDING) || assignment->task.table.listed)
+    if ((hand->step->flags & (PARCC_SLIDING | PARCC_ONCE)) || assignment->task.table.listed)
         return false;
     PARCC_BUFFER_CLEAR(*key);
     parcc_buffer_add(key, &hand->step, sizeof(void *));
@@ -222,16 +222,16 @@ static bool deal_writes_overlap(const struct parcc_deal *deal)
     return false;
 }
 
-/* Rank 0 needs the bytes that changes will land on. Last results start for it as soon as they can
- * travel while a later part computes. */
-static void deal_add_returns(struct parcc_deal *deal, bool last)
+/* Rank 0 needs the bytes that changes will land on. Streamed results start for it as soon as they
+ * can travel while a later part computes. */
+static void deal_add_returns(struct parcc_deal *deal)
 {
     int part, site, sites = deal_state.sites;
     for (part = 0; part < deal->parts; part++) {
         struct parcc_access *home = &deal->accesses[(long)part * sites];
         for (site = 1; site < sites; site++) {
             parcc_spans_append(&home->needed, &home[site].partial);
-            if (last && part >= 2)
+            if (deal->parts == DEAL_STREAMED_PARTS && part >= 2)
                 parcc_spans_append(&home->needed, &home[site - 2 * sites].full);
         }
         parcc_spans_normalize(&home->needed);
@@ -252,7 +252,9 @@ static int deal_parts(const struct parcc_deal *deal, const struct parcc_hand *ha
 {
     if (!hand->overlaps || hand->step->merge)
         return 1;
-    return hand->last ? DEAL_STREAMED_PARTS : deal->serial ? DEAL_HALO_PARTS : 1;
+    return hand->step->flags & PARCC_ONCE ? DEAL_STREAMED_PARTS
+           : deal->serial                 ? DEAL_HALO_PARTS
+                                          : 1;
 }
 
 static bool deal_is_alone(void)
@@ -267,7 +269,7 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
 {
     struct parcc_part shares[PARCC_MOST_SITES];
     struct parcc_latitude latitude = {
-        .exact = deal->serial && !hand->last &&
+        .exact = deal->serial &&
                  deal_state.follows < DEAL_FREE_FOLLOWS + deal_state.reuses / DEAL_REUSES_A_FOLLOW,
         .may_adopt = deal_is_alone,
         .sliding = hand->step->flags & PARCC_SLIDING,
@@ -289,7 +291,7 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
     deal_state.follows += latitude.followed;
     if (parts == DEAL_HALO_PARTS)
         deal_join_halos(deal);
-    deal_add_returns(deal, hand->last);
+    deal_add_returns(deal);
 }
 
 PARCC_SHARED struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, const int *weights,

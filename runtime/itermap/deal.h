@@ -11,7 +11,6 @@ struct parcc_hand {
     const struct parcc_step *step;
     const struct parcc_assignment *assignment;
     bool overlaps; /* a site's units are worth cutting into parts, so that data moves as they run */
-    bool last;     /* its results are wanted on rank 0 next */
 };
 
 struct parcc_deal {

@@ -80,7 +80,7 @@ static int round_on_node(struct parcc_call *call, const struct parcc_assignment 
 static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *home,
                               struct parcc_outcome *outcome)
 {
-    struct parcc_hand hand = {call->step, home, call->overlaps, call->last};
+    struct parcc_hand hand = {call->step, home, call->overlaps};
     long elapsed = 0;
     int members = 0;
     parcc_remote_fork(&hand, call->team.sites);
@@ -121,7 +121,8 @@ static long round_size(const struct parcc_call *call, long last_size)
         return table->units;
     if (unit_log == 0)
         return fewest;
-    if (call->team.sites > 1 && !call->last && unit_log * (double)table->units < ROUND_RESIDENT_LOG)
+    if (call->team.sites > 1 && !(call->step->flags & PARCC_ONCE) &&
+        unit_log * (double)table->units < ROUND_RESIDENT_LOG)
         return table->units;
     size = ROUND_LOG / unit_log * call->team.ranks;
     size = PARCC_MIN(size, last_size ? 16.0 * (double)last_size : (double)table->units);
@@ -210,7 +211,8 @@ static void round_build_table(struct parcc_call *call)
 /* A forced run takes the most general path. */
 static bool round_overlaps(const struct parcc_call *call, double expected)
 {
-    return call->assignment.task.table.units >= 4L * call->team.ranks && (expected > ROUND_SHORTEST_OVERLAP * call->team.ranks || parcc_settings.force);
+    return call->assignment.task.table.units >= 4L * call->team.ranks &&
+           (expected > ROUND_SHORTEST_OVERLAP * call->team.ranks || parcc_settings.force);
 }
 
 /* The fewest units in a chunk: a power of two, so that the task stays the same, and cached, from
@@ -256,9 +258,8 @@ PARCC_SHARED const struct parcc_deal *parcc_rounds_deal(struct parcc_call *call,
 {
     round_prepare(call, expected);
     call->assignment.task.units = (struct parcc_run){0, call->assignment.task.table.units};
-    return parcc_remote_deal(
-        &(struct parcc_hand){call->step, &call->assignment, call->overlaps, call->last},
-        call->team.sites);
+    return parcc_remote_deal(&(struct parcc_hand){call->step, &call->assignment, call->overlaps},
+                             call->team.sites);
 }
 
 PARCC_SHARED void parcc_rounds_run(struct parcc_call *call, double expected)

@@ -26,7 +26,7 @@ struct parcc_call {
     long period;
     struct parcc_assignment assignment;
     struct parcc_team team;
-    bool last; /* nothing in its region comes after it */
+
     bool overlaps;
 
     struct parcc_outcome outcome;

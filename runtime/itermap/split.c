@@ -91,7 +91,6 @@ static void split_timed(struct parcc_call *call, double work)
     struct parcc_choice *choice;
     double alone, predicted;
     work = known ? PARCC_MAX(work, 1) : SPLIT_UNKNOWN_WORK * (double)count;
-    call->last = work > 0.6 * parcc_visit.demand.work && parcc_visit.timed_work == 0;
     choice = split_choose(call, work, known);
     alone = work * parcc_cost_rate(model, parcc_visit.demand.flags);
     predicted = choice ? work * choice->cost : alone / call->team.ranks;
