@@ -29,17 +29,29 @@ static void parcc_cyclic_arrange(struct parcc_grid *grid)
     parcc_blacs_grid(&grid->context, "Row", grid->rows, grid->columns);
 }
 
-PARCC_SHARED int parcc_cyclic_enlist(int willing)
+/* Those left out take no part, since MPI's waits would spin on the others' cores. */
+static void parcc_cyclic_convene(struct parcc_grid *grid, const int *ranks, int count)
+{
+    MPI_Group all, chosen;
+    int place;
+    MPI_Comm_group(MPI_COMM_WORLD, &all);
+    chosen = all;
+    if (ranks)
+        MPI_Group_incl(all, count, ranks, &chosen);
+    MPI_Group_rank(chosen, &place);
+    if (place != MPI_UNDEFINED) {
+        MPI_Comm_create_group(MPI_COMM_WORLD, chosen, 0, &grid->comm);
+        parcc_cyclic_arrange(grid);
+    }
+}
+
+PARCC_SHARED int parcc_cyclic_enlist(const int *ranks, int count)
 {
     static int asked;
-    struct parcc_grid *grid = &parcc_cyclic_ranks;
-    if (!asked) {
-        asked = 1;
-        MPI_Comm_split(MPI_COMM_WORLD, willing ? 0 : MPI_UNDEFINED, 0, &grid->comm);
-        if (willing)
-            parcc_cyclic_arrange(grid);
-    }
-    return grid->size > 0;
+    if (!asked)
+        parcc_cyclic_convene(&parcc_cyclic_ranks, ranks, count);
+    asked = 1;
+    return parcc_cyclic_ranks.size > 0;
 }
 
 PARCC_SHARED const struct parcc_grid *parcc_cyclic_grid(void)

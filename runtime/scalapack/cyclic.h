@@ -16,9 +16,9 @@ struct parcc_grid {
     int rows, columns;
 };
 
-/* On all ranks of the job. The first call makes the grid of those that are `willing`. Returns
- * whether this rank is in it. */
-int parcc_cyclic_enlist(int willing);
+/* On all ranks of the job. The first call makes the grid, of the `count` ranks listed or else of
+ * all. Returns whether this rank is in it. */
+int parcc_cyclic_enlist(const int *ranks, int count);
 const struct parcc_grid *parcc_cyclic_grid(void);
 
 /* This rank's part of a matrix, by columns. */

@@ -100,7 +100,7 @@ static void parcc_dense_run(const struct parcc_dense_call *call)
 /* A forced call finds no grid yet, and takes all ranks. */
 static void parcc_dense_serve(const void *call)
 {
-    if (parcc_cyclic_enlist(1))
+    if (parcc_cyclic_enlist(NULL, 0))
         parcc_dense_run(call);
 }
 

@@ -4,6 +4,7 @@
 #include "scalapack/price.h"
 
 #include "itermap/collective.h"
+#include "itermap/link.h"
 #include "itermap/profile.h"
 #include "scalapack/cyclic.h"
 #include "shmdev/wait.h"
@@ -70,17 +71,25 @@ static double price_least_speed(const double *speeds, int ranks, double *total)
 /* On every rank. One that has no core of its own stays out. Returns whether this one is in. */
 static int price_enlist(void)
 {
-    int rank, ranks;
-    double own, total, *speeds;
+    int rank, size, count = 0, *chosen, enlisted;
+    double own, least, total, *speeds;
+    MPI_Request request;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
     own = rank > 0 && parcc_wait_is_crowded() ? 0 : 1 / price_time_dgemm();
-    speeds = parcc_alloc((unsigned long)ranks, sizeof *speeds, 0);
-    MPI_Allgather(&own, 1, MPI_DOUBLE, speeds, 1, MPI_DOUBLE, MPI_COMM_WORLD);
-    own -= price_least_speed(speeds, ranks, &total);
+    speeds = parcc_alloc((unsigned long)size, sizeof *speeds, 0);
+    chosen = parcc_alloc((unsigned long)size, sizeof *chosen, 0);
+    MPI_Iallgather(&own, 1, MPI_DOUBLE, speeds, 1, MPI_DOUBLE, MPI_COMM_WORLD, &request);
+    parcc_link_await(&request);
+    least = price_least_speed(speeds, size, &total);
     price_self.together = 1 / total;
+    for (rank = 0; rank < size; rank++)
+        if (speeds[rank] >= least)
+            chosen[count++] = rank;
+    enlisted = parcc_cyclic_enlist(chosen, count);
     parcc_release(speeds);
-    return parcc_cyclic_enlist(own >= 0);
+    parcc_release(chosen);
+    return enlisted;
 }
 
 /* The second scatter finds its pages and its connections ready. */
