@@ -9,7 +9,7 @@ static int cost[N][N], side[N + 1];
 
 static void eliminate(int n)
 {
-    // CHECK: :[[@LINE+1]]:5: remark: split: {{.*}}wavefront; tiling; register blocking
+    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; tiling; register blocking
     for (int k = 0; k < n; k++) // splits
         for (int i = k + 1; i < n; i++) {
             a[i][k] /= a[k][k];

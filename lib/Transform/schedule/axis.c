@@ -26,6 +26,25 @@ Axis *axis_of_loop(Model *model, const Loop *loop)
     return axis;
 }
 
+Axis *axis_of_subscript(const Part *part, int subscript, const char *name)
+{
+    Axis *axis = NEW(part->model->arena, Axis, .name = name);
+    FOR_EACH (piece, part->pieces) {
+        isl_map **position = &axis->positions[piece.atom->index];
+        FOR_EACH (use, piece.atom->uses)
+            if (!*position && use->is_write && use->certain &&
+                isl_map_dim(use->elements, isl_dim_out) == 2) {
+                isl_map *map =
+                    isl_map_project_out(isl_map_copy(use->elements), isl_dim_out, !subscript, 1);
+                *position = model_own_map(
+                    part->model, isl_map_gist_domain(map, isl_set_copy(piece.atom->domain)));
+            }
+        if (!*position)
+            return NULL;
+    }
+    return axis;
+}
+
 /* { [v0, v1...] -> [0] }, to be filled in. */
 static __isl_give isl_aff *zero_function(const Model *model, unsigned arity)
 {

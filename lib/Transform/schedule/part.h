@@ -69,6 +69,8 @@ bool piece_is_short(const Piece *piece, int dim, int length);
 bool piece_is_uniform(const Piece *piece, int dim);
 
 Axis *axis_of_loop(Model *model, const Loop *loop);
+/* By a subscript of the matrix element that an instance writes; NULL unless all write one. */
+Axis *axis_of_subscript(const Part *part, int subscript, const char *name);
 Axis *axis_blocks(Model *model, const Axis *axis, int64_t size);           /* floor(axis / size) */
 Axis *axis_sum(Model *model, int64_t scale, const Axis *a, const Axis *b); /* scale * a + b */
 

@@ -1,6 +1,6 @@
 /* Finds the parallelism. Each strongly connected component takes the first of these that fits:
- * a parallel loop; parallel loops on both sides of a pivot; a wavefront of tiles; its outermost
- * loop in order, around more of the same; one rank. */
+ * a parallel loop; parallel loops on both sides of a pivot; panels of a factorization; a wavefront
+ * of tiles; its outermost loop in order, around more of the same; one rank. */
 #include "Transform/schedule/plan.h"
 
 enum {
@@ -139,7 +139,11 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
     AxisList loops = part_loops(part);
     step->technique =
         loops.count == 0 || axis == loops.at[0] || is_side ? TECHNIQUE_NONE : TECHNIQUE_INTERCHANGE;
-    const Axis *across = uneven || writes_along(piece, dims) ? NULL : axis_across(part, axis);
+    /* Blocks of a triangle are too unequal, unless they are dealt in cycles as those of panels are.
+     */
+    bool has_blocks =
+        !writes_along(piece, dims) && (!uneven || (contraction && scope.band.count > 0));
+    const Axis *across = has_blocks ? axis_across(part, axis) : NULL;
     if (across)
         parent = adopt(parent, new_share(PLAN_ACROSS, chunk, across, &chunk));
     if (is_side && has_expansion(part))
@@ -269,6 +273,13 @@ static Plan *plan_wavefront(const Part *part, AxisList tiles, Scope scope)
     return waves;
 }
 
+static Plan *plan_on_one_rank(const Part *part, Scope scope)
+{
+    Plan *step = new_step(part, NULL, &part);
+    plan_add(step, plan_loops(part, scope));
+    return step;
+}
+
 static Plan *plan_each(const Part *part, PartList parts)
 {
     Plan *sequence = plan_new(PLAN_SEQUENCE, part, NULL);
@@ -284,6 +295,67 @@ static Plan *plan_in_order(const Part *part)
     Plan *loop = plan_new_loop(part, part_loops(part).at[0], &body);
     plan_add(loop, plan_steps(body));
     return plan_shares_out(loop, NULL) ? loop : NULL;
+}
+
+/* The member of the band that orders the piece by counter `dim` alone, or NULL. */
+static const Axis *axis_along(AxisList band, const Piece *piece, int dim)
+{
+    FOR_EACH (axis, band)
+        if (axis_dims(axis, piece) == DIM(dim))
+            return axis;
+    return NULL;
+}
+
+/* The instances in the tiles along `axis` up to the one that `counter` names, or those beyond. */
+static const Part *part_beside(const Part *part, const Axis *axis, const Symbol *counter,
+                               bool beyond)
+{
+    isl_set *tile = line_span(counter, NULL);
+    isl_space *line = isl_set_get_space(tile);
+    return part_at(part, axis_blocks(part->model, axis, COUPLED_TILE),
+                   isl_set_apply(tile, beyond ? isl_map_lex_lt(line) : isl_map_lex_ge(line)));
+}
+
+/* Returns false unless `part` is empty, or parallel along `axis`. */
+static bool add_parallel(Plan *sequence, const Part *part, const Axis *axis, Scope scope)
+{
+    if (part->pieces.count > 0 && axis_order(axis, part) != ORDER_PARALLEL)
+        return false;
+    if (part->pieces.count > 0)
+        plan_add(sequence, plan_parallel(part, axis, scope));
+    return true;
+}
+
+/* A right-looking factorization. Each panel of terms goes first to its diagonal block, then to the
+ * rows and the columns beside that, and then to the rest, which is a product. NULL if those are not
+ * parallel. */
+static Plan *plan_panels(const Part *part, AxisList band)
+{
+    const Contraction *c = band.count == 3 ? plan_contraction(part, (Scope){0}) : NULL;
+    const Axis *terms = c ? axis_along(band, part_find(part, c->atom), c->term) : NULL;
+    const Axis *rows = terms ? axis_of_subscript(part, 0, "row") : NULL;
+    const Axis *columns = rows ? axis_of_subscript(part, 1, "column") : NULL;
+    const Scope plain = {.band = band, .tiled = ~0U, .unblocked = UINT64_MAX};
+    if (!columns || axis_order(rows, part) == ORDER_BROKEN ||
+        axis_order(columns, part) == ORDER_BROKEN)
+        return NULL;
+
+    Plan *loop = plan_new_loop(part, axis_blocks(part->model, terms, COUPLED_TILE), &part);
+    Plan *sequence = adopt(loop, plan_new(PLAN_SEQUENCE, part, NULL));
+    const Part *top = part_beside(part, rows, loop->counter, false);
+    const Part *bottom = part_beside(part, rows, loop->counter, true);
+    const Part *corner = part_beside(top, columns, loop->counter, false);
+    if (corner->pieces.count == 0)
+        return NULL;
+    loop->technique = TECHNIQUE_TILING;
+    plan_add(sequence, plan_on_one_rank(corner, plain));
+    return add_parallel(sequence, part_beside(top, columns, loop->counter, true), columns, plain) &&
+                   add_parallel(sequence, part_beside(bottom, columns, loop->counter, false), rows,
+                                plain) &&
+                   add_parallel(sequence, part_beside(bottom, columns, loop->counter, true), rows,
+                                (Scope){.band = band})
+               ? loop
+               : NULL;
 }
 
 /* Few time steps make too narrow a wavefront, and its tiles wander too much to cross nodes. In
@@ -316,20 +388,13 @@ static Plan *plan_band(const Part *part, AxisList band)
     return choice;
 }
 
-static Plan *plan_on_one_rank(const Part *part)
-{
-    Plan *step = new_step(part, NULL, &part);
-    plan_add(step, plan_loops(part, (Scope){0}));
-    return step;
-}
-
 /* For a component whose source loops all carry dependences. */
 static Plan *plan_dependent(const Part *part)
 {
     AxisList loops = part_loops(part);
     if (loops.count == 0) {
         PartList untied = part_components(part, false);
-        return untied.count > 1 ? plan_each(part, untied) : plan_on_one_rank(part);
+        return untied.count > 1 ? plan_each(part, untied) : plan_on_one_rank(part, (Scope){0});
     }
     PartList sides =
         is_short(loops.at[0], part) ? (PartList){0} : part_split_at_pivot(part, loops.at[0]);
@@ -339,14 +404,16 @@ static Plan *plan_dependent(const Part *part)
         return plan;
     }
     if (__builtin_popcount(part_heaviest(part)->free) < 2)
-        return plan_on_one_rank(part);
+        return plan_on_one_rank(part, (Scope){0});
 
     AxisList band = part_band(part);
     const Axis *axis = parallel_axis(part, band);
     if (axis)
         return plan_parallel(part, axis, (Scope){.band = band});
-    Plan *plan = band.count >= 2 ? plan_band(part, band) : plan_in_order(part);
-    return plan ? plan : plan_on_one_rank(part);
+    Plan *plan = plan_panels(part, band);
+    if (!plan)
+        plan = band.count >= 2 ? plan_band(part, band) : plan_in_order(part);
+    return plan ? plan : plan_on_one_rank(part, (Scope){0});
 }
 
 Plan *plan_steps(const Part *part)
