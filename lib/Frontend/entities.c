@@ -87,10 +87,11 @@ static void note_library_use(Arena *arena, Unit *unit, CXCursor declaration, con
         unit->reads_fenv = true;
     if (words_contain("setlocale uselocale lcong48", name))
         unit->configures_library = true;
-    if (words_contain("fmemopen open_memstream fopencookie register_printf_function "
-                      "register_printf_specifier",
-                      name))
-        unit->observes_output = true;
+    if (words_contain(
+            "initstate setstate fmemopen open_memstream fopencookie register_printf_function "
+            "register_printf_specifier",
+            name))
+        unit->lends_memory = true;
 }
 
 static void declare_undefined(Parser *parser, CXCursor declaration, Function *function)

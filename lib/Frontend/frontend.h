@@ -50,9 +50,9 @@ typedef struct Unit {
     bool ignores_openmp; /* it has constructs, such as critical, that only -fopenmp gives effect */
 
     /* Of the whole program, as far as it is known. */
-    bool observes_errno;  /* it, or code outside system libraries that it calls, may read errno */
-    bool observes_fenv;   /* it tests or traps floating-point exceptions */
-    bool observes_output; /* printing may change its memory, or call its functions */
+    bool observes_errno; /* it, or code outside system libraries that it calls, may read errno */
+    bool observes_fenv;  /* it tests or traps floating-point exceptions */
+    bool lends_memory; /* to libc, so that printing or rand() may change it or call its functions */
 } Unit;
 
 /* `flags` are cc options. Returns NULL, having printed clang's diagnostics, if the C is invalid. */

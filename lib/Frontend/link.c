@@ -65,13 +65,13 @@ Definition link_resolve(Program *program, const Unit *unit, const Unit *caller, 
 static void share_observers(Program *program, const UnitList *units)
 {
     bool has_main = false, is_closed = true, reads_errno = false, reads_fenv = false;
-    bool configures_library = false, observes_output = false;
+    bool configures_library = false, lends_memory = false;
     FOR_EACH (unit, *units) {
         has_main |= unit->has_main;
         reads_errno |= unit->reads_errno;
         reads_fenv |= unit->reads_fenv;
         configures_library |= unit->configures_library;
-        observes_output |= unit->observes_output;
+        lends_memory |= unit->lends_memory;
         FOR_EACH (name, unit->undefined)
             is_closed &= g_hash_table_contains(program->externals, name) != 0;
     }
@@ -79,7 +79,7 @@ static void share_observers(Program *program, const UnitList *units)
     FOR_EACH (unit, *units) {
         unit->observes_errno = reads_errno || !has_main || !is_closed;
         unit->observes_fenv = reads_fenv || !has_main;
-        unit->observes_output = observes_output;
+        unit->lends_memory = lends_memory;
     }
 }
 

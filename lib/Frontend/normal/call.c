@@ -258,7 +258,7 @@ Expr *lower_call(Lower *l, const Expr *site, bool used)
             lower_exit(l, site->location);
         return used ? ir_var(l->arena, lower_temporary(l, "unreached", site->type)) : NULL;
     }
-    if (site->function && is_unknown(site->function) && l->job->unit->observes_output)
+    if (site->function && is_unknown(site->function) && l->job->unit->lends_memory)
         return lower_refuse(l, REASON_CALL, site, site->function->name);
     bool is_output = !used && output_is_call(site);
     if (!is_output && host_can_call(l, site)) {
