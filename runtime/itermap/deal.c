@@ -72,7 +72,7 @@ static struct parcc_deal *deal_look_up(bool *found)
     }
     deal = &deal_state.kept[chosen];
     deal_state.used[chosen] = ++deal_state.clock;
-    deal_state.reuses += *found;
+    deal_state.reuses += deal->recurs = *found;
     if (!*found) {
         deal->serial = deal_state.clock;
         PARCC_BUFFER_CLEAR(deal->key);

@@ -15,6 +15,7 @@ struct parcc_hand {
 
 struct parcc_deal {
     long serial; /* 0 if it is not kept */
+    bool recurs; /* it has been asked for again */
     int parts;
     bool twinned; /* some site but rank 0's only may write something */
     /* Each of these has an item for each part, and within it for each site. */

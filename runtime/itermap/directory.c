@@ -1,5 +1,5 @@
-/* While the map is open, it is cut into cells at the edges of every access, so that each cell is
- * either wholly inside an access or wholly outside. */
+/* While the map is open, the stretch of it that the accesses span is cut into cells at their edges,
+ * so that each cell is either wholly inside an access or wholly outside. */
 #include "itermap/directory.h"
 
 struct directory_cell {
@@ -11,6 +11,8 @@ struct directory_cell {
 static struct {
     PARCC_VECTOR(struct directory_cell) cells;
     PARCC_VECTOR(uintptr_t) edges;
+    long first, end; /* the segments that the cells stand for */
+    uintptr_t begin;
     int exchange;
 } directory_work;
 
@@ -181,22 +183,30 @@ static void directory_add_edges(const struct parcc_access *accesses, long count)
 static void directory_add_cell(const struct parcc_segment *segment, uintptr_t end)
 {
     long count = directory_work.cells.count;
-    if (end > (count ? directory_work.cells.items[count - 1].segment.end : 0))
+    if (end > (count ? directory_work.cells.items[count - 1].segment.end : directory_work.begin))
         *PARCC_PUSH(directory_work.cells) = (struct directory_cell){
             .segment = {end, segment->source, segment->holders}, .written = -1};
 }
 
+/* The stretch takes in a byte more on each side, which what is written may come to join. */
 PARCC_SHARED void parcc_directory_open(const parcc_directory *directory,
                                        const struct parcc_access *accesses, long count)
 {
-    long i, edge = 0;
+    const struct parcc_segment *segment = directory->items, *last = segment;
+    const uintptr_t *edge;
     directory_work.edges.count = directory_work.cells.count = directory_work.exchange = 0;
     directory_add_edges(accesses, count);
-    for (i = 0; i < directory->count; i++) {
-        const struct parcc_segment *segment = &directory->items[i];
-        for (; edge < directory_work.edges.count && directory_work.edges.items[edge] < segment->end;
-             edge++)
-            directory_add_cell(segment, directory_work.edges.items[edge]);
+    edge = directory_work.edges.items;
+    if ((count = directory_work.edges.count)) {
+        segment = DIRECTORY_FIND(*directory, 0, edge[0] - (edge[0] > 0));
+        last = DIRECTORY_FIND(*directory, segment - directory->items, edge[count - 1]);
+    }
+    directory_work.first = segment - directory->items;
+    directory_work.end = last + 1 - directory->items;
+    directory_work.begin = directory_work.first ? segment[-1].end : 0;
+    for (; segment <= last; segment++) {
+        for (; count > 0 && *edge < segment->end; count--)
+            directory_add_cell(segment, *edge++);
         directory_add_cell(segment, segment->end);
     }
 }
@@ -241,10 +251,11 @@ static void directory_write(struct directory_cell *cell, int site)
 
 static void directory_supply(parcc_flows *flows)
 {
-    struct directory_cell *cell = directory_work.cells.items;
-    uintptr_t begin = 0;
+    struct directory_cell *cell = directory_work.cells.items,
+                          *end = cell + directory_work.cells.count;
+    uintptr_t begin = directory_work.begin;
     int word;
-    for (flows->count = 0; begin < UINTPTR_MAX; begin = cell++->segment.end) {
+    for (flows->count = 0; cell < end; begin = cell++->segment.end) {
         if (parcc_group_next(&cell->wanted, 0) == PARCC_MOST_SITES)
             continue;
         *PARCC_PUSH(*flows) = (struct parcc_flow){{begin, cell->segment.end},
@@ -273,17 +284,28 @@ PARCC_SHARED void parcc_directory_exchange(const struct parcc_access *accesses, 
         directory_visit(&accesses[site].full, site, directory_write);
 }
 
+/* Joins neighbouring cells that are alike, and returns how many are left. */
+static long directory_join_cells(void)
+{
+    struct directory_cell *cells = directory_work.cells.items;
+    long i, last = 0;
+    for (i = 1; i < directory_work.cells.count; i++) {
+        const struct parcc_segment *left = &cells[last].segment, *right = &cells[i].segment;
+        last += left->source != right->source ||
+                memcmp(&left->holders, &right->holders, sizeof left->holders) != 0;
+        cells[last].segment = *right;
+    }
+    return last + 1;
+}
+
 PARCC_SHARED void parcc_directory_close(parcc_directory *directory)
 {
-    long i;
-    directory->count = 0;
-    for (i = 0; i < directory_work.cells.count; i++) {
-        const struct parcc_segment *segment = &directory_work.cells.items[i].segment;
-        struct parcc_segment *last = i ? &directory->items[directory->count - 1] : NULL;
-        if (last && last->source == segment->source &&
-            memcmp(&last->holders, &segment->holders, sizeof last->holders) == 0)
-            last->end = segment->end;
-        else
-            *PARCC_PUSH(*directory) = *segment;
-    }
+    long i, count = directory_join_cells(), first = directory_work.first;
+    long after = directory->count - directory_work.end;
+    PARCC_RESERVE(*directory, first + count + after);
+    memmove(directory->items + first + count, directory->items + directory_work.end,
+            after * sizeof *directory->items);
+    for (i = 0; i < count; i++)
+        directory->items[first + i] = directory_work.cells.items[i].segment;
+    directory->count = first + count + after;
 }

@@ -59,6 +59,18 @@ static int plan_intern(void)
     return plan_automaton.current;
 }
 
+/* Makes the current state one that may be changed. */
+static void plan_leave_state(void)
+{
+    parcc_directory *states = plan_automaton.states, *kept = &states[plan_automaton.current];
+    if (kept != states) {
+        PARCC_RESERVE(*states, kept->count);
+        memcpy(states->items, kept->items, kept->count * sizeof *kept->items);
+        states->count = kept->count;
+    }
+    plan_automaton.current = 0;
+}
+
 /* A site that moves nothing gains nothing from parts, and they cover one block, from its first
  * column. */
 static void plan_simplify(struct parcc_buffer *script, int parts)
@@ -86,13 +98,14 @@ static void plan_write(struct parcc_plan *plan, struct parcc_deal *deal, int sit
         PARCC_BUFFER_CLEAR(plan->scripts[site]);
     plan->traffic = (struct parcc_traffic){0};
     plan->replayed = false;
-    parcc_directory_open(parcc_plan_directory(), deal->accesses, count);
+    plan_leave_state();
+    parcc_directory_open(plan_automaton.states, deal->accesses, count);
     for (at = 0; at < count; at += sites) {
         parcc_directory_exchange(deal->accesses + at, sites, &flows);
         parcc_route(&flows, deal->accesses + at, deal->shares + at, sites, plan->scripts,
                     &plan->traffic);
     }
-    parcc_directory_close(&plan_automaton.states[plan_automaton.current = 0]);
+    parcc_directory_close(plan_automaton.states);
     for (site = 0; site < sites; site++)
         plan_simplify(&plan->scripts[site], deal->parts);
 }
@@ -110,7 +123,7 @@ PARCC_SHARED const struct parcc_plan *parcc_plan(struct parcc_deal *deal, int si
 {
     struct parcc_plan *plan = plan_automaton.plans;
     parcc_plan_directory();
-    if (!deal->serial) {
+    if (!deal->recurs) {
         plan_write(plan, deal, sites);
         return plan;
     }
