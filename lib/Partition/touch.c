@@ -15,8 +15,9 @@ void touch_statements(Table *table, Step *step, StmtList stmts)
         const Statement *statement = table_statement(table, stmt);
         if (statement)
             FOR_EACH (access, statement->accesses)
-                PUSH(table->arena, step->touches,
-                     (Touch){.access = access, .elements = access->addressed});
+                if (!access->array->is_local)
+                    PUSH(table->arena, step->touches,
+                         (Touch){.access = access, .elements = access->addressed});
     }
 }
 
@@ -52,11 +53,13 @@ static bool is_steady(const Expr *expr, const VarList *assigned)
            (expr->kind != EXPR_VAR || !vars_contain(assigned, expr->var));
 }
 
-/* The opaque symbol that stands for the value of `expr`, or NULL. */
+/* The opaque symbol whose bits the value of `expr` has, or NULL. */
 static Symbol *symbol_of(const Table *table, const Expr *expr)
 {
-    Expr *value = ir_without_widening(
-        ir_rewrite_expr(ir_clone_expr(table->arena, expr), to_value, table->arena));
+    Expr *value = ir_rewrite_expr(ir_clone_expr(table->arena, expr), to_value, table->arena);
+    while (value->kind == EXPR_CAST && value->type->kind == TYPE_INT &&
+           type_is_integer(value->arg[0]->type) && value->type->size >= value->arg[0]->type->size)
+        value = value->arg[0];
     FOR_EACH (symbol, table->symbols)
         if (symbol->kind == SYMBOL_OPAQUE &&
             (value->kind == EXPR_VAR ? value->var == symbol->var
@@ -242,7 +245,7 @@ bool touch_keeps_rows(const Step *step, const Symbol *outer)
 {
     bool kept = false;
     FOR_EACH (touch, step->touches) {
-        if (touch.home || touch.access->array->is_local || (kept && !touch.access->is_write))
+        if (touch.home || (kept && !touch.access->is_write))
             continue;
         isl_map *owner = owners(step, touch_at, outer);
         isl_bool single = isl_map_is_single_valued(owner);

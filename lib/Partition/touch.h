@@ -4,7 +4,8 @@
 
 #include "Partition/step.h"
 
-/* Adds the accesses of the statements, if the table has them, to the step's. */
+/* Adds the accesses of the statements, if the table has them, to the step's; but not those to
+ * arrays that belong to the nest. */
 void touch_statements(Table *table, Step *step, StmtList stmts);
 
 /* Notes that the step stands for `stmt`, directly inside `around`, which may be NULL. */

@@ -49,19 +49,28 @@ static bool is_scattered(const Chunk *chunk, const Touch *touch)
                             !ir_mentions(box.ranges.at[0].last, chunk->step->first));
 }
 
+static bool is_read_of(const Touch *touch, const Array *array)
+{
+    return touch->access->array == array && !touch->access->is_write;
+}
+
 static bool is_read_indirectly(const Chunk *chunk, const Array *array)
 {
-    bool indirect = false;
     if (array->var && array->var->type->size >= 0 && array->var->type->size <= SMALL_TABLE)
         return false;
-    FOR_EACH (touch, chunk->step->touches) {
-        if (touch.access->array != array)
-            continue;
-        if (touch.access->is_write)
-            return false;
-        indirect = indirect || is_scattered(chunk, touch_at);
-    }
-    return indirect;
+    FOR_EACH (touch, chunk->step->touches)
+        if (is_read_of(touch_at, array) && !touch.followed && is_scattered(chunk, touch_at))
+            return true;
+    return false;
+}
+
+/* A read through a swapped pointer is a touch of each buffer. */
+static void mark_followed(Step *step, const Array *array)
+{
+    FOR_EACH (read, step->touches)
+        FOR_EACH (touch, step->touches)
+            touch_at->followed |= is_read_of(read_at, array) && !touch.access->is_write &&
+                                  touch.access->expr == read.access->expr;
 }
 
 /* Footprints run at odd times, so this must raise no exception and need no earlier iteration. */
@@ -81,9 +90,12 @@ static bool runs_alone(const Slice *slice)
 /* NULL unless the addresses can be had. */
 static Stmt *follow(const Chunk *chunk, ArrayList arrays)
 {
-    Follower follower = {
-        {.split = chunk->split, .arena = chunk->arena, .arrays = arrays, .report = report},
-        chunk->region->sink};
+    Follower follower = {{.split = chunk->split,
+                          .arena = chunk->arena,
+                          .arrays = arrays,
+                          .reads_only = true,
+                          .report = report},
+                         chunk->region->sink};
     Stmt *code = slice_of_chunk(&follower.slice, chunk);
     return slice_is_faithful(&follower.slice) && runs_alone(&follower.slice) ? code : NULL;
 }
@@ -100,7 +112,6 @@ void follower_apply(Chunk *chunk)
             continue;
         step->follower = step->follower ? step->follower : ir_block(chunk->arena);
         ir_append(chunk->arena, step->follower, ir_clone_fresh(chunk->arena, code));
-        FOR_EACH (touch, step->touches)
-            touch_at->followed |= touch.access->array == array;
+        mark_followed(step, array);
     }
 }

@@ -140,7 +140,11 @@ static void visit_loop(Slice *slice, Stmt *block, const Stmt *original, Stmt *co
 static Stmt *slice_nest(Measure *measure, const Split *split, ArrayList arrays, Var *sink)
 {
     Arena *arena = split->table->arena;
-    *measure = (Measure){.slice = {split, arena, arrays, widen, visit_loop, {0}, {0}, false},
+    *measure = (Measure){.slice = {.split = split,
+                                   .arena = arena,
+                                   .arrays = arrays,
+                                   .report = widen,
+                                   .visit_loop = visit_loop},
                          .sink = sink};
     FOR_EACH (array, arrays)
         PUSH(arena, measure->hulls,

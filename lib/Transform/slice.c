@@ -29,10 +29,8 @@ static void slice_expr(Slice *slice, Stmt *block, const Statement *statement, Ex
     Arena *arena = slice->arena;
     if (!expr || !statement)
         return;
-    bool branches =
-        expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR;
     for (size_t i = 0; i < expr->arity; i++) {
-        Stmt *inner = branches && i > 0 ? ir_block(arena) : block;
+        Stmt *inner = ir_branches(expr) && i > 0 ? ir_block(arena) : block;
         slice_expr(slice, inner, statement, expr->arg[i]);
         if (inner == block || inner->list.count == 0)
             continue;
@@ -42,7 +40,8 @@ static void slice_expr(Slice *slice, Stmt *block, const Statement *statement, Ex
                   ir_if(arena, on_true ? test : ir_unary(arena, OP_NOT, test), inner, NULL));
     }
     FOR_EACH (access, statement->accesses)
-        if (access->expr == expr && arrays_contain(&slice->arrays, access->array))
+        if (access->expr == expr && arrays_contain(&slice->arrays, access->array) &&
+            !(access->is_write && slice->reads_only))
             report(slice, block, access);
 }
 

@@ -10,6 +10,7 @@ struct Slice {
     const Split *split;
     Arena *arena;
     ArrayList arrays;
+    bool reads_only; /* writes to them are not reported */
     /* Appends to `block` what the slice does with the address of an access to one of `arrays`. */
     void (*report)(Slice *slice, Stmt *block, const Access *access, Expr *address);
     /* May be NULL. Gets each sliced loop before it is appended to `block`. */
