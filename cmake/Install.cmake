@@ -17,7 +17,13 @@ install(DIRECTORY docs examples DESTINATION share/doc/parcc PATTERN parcc.1 EXCL
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The parcc developers <parcc@example.org>")
+# A package's maintainer is whoever builds it, named as Debian's own tools would.
+cmake_host_system_information(RESULT host QUERY HOSTNAME)
+execute_process(COMMAND id -un OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(CPACK_PACKAGE_CONTACT "${user} <${user}@${host}>")
+if(DEFINED ENV{DEBFULLNAME} AND DEFINED ENV{DEBEMAIL})
+  set(CPACK_PACKAGE_CONTACT "$ENV{DEBFULLNAME} <$ENV{DEBEMAIL}>")
+endif()
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "translator of sequential C into MPI C")
 set(CPACK_PACKAGE_DESCRIPTION
     "parcc shares the loops of an ordinary C program out among MPI ranks.

@@ -11,7 +11,6 @@ static const char *const leniency[] = {
     "-Wno-everything",
     "-ferror-limit=20",
     "-fbracket-depth=512",
-
 };
 
 /* Makes glibc's headers call functions by their standard names. */

@@ -265,6 +265,11 @@ Stmt *ir_decl(Arena *arena, Var *var, Expr *init)
     return NEW(arena, Stmt, .kind = STMT_DECL, .location = var->location, .var = var, .expr = init);
 }
 
+Stmt *ir_return(Arena *arena, Expr *value)
+{
+    return NEW(arena, Stmt, .kind = STMT_RETURN, .expr = value);
+}
+
 Stmt *ir_eval(Arena *arena, Expr *expr)
 {
     return NEW(arena, Stmt, .kind = STMT_EXPR, .location = expr->location, .expr = expr);

@@ -48,6 +48,7 @@ Stmt *ir_stmt(Arena *arena, StmtKind kind);
 Stmt *ir_block(Arena *arena);
 void ir_append(Arena *arena, Stmt *block, Stmt *stmt); /* ignores NULL */
 Stmt *ir_decl(Arena *arena, Var *var, Expr *init);     /* converts `init`, which may be NULL */
+Stmt *ir_return(Arena *arena, Expr *value);            /* which may be NULL */
 Stmt *ir_eval(Arena *arena, Expr *expr);
 Stmt *ir_assign(Arena *arena, Expr *target, Expr *value); /* converts `value` */
 Stmt *ir_set(Arena *arena, Var *var, Expr *value);        /* likewise */

@@ -7,7 +7,7 @@
 #ifndef PARCC_IR_IR_H
 #define PARCC_IR_IR_H
 
-#include "IR/arena.h"
+#include "Support/arena.h"
 
 #include <stdbool.h>
 #include <stdint.h>

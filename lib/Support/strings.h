@@ -2,7 +2,7 @@
 #ifndef PARCC_SUPPORT_STRINGS_H
 #define PARCC_SUPPORT_STRINGS_H
 
-#include "IR/arena.h"
+#include "Support/arena.h"
 
 #include <stdbool.h>
 

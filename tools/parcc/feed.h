@@ -3,7 +3,7 @@
 #ifndef PARCC_FEED_H
 #define PARCC_FEED_H
 
-#include "IR/arena.h"
+#include "Support/arena.h"
 
 typedef struct Feed {
     const char *first; /* yields standard input as it arrives */

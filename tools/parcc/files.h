@@ -2,7 +2,7 @@
 #ifndef PARCC_FILES_H
 #define PARCC_FILES_H
 
-#include "IR/arena.h"
+#include "Support/arena.h"
 
 #include <glib.h>
 #include <jansson.h>

@@ -1,6 +1,6 @@
 /* Memory that lives as long as one translation, and growable vectors kept in it. */
-#ifndef PARCC_IR_ARENA_H
-#define PARCC_IR_ARENA_H
+#ifndef PARCC_SUPPORT_ARENA_H
+#define PARCC_SUPPORT_ARENA_H
 
 #include <stddef.h>
 

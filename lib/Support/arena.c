@@ -1,5 +1,5 @@
 /* A bump allocator over a list of blocks. */
-#include "IR/arena.h"
+#include "Support/arena.h"
 
 #include <glib.h>
 #include <stdalign.h>
