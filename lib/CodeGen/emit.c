@@ -47,12 +47,14 @@ static void print_descriptor(Globals *globals, Outline *outline)
 {
     Arena *arena = outline->arena;
     const Region *region = outline->region;
-    const char *extents = has_inexact_access(outline->table) ? globals_extents(globals) : "0";
+    const char *extents =
+        region->speculative || has_inexact_access(outline->table) ? globals_extents(globals) : "0";
     const char *flags[] = {calls_libm(arena, outline->table->nest, outline) ? "PARCC_LIBM" : NULL,
                            region->improved ? "PARCC_IMPROVED" : NULL,
                            outline->is_vectorized ? "PARCC_VECTORIZED" : NULL,
                            region->across_nodes ? "PARCC_SPREAD" : NULL,
-                           region->required ? "PARCC_REQUIRED" : NULL};
+                           region->required ? "PARCC_REQUIRED" : NULL,
+                           region->speculative ? "PARCC_SPECULATIVE" : NULL};
 
     print_line(globals->printer, "static struct parcc_region %s_region = {", outline->name);
     print_line(globals->printer, "%s, %u, %s, %s, %s, 0",

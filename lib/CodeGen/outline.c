@@ -192,9 +192,9 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     print_piece(outline, &code->inspected);
 
     const char *flags[] = {
-        step->uneven ? "PARCC_UNEVEN" : NULL, step->fixed_chunks ? "PARCC_FIXED" : NULL,
+        step->uneven ? "PARCC_UNEVEN" : NULL,   step->fixed_chunks ? "PARCC_FIXED" : NULL,
         step->ordered ? "PARCC_ORDERED" : NULL, step->sliding ? "PARCC_SLIDING" : NULL,
-        code->repeats ? NULL : "PARCC_ONCE"};
+        code->repeats ? NULL : "PARCC_ONCE",    step->speculative ? "PARCC_SPECULATIVE" : NULL};
     Expr *across =
         step->across.counter ? context_member(&outline->context, step->across.first->var) : NULL;
     print_line(printer, "static struct parcc_step %s = {", code->name);

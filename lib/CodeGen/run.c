@@ -127,10 +127,12 @@ void run_print(const Run *run)
                         RUNTIME_CALL(arena, "parcc_enter", &type_int, region,
                                      ir_var(arena, context->pointer), run->work, run->serial)));
     ir_append(arena, body, outline->body);
-    ir_append(
-        arena, body,
-        ir_eval(arena, ir_call(arena, ir_builtin(arena, "parcc_leave", BUILTIN_RUNTIME, &type_void),
-                               0, NULL)));
+    Expr *leave =
+        ir_call(arena, ir_builtin(arena, "parcc_leave", BUILTIN_RUNTIME, &type_int), 0, NULL);
+    if (outline->region->speculative)
+        decline_if(arena, body, ir_unary(arena, OP_NOT, leave));
+    else
+        ir_append(arena, body, ir_eval(arena, leave));
     FOR_EACH (var, outline->table->free)
         if (is_output(outline->table, var))
             ir_append(arena, body, context_store(context, var));

@@ -39,7 +39,8 @@ const char *globals_epilogue(const Globals *globals, const Unit *unit)
         print_line(printer, "static const struct parcc_extent *parcc_file_objects(void) {");
         print_line(printer, "static const struct parcc_extent parcc_objects[] = {");
         FOR_EACH (var, unit->globals)
-            if (var->escapes && !type_is_scalar(var->type))
+            if ((var->escapes && !type_is_scalar(var->type)) ||
+                strings_contain(&globals->names, var->spelling))
                 print_line(printer, "{(const void *)&%s, sizeof %s},", var->spelling,
                            var->spelling);
         print_line(printer, "{0, 0}");

@@ -189,7 +189,8 @@ static bool identify(Builder *builder, const Path *path, Array *array)
         array->name = arena_printf(table->arena, "%s_rows", array->table->name);
         return !array->table->is_local || cannot_trace(builder, path);
     }
-    if (symbol && symbol->allocated) {
+    if (symbol && symbol->allocation) {
+        array->allocation = symbol->allocation;
         array->is_local = true;
         array->scope = symbol->scope;
         return true;

@@ -56,7 +56,7 @@ static Expr *walk_allocation(Walk *walk, Stmt *stmt, const Expr *call)
     Expr *bytes = walk_size(walk, call);
     Symbol *symbol = walk_symbol(walk, var->name, var->type);
 
-    symbol->allocated = true;
+    symbol->allocation = stmt;
     stmt->target->value = ir_var(arena, symbol->var);
     if (ir_calls(call, BUILTIN_STACK))
         return stmt->target->value;
@@ -115,11 +115,14 @@ Expr *walk_rule_out(Walk *walk, __isl_take isl_set *set)
 static void walk_trap(Walk *walk, Stmt *stmt)
 {
     Expr *condition = walk_rule_out(walk, isl_set_copy(walk->state.domain));
-    if (condition)
+    if (condition) {
         PUSH(walk->arena, walk->table->conditions, condition);
-    else
-        refuse(walk->refusal, REASON_EARLY_EXIT, stmt->location, "an error exit");
-    *stmt = (Stmt){.kind = STMT_BLOCK};
+        *stmt = (Stmt){.kind = STMT_BLOCK};
+    } else {
+        walk_begin_statement(walk, stmt);
+        PUSH(walk->arena, walk->table->traps, stmt);
+        walk->table->has_effects = true;
+    }
 }
 
 static void walk_print(Walk *walk, Expr *call)

@@ -43,7 +43,7 @@ typedef struct Symbol {
     Access *load;      /* of an opaque pointer that was read from memory */
     bool is_parameter; /* isl has reasoned about it */
     isl_set *range;    /* what is known of an opaque symbol's value, or NULL */
-    bool allocated;    /* an opaque pointer to fresh memory */
+    Stmt *allocation;  /* of an opaque pointer to fresh memory */
 } Symbol;
 
 /* The values of an integer that a loop changes in no known way. */
@@ -96,6 +96,7 @@ struct Array {
     int64_t size;     /* of an element, which is also the last stride; an access may span several */
     bool is_local;    /* declared or allocated inside the nest... */
     Loop *scope;      /* ...afresh in each iteration of this loop */
+    Stmt *allocation; /* by this statement, unless it is a variable */
     bool written;
     bool measured; /* the guard checks each iteration's range, and not that subscripts are distinct
                     */
@@ -140,6 +141,7 @@ typedef struct Table {
     /* It prints, or calls a helper that writes: statements that no pass may copy, drop or reorder
      * on the strength of their accesses alone. */
     bool has_effects;
+    StmtList traps; /* error exits that no guard can rule out; these count as effects */
     VEC(isl_set *) kept;
     GHashTable *index; /* Var -> Symbol, and Stmt -> Statement */
 } Table;

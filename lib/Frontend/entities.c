@@ -85,6 +85,8 @@ static void note_library_use(Arena *arena, Unit *unit, CXCursor declaration, con
                       "feupdateenv _mm_getcsr __builtin_ia32_stmxcsr",
                       name))
         unit->reads_fenv = true;
+    if (words_contain("pthread_create thrd_create clone", name))
+        unit->starts_threads = true;
     if (words_contain("setlocale uselocale lcong48", name))
         unit->configures_library = true;
     if (words_contain(

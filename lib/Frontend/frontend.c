@@ -117,8 +117,10 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
 
     FOR_EACH (flag, *flags) {
         parser.has_openmp |= strcmp(flag, "-fopenmp") == 0;
+        unit->starts_threads = parser.has_openmp;
         parser.wraps |= words_contain("-fwrapv -fno-strict-overflow", flag);
     }
+    unit->starts_threads = parser.has_openmp;
     parser.main_file = tokens_file(&parser, clang_getFile(clang, unit->path));
     parser.main_file->name = unit->path;
     CursorList top_level = cursor_children(&parser, clang_getTranslationUnitCursor(clang));

@@ -45,7 +45,7 @@ typedef struct Unit {
     /* For frontend_link. */
     StringList undefined; /* functions used but not defined, that no system header declares */
     StringList internals; /* names with internal linkage */
-    bool has_main, reads_errno, reads_fenv, configures_library;
+    bool has_main, reads_errno, reads_fenv, configures_library, starts_threads;
     bool is_alone; /* it has main and calls no other file, which could run only by a constructor */
     bool ignores_openmp; /* it has constructs, such as critical, that only -fopenmp gives effect */
 
@@ -53,6 +53,7 @@ typedef struct Unit {
     bool observes_errno; /* it, or code outside system libraries that it calls, may read errno */
     bool observes_fenv;  /* it tests or traps floating-point exceptions */
     bool lends_memory; /* to libc, so that printing or rand() may change it or call its functions */
+    bool has_threads;  /* it may have several */
 } Unit;
 
 /* `flags` are cc options. Returns NULL, having printed clang's diagnostics, if the C is invalid. */

@@ -65,11 +65,12 @@ Definition link_resolve(Program *program, const Unit *unit, const Unit *caller, 
 static void share_observers(Program *program, const UnitList *units)
 {
     bool has_main = false, is_closed = true, reads_errno = false, reads_fenv = false;
-    bool configures_library = false, lends_memory = false;
+    bool configures_library = false, starts_threads = false, lends_memory = false;
     FOR_EACH (unit, *units) {
         has_main |= unit->has_main;
         reads_errno |= unit->reads_errno;
         reads_fenv |= unit->reads_fenv;
+        starts_threads |= unit->starts_threads;
         configures_library |= unit->configures_library;
         lends_memory |= unit->lends_memory;
         FOR_EACH (name, unit->undefined)
@@ -78,6 +79,7 @@ static void share_observers(Program *program, const UnitList *units)
     program->keeps_library_state = has_main && is_closed && !configures_library;
     FOR_EACH (unit, *units) {
         unit->observes_errno = reads_errno || !has_main || !is_closed;
+        unit->has_threads = starts_threads || !has_main || !is_closed;
         unit->observes_fenv = reads_fenv || !has_main;
         unit->lends_memory = lends_memory;
     }

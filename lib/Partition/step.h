@@ -59,9 +59,10 @@ struct Step {
     /* If it has a counter, a second parallel dimension. Rank 0 sets its bounds before the step. */
     Share across;
 
-    Expr *work;   /* a double: operations in all iterations; NULL if each is surely worth sending */
-    bool uneven;  /* iterations differ in cost */
-    bool sliding; /* its bounds move from call to call, but each iteration keeps its rows */
+    Expr *work; /* a double: operations in all iterations; NULL if each is surely worth sending */
+    bool speculative; /* the kernel may give up */
+    bool uneven;      /* iterations differ in cost */
+    bool sliding;     /* its bounds move from call to call, but each iteration keeps its rows */
 
     /* Results that pass through the log (runtime/itermap/abi.h): the kernel appends to `log`, and
      * rank 0 runs `merge` for each chunk in order. Both may be NULL. */

@@ -17,6 +17,7 @@
 #include "Transform/grid.h"
 #include "Transform/inspector.h"
 #include "Transform/replay.h"
+#include "Transform/speculate.h"
 
 /* An iteration's log is held whole, so this bounds the replayed work of one. */
 enum { LOG_LIMIT = 1 << 23 };
@@ -87,6 +88,16 @@ Var *chunk_send_bytes(Chunk *chunk, Expr *pointer, const Var *bytes)
     ir_append(arena, chunk->results, skip_in_log(chunk, whole_slots(chunk, bytes)));
     chunk->result_bytes = ir_binary(arena, OP_ADD, chunk->result_bytes, whole_slots(chunk, bytes));
     return received;
+}
+
+void chunk_prepend(Arena *arena, Stmt *loop, Stmt *first)
+{
+    Stmt *body = ir_block(arena);
+
+    ir_append(arena, body, first);
+    FOR_EACH (stmt, loop->body->list)
+        ir_append(arena, body, stmt);
+    loop->body = body;
 }
 
 int64_t chunk_slot_size(Arena *arena, Stmt *loop)
@@ -229,7 +240,8 @@ static void build_merge(Chunk *chunk)
     ir_append(arena, merge, replay_merge(chunk, limit));
     FOR_EACH (stmt, chunk->results->list)
         ir_append(arena, merge, stmt);
-    chunk->step->merge = merge->list.count ? merge : NULL;
+    /* Rank 0 waits for the outcome only of a step that has a merge. */
+    chunk->step->merge = merge->list.count || chunk->step->speculative ? merge : NULL;
     chunk->step->cursor = chunk->cursor;
 }
 
@@ -301,10 +313,13 @@ void split_apply(const Split *split, Region *region)
     chunk.loop = chunk_loop(&chunk, lower);
     if (split->inspected.count > 0)
         inspector_apply(&chunk);
-    follower_apply(&chunk);
-    if (step->ordered && !step->fixed_chunks && !split->replay.sum)
+    if (!split->speculates)
+        follower_apply(&chunk);
+    if (step->ordered && !step->fixed_chunks && !split->replay.sum && !split->speculates)
         step->fused = fused_form(&chunk);
     replay_apply(&chunk);
+    if (split->speculates)
+        speculate_apply(&chunk);
     results_apply(&chunk);
     copies_apply(&chunk);
     step->kernel = with_loop(arena, chunk.prologue, chunk.loop);

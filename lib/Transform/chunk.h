@@ -18,6 +18,8 @@ typedef struct Chunk {
     Stmt *record;              /* replays one record, unless they are all terms of a sum */
 } Chunk;
 
+/* Puts `first` at the top of the body of `loop`. */
+void chunk_prepend(Arena *arena, Stmt *loop, Stmt *first);
 int64_t chunk_slot_size(Arena *arena, Stmt *loop);
 
 /* Appends to `writer` code that logs `value`, and to `reader` code that reads it. Returns the

@@ -142,23 +142,13 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
     return true;
 }
 
-static void prepend(Arena *arena, Stmt *loop, Stmt *first)
-{
-    Stmt *body = ir_block(arena);
-
-    ir_append(arena, body, first);
-    FOR_EACH (stmt, loop->body->list)
-        ir_append(arena, body, stmt);
-    loop->body = body;
-}
-
 static void declare_inside(Chunk *chunk, const Copy *copy)
 {
     Arena *arena = chunk->arena;
     Var *var = copy->array->var, *own = ir_temporary(arena, var->name, var->type);
     Stmt *loop = copy->scope == chunk->split->loop ? chunk->loop : copy->scope->stmt;
     ir_substitute(arena, loop->body, var, ir_var(arena, own));
-    prepend(arena, loop, ir_decl(arena, own, NULL));
+    chunk_prepend(arena, loop, ir_decl(arena, own, NULL));
 }
 
 /* Where the extent starts in the program's own array. */
@@ -248,11 +238,11 @@ static void offer_to_lanes(Chunk *chunk, const Array *array, Extent extent, Var 
     if (!loop->independent)
         return;
     ir_substitute(arena, loop->body, pointer, ir_var(arena, own));
-    prepend(arena, loop,
-            ir_decl(arena, own,
-                    RUNTIME_CALL(arena, "parcc_own", &type_void_pointer, ir_var(arena, pointer),
-                                 ir_var(arena, extent.start), ir_var(arena, extent.bytes),
-                                 is_last_chunk(chunk))));
+    chunk_prepend(arena, loop,
+                  ir_decl(arena, own,
+                          RUNTIME_CALL(arena, "parcc_own", &type_void_pointer,
+                                       ir_var(arena, pointer), ir_var(arena, extent.start),
+                                       ir_var(arena, extent.bytes), is_last_chunk(chunk))));
 }
 
 static void allocate_copy(Chunk *chunk, const Copy *copy)

@@ -8,6 +8,7 @@ typedef struct Licence {
     bool reassociate;    /* floating-point operations may be regrouped, in a fixed way */
     bool reorder_errno;  /* nothing reads errno, so libm calls may fail in any order */
     bool speculate_fenv; /* nothing reads exception flags, so unused operations may raise them */
+    bool roll_back;      /* there is one thread, so memory may be put back as it was */
 } Licence;
 
 #endif

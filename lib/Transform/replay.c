@@ -144,10 +144,10 @@ static void order_access(Closure *closure, Access *access)
     const Split *split = closure->split;
     Replay *replay = closure->replay;
     Array *array = access->array;
-    AccessList others = dependence_accesses(closure->arena, split->loop, array), sharing = {0};
 
-    if (accesses_contain(&replay->accesses, access))
+    if (accesses_contain(&replay->accesses, access) || (!array->written && !array->is_local))
         return;
+    AccessList others = dependence_accesses(closure->arena, split->loop, array), sharing = {0};
     FOR_EACH (other, others)
         if (split_copy_of(split, array) || ((access->is_write || other->is_write) &&
                                             dependence_may_overlap(split->loop, access, other)))

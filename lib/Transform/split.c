@@ -25,7 +25,6 @@ typedef struct Planner {
     const Pragma *pragma; /* if the user asserts that the loop is parallel */
     bool prints;
     VarList carried;
-    ArrayList conflicting;
     Refusal *refusal;
 } Planner;
 
@@ -53,8 +52,9 @@ const Copy *split_copy_of(const Split *split, const Array *array)
     return NULL;
 }
 
-/* Whether most of the work is in loops directly inside that split well. */
-static bool splits_better_inside(const Planner *planner)
+/* The share of the work in loops directly inside that split well; if `array` is given, in just
+ * those that use it. */
+static double share_inside(const Planner *planner, const Array *array)
 {
     Table *table = planner->split->table;
     Loop *loop = planner->split->loop;
@@ -63,10 +63,16 @@ static bool splits_better_inside(const Planner *planner)
     FOR_EACH (inner, table->loops) {
         Split split;
         if (inner->parent == loop &&
+            (!array || dependence_accesses(planner->arena, inner, array).count > 0) &&
             split_plan(table, inner, planner->licence, &split, &(Refusal){0}) && !split.weak)
             inside += work_guess(work_of(table, inner->stmt, NULL, 0));
     }
-    return inside > LARGE_SHARE * work_guess(work_of(table, loop->stmt->body, NULL, 0));
+    return inside / work_guess(work_of(table, loop->stmt->body, NULL, 0));
+}
+
+static bool splits_better_inside(const Planner *planner)
+{
+    return share_inside(planner, NULL) > LARGE_SHARE;
 }
 
 static bool check_shape(const Planner *planner)
@@ -211,7 +217,7 @@ static __isl_give isl_map *plan_arrays(Planner *planner)
              !plan_copy(planner, array))) {
             split->asserted = true;
         } else if (conflicts && !split_copy_of(split, array) && !plan_copy(planner, array)) {
-            PUSH(planner->arena, planner->conflicting, array);
+            PUSH(planner->arena, planner->split->conflicting, array);
             remaining = isl_map_union(remaining, isl_map_copy(carried));
         }
         isl_map_free(carried);
@@ -237,9 +243,9 @@ static bool may_form_groups(const Planner *planner)
 static bool refuse_conflict(const Planner *planner)
 {
     Split *split = planner->split;
-    if (planner->conflicting.count == 0 && planner->carried.count == 0)
+    if (planner->split->conflicting.count == 0 && planner->carried.count == 0)
         return refuse(planner->refusal, REASON_ORDERED, split->loop->stmt->location, "the output");
-    if (planner->conflicting.count == 0) {
+    if (planner->split->conflicting.count == 0) {
         const Var *var = planner->carried.at[0];
         Location location = split->loop->stmt->location;
         StmtList stmts = ir_stmts_in(planner->arena, split->loop->stmt);
@@ -251,7 +257,7 @@ static bool refuse_conflict(const Planner *planner)
                       is_sum ? arena_printf(planner->arena, "'%s'", var->name) : var->name);
     }
     EdgeList edges =
-        dependence_edges(split->table, split->loop, planner->conflicting.at[0], false, 1);
+        dependence_edges(split->table, split->loop, planner->split->conflicting.at[0], false, 1);
     if (edges.count == 0)
         return refuse(planner->refusal, REASON_LIMIT, split->loop->stmt->location,
                       "analysis effort");
@@ -310,9 +316,9 @@ static bool only_accumulates(const Planner *planner)
 static bool is_in_doubt(const Planner *planner)
 {
     const Split *split = planner->split;
-    bool doubtful = planner->conflicting.count > 0;
+    bool doubtful = planner->split->conflicting.count > 0;
 
-    FOR_EACH (array, planner->conflicting) {
+    FOR_EACH (array, planner->split->conflicting) {
         AccessList accesses = dependence_accesses(planner->arena, split->loop, array), affine = {0};
         FOR_EACH (access, accesses)
             if (access->exact && !table_has_opaque(access->domain))
@@ -329,7 +335,7 @@ static bool is_in_doubt(const Planner *planner)
 static bool is_cheap_to_inspect(const Planner *planner)
 {
     const Split *split = planner->split;
-    FOR_EACH (array, planner->conflicting) {
+    FOR_EACH (array, planner->split->conflicting) {
         AccessList accesses = dependence_accesses(planner->arena, split->loop, array);
         FOR_EACH (access, accesses) {
             int64_t reports = 1;
@@ -343,27 +349,39 @@ static bool is_cheap_to_inspect(const Planner *planner)
     return true;
 }
 
+/* In `for each view: for each pixel: image[pixel] += ...` the inner loop needs no log at all. */
+static bool accumulates_in_sweeps(const Planner *planner)
+{
+    FOR_EACH (array, planner->split->replay.arrays)
+        if (share_inside(planner, array) > 1 - SMALL_SHARE)
+            return true;
+    return false;
+}
+
 static bool plan_order(Planner *planner)
 {
     Split *split = planner->split;
     bool doubtful = is_in_doubt(planner);
 
-    bool replays = replay_plan(split, planner->licence, planner->carried, planner->conflicting);
+    bool replays =
+        replay_plan(split, planner->licence, planner->carried, planner->split->conflicting) &&
+        !accumulates_in_sweeps(planner);
     double share = work_guess(replay_work(split, split->loop->stmt)) /
                    work_guess(work_of(split->table, split->loop->stmt, NULL, 0));
     if (replays && share < SMALL_SHARE)
         return true;
     split->weak = true;
-    if (doubtful && ranges_are_measurable(split, planner->conflicting)) {
+    if (doubtful && ranges_are_measurable(split, planner->split->conflicting)) {
         split->replay = (Replay){0};
-        split->measured = planner->conflicting;
-        planner->conflicting = (ArrayList){0};
+        split->measured = planner->split->conflicting;
+        planner->split->conflicting = (ArrayList){0};
         return (planner->carried.count == 0 && !planner->prints) || plan_order(planner);
     }
     if (doubtful && may_form_groups(planner) && is_cheap_to_inspect(planner) &&
-        !splits_better_inside(planner) && inspector_is_possible(split, planner->conflicting)) {
+        !splits_better_inside(planner) &&
+        inspector_is_possible(split, planner->split->conflicting)) {
         split->replay = (Replay){0};
-        split->inspected = planner->conflicting;
+        split->inspected = planner->split->conflicting;
         return true;
     }
     return (replays && (share < LARGE_SHARE || only_accumulates(planner))) ||
@@ -406,6 +424,9 @@ static const char *array_remedy(const Split *split, const Array *array)
         return NULL;
     if (arrays_contain(&split->replay.arrays, array))
         return "ordered replay";
+    FOR_EACH (window, split->windows)
+        if (window.array == array)
+            return "speculation";
     /* Groups keep their dependences. */
     return arrays_contain(&split->inspected, array)  ? "inspection"
            : arrays_contain(&split->measured, array) ? "range test"
@@ -414,7 +435,7 @@ static const char *array_remedy(const Split *split, const Array *array)
                                                      : "assertion";
 }
 
-static void summarize(Split *split)
+void split_summarize(Split *split)
 {
     static const char *const remedies[] = {"privatization", "reduction", "ordered replay",
                                            "range test", "inspection"};
@@ -438,6 +459,10 @@ static void summarize(Split *split)
                 names = add_name(arena, names, array->name);
         add_clause(split, arena_printf(arena, "%s of", remedies[i]), names);
     }
+    const char *guesses = split->speculates && split->table->traps.count ? "error exits" : NULL;
+    FOR_EACH (window, split->windows)
+        guesses = add_name(arena, guesses, window.array->name);
+    add_clause(split, "speculation on", guesses);
 }
 
 static bool plan(Planner *planner)
@@ -445,12 +470,12 @@ static bool plan(Planner *planner)
     Split *split = planner->split;
     plan_scalars(planner);
     isl_map *remaining = plan_arrays(planner);
-    bool settled = planner->conflicting.count == 0 || plan_groups(planner, remaining);
+    bool settled = planner->split->conflicting.count == 0 || plan_groups(planner, remaining);
 
     isl_map_free(remaining);
 
     if (settled)
-        planner->conflicting.count = 0;
+        planner->split->conflicting.count = 0;
     if (planner->pragma && !settled) {
         refuse_conflict(planner);
         split->warning = arena_printf(planner->arena, "the pragma is false, and is ignored: %s",
@@ -478,7 +503,7 @@ bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, 
         split->replay = (Replay){0};
         return false;
     }
-    summarize(split);
+    split_summarize(split);
     return true;
 }
 

@@ -10,6 +10,7 @@
 #ifndef PARCC_TRANSFORM_SPLIT_H
 #define PARCC_TRANSFORM_SPLIT_H
 
+#include "Dependence/window.h"
 #include "Partition/region.h"
 #include "Partition/verdict.h"
 #include "Transform/licence.h"
@@ -29,6 +30,7 @@ typedef struct Copy {
 } Copy;
 
 typedef VEC(Array *) ArrayList;
+typedef VEC(Window) WindowList;
 
 /* The state that replayed statements own, and those statements. */
 typedef struct Replay {
@@ -48,16 +50,21 @@ typedef struct Split {
     Replay replay;
     Expr *period;
     ExprList conditions;
+    ArrayList
+        conflicting; /* with dependences that are left to replay or inspection, or to nothing */
     ArrayList measured, inspected;
-    bool asserted; /* a pragma vouches for dependences that could not be ruled out */
-    bool regroups; /* floating-point operations, under licence */
-    bool weak;     /* it may well not pay, or not pass its guard: inner loops are worth a try */
+    WindowList windows;
+    bool speculates; /* speculate.h */
+    bool asserted;   /* a pragma vouches for dependences that could not be ruled out */
+    bool regroups;   /* floating-point operations, under licence */
+    bool weak;       /* it may well not pay, or not pass its guard: inner loops are worth a try */
     const char *summary, *hint, *warning;
 } Split;
 
 typedef VEC(Split) SplitList;
 
-/* Changes nothing. Returns false on refusal, with `hint` and `warning` perhaps set. */
+/* Changes nothing. Returns false on refusal, with `hint` and `warning` perhaps set. The table's
+ * traps are left for the caller to deal with. */
 bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, Refusal *refusal);
 
 /* The loop's dependence graph, each edge with what breaks it. */
@@ -67,6 +74,7 @@ EdgeList split_edges(const Split *split);
 void split_apply(const Split *split, Region *region);
 
 /* For the files that implement the above. */
+void split_summarize(Split *split);
 bool arrays_contain(const ArrayList *arrays, const Array *array);
 bool accesses_contain(const AccessList *accesses, const Access *access);
 const Copy *split_copy_of(const Split *split, const Array *array);

@@ -96,7 +96,8 @@ enum {
     PARCC_REQUIRED = 16, /* region: its result differs from the original's, so cost has no say */
     PARCC_ORDERED = 32,  /* step: the log grows with the number of iterations */
     PARCC_SPREAD = 64,   /* region: only keeps data on other nodes; the original has regions too */
-    PARCC_VECTORIZED = 128, /* region: likely to beat the original even on one rank */
+    PARCC_VECTORIZED = 128,  /* region: likely to beat the original even on one rank */
+    PARCC_SPECULATIVE = 512, /* a region, and its one step, which has a merge: see parcc_abandon */
     PARCC_SLIDING =
         256,         /* step: its bounds move from call to call, but iteration i keeps its data */
     PARCC_ONCE = 512 /* step: it is in no loop of its region */
@@ -150,7 +151,13 @@ void parcc_split(struct parcc_step *step, void *context, long context_size, long
                  long period, double work);
 /* Announces that rank 0 is about to touch the program's memory between two steps. */
 void parcc_claim(parcc_footprint_fn *footprint, const void *context);
-void parcc_leave(void);
+/* Returns 0 if a kernel gave up. Memory is then as it was on entering, and the original must run.
+ */
+int parcc_leave(void);
+/* In a speculative kernel: gives up. So does a fault. */
+void parcc_abandon(void) __attribute__((__noreturn__));
+/* In a speculative region's guard: more bytes than its boxes that a kernel might write. */
+void parcc_keep(const void *address, long size);
 
 /* For the profile, on any thread: a loop ran as written from parcc_clock() until now. Only the
  * file, line and state of `loop` are used. */

@@ -48,6 +48,8 @@ int parcc_footprint_axes(int rank, const struct parcc_dim *dims, struct parcc_ax
  * in no order that cover its footprint. `memo` may be null. */
 bool parcc_guard(const struct parcc_region *region, const void *context, struct parcc_memo *memo,
                  parcc_spans *touched);
+/* Those of them that a speculative region, whose guard has just passed, may write. */
+const parcc_spans *parcc_guard_writes(void);
 
 /* Appends to `inputs` the values that a step's footprint depends on. False if it names none. */
 bool parcc_footprint_inputs(parcc_footprint_fn *function, const void *context,

@@ -71,6 +71,15 @@ PARCC_HELPER void *parcc_shift(void *pointer, long offset)
     return pointer ? (char *)pointer + offset : pointer;
 }
 
+/* Returns `address`, unless the `size` bytes there are not among the `room` bytes at `start`. */
+PARCC_HELPER void *parcc_within(void *address, unsigned long size, const void *start, long room)
+{
+    unsigned long places = size <= (unsigned long)room ? (unsigned long)room - size + 1 : 0;
+    if (__builtin_expect((unsigned long)address - (unsigned long)start >= places, 0))
+        parcc_abandon();
+    return address;
+}
+
 /* The place for the next `size` bytes of the log. */
 PARCC_HELPER void *parcc_append(struct parcc_log *log, long size)
 {

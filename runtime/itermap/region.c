@@ -1,6 +1,8 @@
 /* Entering and leaving regions. These leave errno and the floating-point flags as they were. */
 #include "itermap/region.h"
 
+#include "itermap/attempt.h"
+#include "itermap/checkpoint.h"
 #include "itermap/crew.h"
 #include "itermap/ration.h"
 #include "itermap/remote.h"
@@ -20,6 +22,7 @@ struct region_size {
 struct region_state {
     struct parcc_model model;
     struct parcc_memo memo;
+    bool abandoned; /* its speculation has failed, and would be likely to again */
     struct region_size sizes[PARCC_SIZES];
     struct parcc_profile_entry *entry;
     /* The call being timed, in the region or in the original loop. */
@@ -36,6 +39,7 @@ static int region_lock;
 static struct region_state *region_current;
 static PARCC_VECTOR(void *) region_scratch;
 static parcc_spans region_touched;
+static const void *region_frames; /* where the runtime's part of the stack ends */
 
 PARCC_SHARED bool parcc_region_close(void)
 {
@@ -121,6 +125,9 @@ static bool region_survey(const struct parcc_region *region, const void *context
                                        region, context, &state->memo, &region_touched)
                : !parcc_guard(region, context, &state->memo, &region_touched))
         return false;
+    if ((region->flags & PARCC_SPECULATIVE) &&
+        !parcc_checkpoint_plan(parcc_guard_writes(), region->extents(), region_frames))
+        return false;
     demand->portable = demand->portable && region_has_help() &&
                        parcc_stage_survey(&region_touched, &demand->staged_bytes);
     return true;
@@ -187,7 +194,7 @@ static bool region_begin(struct parcc_region *region, const void *context, doubl
     if (state->original) /* it was left by a jump, or is still running */
         region_end_original(region);
     state->work = visit->demand.work;
-    if (!visit->demand.portable && !(region->flags & PARCC_REQUIRED))
+    if (state->abandoned || (!visit->demand.portable && !(region->flags & PARCC_REQUIRED)))
         visit->reach = PARCC_ORIGINAL;
     else if (!parcc_settings_override())
         visit->reach = region_choose(region, context, &visit->demand);
@@ -207,6 +214,7 @@ region_try(struct parcc_region *region, const void *context, double work, double
     int error;
     if (!parcc_region_close())
         return false;
+    region_frames = __builtin_dwarf_cfa();
     error = errno;
     fp = parcc_fp_get();
     parcc_stage_hold();
@@ -220,6 +228,8 @@ region_try(struct parcc_region *region, const void *context, double work, double
     }
     parcc_fp_set(fp);
     errno = error;
+    if (entered && (region->flags & PARCC_SPECULATIVE))
+        parcc_checkpoint_save();
     return entered;
 }
 
@@ -290,9 +300,10 @@ PARCC_SHARED void *parcc_scratch(long size)
     return memory;
 }
 
-PARCC_SHARED void parcc_leave(void)
+PARCC_SHARED int parcc_leave(void)
 {
     const struct parcc_visit *visit = &parcc_visit;
+    bool abandoned = visit->abandoned;
     if (parcc_remote_holding)
         region_fetch(NULL);
     while (region_scratch.count > 0)
@@ -305,6 +316,12 @@ PARCC_SHARED void parcc_leave(void)
         region_report(region_current, !visit->unsettled);
         parcc_fp_set(fp);
     }
+    parcc_attempts_end();
+    if (abandoned) {
+        parcc_checkpoint_restore();
+        region_current->abandoned = !parcc_settings.force;
+    }
     parcc_stage_release();
     parcc_region_open();
+    return !abandoned;
 }

@@ -11,6 +11,7 @@ struct parcc_visit {
     enum parcc_reach reach;
     struct parcc_spread spread;
     long busy, merging; /* time that all ranks spent in the steps that were timed */
+    bool abandoned;     /* by a speculative kernel */
     bool unsettled;     /* some step was short of a rank, or on trial */
     double timed_work;  /* of those steps */
     struct parcc_profile_entry *charged; /* pays for data that rank 0 fetches back; may be null */

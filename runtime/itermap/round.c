@@ -107,7 +107,7 @@ static long round_once(struct parcc_call *call, struct parcc_run units)
     members = call->team.sites > 1 ? round_across_nodes(call, &home, &outcome)
                                    : round_on_node(call, &home, &outcome);
     parcc_outcome_follow(&call->outcome, &outcome);
-    return call->step->merge ? round_gather_records(members) : 0;
+    return call->step->merge && !outcome.abandoned ? round_gather_records(members) : 0;
 }
 
 /* How many units make a log that fits in cache, by the last round's. Each round is dealt afresh, so
@@ -134,7 +134,7 @@ static void round_all(struct parcc_call *call)
     const struct parcc_table *table = &call->assignment.task.table;
     struct parcc_run units = {0, 0};
     long size = 0, logged;
-    while ((units.first = units.end) < table->units) {
+    while ((units.first = units.end) < table->units && !call->outcome.abandoned) {
         size = round_size(call, size);
         if (table->units - units.first < size + size / 2)
             size = table->units - units.first;
@@ -244,6 +244,8 @@ static void round_prepare(struct parcc_call *call, double expected)
     }
     if (call->step->flags & PARCC_UNEVEN)
         task->flags |= PARCC_TASK_UNEVEN;
+    if (call->step->flags & PARCC_SPECULATIVE)
+        task->flags |= PARCC_TASK_SPECULATIVE;
     if (parcc_settings.force)
         task->flags |= PARCC_TASK_PATIENT;
     if (parcc_settings.weights.count)

@@ -132,7 +132,7 @@ static bool split_is_brief(struct parcc_step *step, double work)
 {
     struct split_state *state = split_state_of(step);
     struct parcc_choice *choice;
-    if (work < 0 || parcc_remote_holding || (step->flags & PARCC_FIXED))
+    if (work < 0 || parcc_remote_holding || (step->flags & (PARCC_FIXED | PARCC_SPECULATIVE)))
         return false;
     if (work < (double)parcc_threshold) {
         if (state->entry)
@@ -156,6 +156,7 @@ static void split_fully(struct parcc_step *step, void *context, long context_siz
     call.assignment.task.context_size = context_size;
     call.assignment.task.fp = fp;
     split_timed(&call, work);
+    parcc_visit.abandoned |= call.outcome.abandoned;
     fp.flags |= call.outcome.raised;
     parcc_fp_set(fp);
     errno = call.outcome.error ? call.outcome.error : error;

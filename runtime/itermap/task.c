@@ -1,6 +1,7 @@
 /* Calls kernels and merges, and keeps what they do to errno and the exception flags. */
 #include "itermap/task.h"
 
+#include "itermap/attempt.h"
 #include "shmdev/memory.h"
 
 enum { TASK_ALIGNMENT = 16 };
@@ -33,8 +34,7 @@ PARCC_SHARED void parcc_task_run(const struct parcc_assignment *assignment, stru
                                  struct parcc_buffer *log, struct parcc_outcome *outcome)
 {
     const struct parcc_task *task = &assignment->task;
-    void (*kernel)(const void *, long, long, long, struct parcc_log *) =
-        (__typeof__(kernel))(TASK_ANCHOR + task->kernel);
+    parcc_kernel_fn *kernel = (parcc_kernel_fn *)(TASK_ANCHOR + task->kernel);
     struct parcc_cursor cursor = parcc_table_cursor(&task->table, assignment->list, units);
     struct parcc_run run;
     parcc_fp_set(task->fp);
@@ -44,7 +44,11 @@ PARCC_SHARED void parcc_task_run(const struct parcc_assignment *assignment, stru
         if (task->flags & PARCC_TASK_LOGS)
             parcc_buffer_add(log, NULL, sizeof header);
         errno = 0;
-        kernel(assignment->context, assignment->offset, run.first, run.end, &log->log);
+        if (!(task->flags & PARCC_TASK_SPECULATIVE))
+            kernel(assignment->context, assignment->offset, run.first, run.end, &log->log);
+        else if (!outcome->abandoned)
+            outcome->abandoned =
+                !parcc_attempt(kernel, assignment->context, assignment->offset, run, &log->log);
         task_note_error(outcome, errno, run.first);
         outcome->ranks = 1;
         if (task->flags & PARCC_TASK_LOGS) {
@@ -62,6 +66,7 @@ PARCC_SHARED void parcc_outcome_add(struct parcc_outcome *total, const struct pa
     total->busy += more->busy;
     total->raised |= more->raised;
     total->ranks += more->ranks;
+    total->abandoned |= more->abandoned;
 }
 
 PARCC_SHARED void parcc_outcome_follow(struct parcc_outcome *total,

@@ -7,10 +7,11 @@
 #include "itermap/table.h"
 
 enum {
-    PARCC_TASK_LOGS = 1,    /* the step has a merge */
-    PARCC_TASK_UNEVEN = 2,  /* take small chunks from the start */
-    PARCC_TASK_PATIENT = 4, /* every rank runs some of its own share, however late it comes */
-    PARCC_TASK_WEIGHTED = 8 /* every rank runs all of it */
+    PARCC_TASK_LOGS = 1,     /* the step has a merge */
+    PARCC_TASK_UNEVEN = 2,   /* take small chunks from the start */
+    PARCC_TASK_PATIENT = 4,  /* every rank runs some of its own share, however late it comes */
+    PARCC_TASK_WEIGHTED = 8, /* every rank runs all of it */
+    PARCC_TASK_SPECULATIVE = 16
 };
 
 struct parcc_task {
@@ -39,6 +40,7 @@ struct parcc_outcome {
     int error;
     unsigned raised; /* exception flags */
     int ranks;       /* that ran iterations */
+    bool abandoned;  /* by a speculative kernel; the logs are then of no use */
 };
 
 /* Sets `task->kernel`. False if workers could not find the kernel that way. */

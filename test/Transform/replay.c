@@ -17,6 +17,15 @@ static void sweeps(int n, int steps)
             grid[1 - t % 2][i] = grid[t % 2][(i * 7 / n + i + 1) % n] + grid[t % 2][(i * 5 % n + 3) % n] % 9 + i;
 }
 
+static void project(int n, int views)
+{
+    // CHECK-NOT: :[[@LINE+1]]:5: remark: {{.*}}ordered replay
+    for (int view = 0; view < views; view++)
+        for (int i = 0; i < n; i++)
+            if (x[i] > view)
+                y[i] += sin(x[i] * view) * exp(x[(int)x[i] % 700] / 1000);
+}
+
 int main(void)
 {
     double sum = 0.1;
@@ -58,6 +67,8 @@ int main(void)
         sum = sum * 0.5 + sin(x[i]) * exp(x[i] / 1000);
     printf("%a\n", sum);
     sweeps(200, 5);
+    project(701, 30);
+    show(y, sizeof y);
     show(grid, sizeof grid);
     show(cells, sizeof cells);
 }

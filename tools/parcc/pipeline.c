@@ -11,6 +11,7 @@
 #include "Transform/enclose.h"
 #include "Transform/rename.h"
 #include "Transform/schedule.h"
+#include "Transform/speculate.h"
 
 #include <isl/options.h>
 
@@ -141,6 +142,27 @@ static bool try_scheduling(const Pipeline *pipeline, Candidate *candidate, bool 
     return true;
 }
 
+/* Returns whether the loop splits, one way or the other. */
+static bool try_speculating(const Pipeline *pipeline, Candidate *candidate, bool splits)
+{
+    Split *split = &candidate->split;
+    const StmtList *traps = &candidate->table->traps;
+    Refusal *refusal = &candidate->verdict->refusal;
+
+    if (splits && !split->weak && traps->count == 0)
+        return true;
+    if (!split->warning && speculate_plan(split, &pipeline->licence)) {
+        *refusal = (Refusal){0};
+        record_split(pipeline, candidate, true);
+        return true;
+    }
+    reset_budget(pipeline);
+    if (!splits || traps->count == 0)
+        return splits;
+    candidate->verdict->summary = NULL;
+    return refuse(refusal, REASON_EARLY_EXIT, traps->at[0]->location, "an error exit");
+}
+
 /* Frontend and Dependence. Returns the loop's entry in its table, or NULL on refusal. */
 static Loop *analyse(const Pipeline *pipeline, Candidate *candidate)
 {
@@ -181,7 +203,7 @@ static void transform(const Pipeline *pipeline, Candidate *candidate, Loop *loop
     if (may_rewrite &&
         (try_scheduling(pipeline, candidate, splits) || try_renaming(pipeline, candidate, splits)))
         return;
-    if (splits) {
+    if (try_speculating(pipeline, candidate, splits)) {
         candidate->region = assemble_splits(candidate->table, (SplitList){split, 1, 1});
         candidate->is_sure = !split->weak && split->replay.units.count == 0;
     }
@@ -226,8 +248,9 @@ static bool holds_region(const Pipeline *pipeline, Stmt *stmt)
 static void analyse_in_order(const Pipeline *pipeline, Candidate *candidate)
 {
     Reason reason = candidate->verdict->refusal.reason;
-    Nest *nest = (reason == REASON_EARLY_EXIT || reason == REASON_CALL) &&
-                         holds_region(pipeline, candidate->loop)
+    bool may_help = candidate->table || reason == REASON_EARLY_EXIT || reason == REASON_CALL;
+    candidate->table = table_free(candidate->table);
+    Nest *nest = may_help && holds_region(pipeline, candidate->loop)
                      ? normal_form_in_order(pipeline->scratch, pipeline->unit, candidate->loop)
                      : NULL;
     if (nest)
@@ -236,13 +259,13 @@ static void analyse_in_order(const Pipeline *pipeline, Candidate *candidate)
 
 static void enclose(const Pipeline *pipeline, Candidate *candidate)
 {
-    bool is_unusual = !candidate->table;
+    bool is_unusual = !candidate->table || candidate->table->traps.count > 0;
 
     reset_budget(pipeline);
     if (is_unusual)
         analyse_in_order(pipeline, candidate);
     Table *table = candidate->table;
-    if (!table || (!is_unusual && !candidate->split.loop))
+    if (!table || table->traps.count > 0 || (!is_unusual && !candidate->split.loop))
         return;
     bool regroups = candidate->regroups || assemble_hides_regrouping(table, &pipeline->licence);
     Region *region = enclose_nest(
@@ -363,16 +386,16 @@ Translation pipeline_run(Arena *arena, const Unit *unit, const PipelineOptions *
 {
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) with_regions = g_hash_table_new(NULL, NULL);
-    Pipeline pipeline = {
-        .arena = arena,
-        .unit = unit,
-        .options = options,
-        .licence = {options->reassociate, !unit->observes_errno, !unit->observes_fenv},
-        .isl = isl_ctx_alloc(),
-        .planned = g_hash_table_new(NULL, NULL),
-        .visited = visited,
-        .with_regions = with_regions,
-        .found = &pipeline.outermost};
+    Pipeline pipeline = {.arena = arena,
+                         .unit = unit,
+                         .options = options,
+                         .licence = {options->reassociate, !unit->observes_errno,
+                                     !unit->observes_fenv, !unit->has_threads},
+                         .isl = isl_ctx_alloc(),
+                         .planned = g_hash_table_new(NULL, NULL),
+                         .visited = visited,
+                         .with_regions = with_regions,
+                         .found = &pipeline.outermost};
 
     isl_options_set_on_error(pipeline.isl, ISL_ON_ERROR_CONTINUE);
     pipeline.emitter = emit_begin(arena, unit, &pipeline.licence);

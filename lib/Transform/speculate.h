@@ -1,0 +1,16 @@
+/* Splits a loop on assumptions that only running it can confirm: that it takes no error exit, and
+ * that unknown subscripts stay in their windows (Dependence/window.h). The kernel checks both. If
+ * any chunk fails, the runtime puts back what the region wrote, and the original loop runs. */
+#ifndef PARCC_TRANSFORM_SPECULATE_H
+#define PARCC_TRANSFORM_SPECULATE_H
+
+#include "Transform/chunk.h"
+
+/* `split` is what split_plan left for the nest's own loop, whether it succeeded or not. Replaces it
+ * and returns true if speculation is needed and possible. */
+bool speculate_plan(Split *split, const Licence *licence);
+
+/* Adds the checks to the kernel, once replayed statements have left it. */
+void speculate_apply(Chunk *chunk);
+
+#endif

@@ -1,0 +1,66 @@
+/* Once one iteration has failed, those after it work on data that the program would never have
+ * given them. Generated code checks their stores and bounds their loops. A wild load or a division
+ * by zero is caught here, at no cost to the kernel. */
+#include "itermap/attempt.h"
+
+#include <setjmp.h>
+#include <signal.h>
+
+static const int attempt_faults[] = {SIGSEGV, SIGBUS, SIGFPE};
+static unsigned long attempt_actions[PARCC_LENGTH(attempt_faults)][4]; /* the program's */
+static long attempt_thread;                                            /* 0 unless they are taken */
+static volatile sig_atomic_t attempt_is_running;
+static jmp_buf attempt_start;
+
+PARCC_SHARED void parcc_abandon(void)
+{
+    longjmp(attempt_start, 1);
+}
+
+PARCC_SHARED void parcc_attempts_end(void)
+{
+    int i;
+    for (i = 0; attempt_thread && i < PARCC_LENGTH(attempt_faults); i++)
+        PARCC_SYSCALL(SYS_rt_sigaction, attempt_faults[i], attempt_actions[i], NULL,
+                      sizeof(uint64_t));
+    attempt_thread = 0;
+}
+
+/* Any other fault happens again on returning, and then meets the program's own action. */
+static void attempt_catch(int fault)
+{
+    enum { ATTEMPT_UNBLOCK = 1 };
+    uint64_t mask = (uint64_t)1 << (fault - 1);
+    bool is_ours = attempt_is_running && PARCC_SYSCALL(SYS_gettid) == attempt_thread;
+    parcc_attempts_end();
+    if (is_ours) {
+        PARCC_SYSCALL(SYS_rt_sigprocmask, ATTEMPT_UNBLOCK, &mask, NULL, sizeof mask);
+        parcc_abandon();
+    }
+}
+
+static void attempt_take_faults(void)
+{
+    int i;
+    for (i = 0; i < PARCC_LENGTH(attempt_faults); i++) {
+        PARCC_SYSCALL(SYS_rt_sigaction, attempt_faults[i], NULL, attempt_actions[i],
+                      sizeof(uint64_t));
+        signal(attempt_faults[i], attempt_catch);
+    }
+    attempt_thread = PARCC_SYSCALL(SYS_gettid);
+}
+
+PARCC_SHARED bool parcc_attempt(parcc_kernel_fn *kernel, const void *context, long offset,
+                                struct parcc_run iterations, struct parcc_log *log)
+{
+    if (!attempt_thread)
+        attempt_take_faults();
+    if (setjmp(attempt_start)) {
+        attempt_is_running = false;
+        return false;
+    }
+    attempt_is_running = true;
+    kernel(context, offset, iterations.first, iterations.end, log);
+    attempt_is_running = false;
+    return true;
+}
