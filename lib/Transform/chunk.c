@@ -205,6 +205,15 @@ static Stmt *with_loop(Arena *arena, Stmt *block, Stmt *loop)
     return block;
 }
 
+/* Whether one rank does better without the log, and gets the same result. */
+static bool is_worth_fusing(const Split *split)
+{
+    bool logs_much = split->replay.units.count > 0 && !split->replay.sum;
+    FOR_EACH (copy, split->copies)
+        logs_much |= copy.kind == COPY_PARTIAL;
+    return logs_much && !split->regroups && !split->speculates;
+}
+
 /* It has the statements that the kernel leaves to the merge, so no loop of it is independent. */
 static Stmt *fused_form(const Chunk *chunk)
 {
@@ -315,7 +324,7 @@ void split_apply(const Split *split, Region *region)
         inspector_apply(&chunk);
     if (!split->speculates)
         follower_apply(&chunk);
-    if (step->ordered && !step->fixed_chunks && !split->replay.sum && !split->speculates)
+    if (is_worth_fusing(split))
         step->fused = fused_form(&chunk);
     replay_apply(&chunk);
     if (split->speculates)

@@ -330,25 +330,6 @@ static bool is_in_doubt(const Planner *planner)
     return doubtful;
 }
 
-/* The cost model charges an inspection by the iteration. One that reports the accesses of a long
- * inner loop takes a hundred times as long as they do. */
-static bool is_cheap_to_inspect(const Planner *planner)
-{
-    const Split *split = planner->split;
-    FOR_EACH (array, planner->split->conflicting) {
-        AccessList accesses = dependence_accesses(planner->arena, split->loop, array);
-        FOR_EACH (access, accesses) {
-            int64_t reports = 1;
-            for (Loop *loop = access->statement->loop; loop != split->loop; loop = loop->parent) {
-                int64_t trips = table_constant_trips(split->table, loop);
-                if (trips < 0 || trips > FEW_TRIPS || (reports *= trips) > FEW_TRIPS)
-                    return false;
-            }
-        }
-    }
-    return true;
-}
-
 /* In `for each view: for each pixel: image[pixel] += ...` the inner loop needs no log at all. */
 static bool accumulates_in_sweeps(const Planner *planner)
 {
@@ -377,8 +358,8 @@ static bool plan_order(Planner *planner)
         planner->split->conflicting = (ArrayList){0};
         return (planner->carried.count == 0 && !planner->prints) || plan_order(planner);
     }
-    if (doubtful && may_form_groups(planner) && is_cheap_to_inspect(planner) &&
-        !splits_better_inside(planner) &&
+    /* Inspecting a time loop would take longer than running it, to find one group. */
+    if (doubtful && may_form_groups(planner) && !splits_better_inside(planner) &&
         inspector_is_possible(split, planner->split->conflicting)) {
         split->replay = (Replay){0};
         split->inspected = planner->split->conflicting;

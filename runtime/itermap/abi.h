@@ -96,11 +96,10 @@ enum {
     PARCC_REQUIRED = 16, /* region: its result differs from the original's, so cost has no say */
     PARCC_ORDERED = 32,  /* step: the log grows with the number of iterations */
     PARCC_SPREAD = 64,   /* region: only keeps data on other nodes; the original has regions too */
-    PARCC_VECTORIZED = 128,  /* region: likely to beat the original even on one rank */
-    PARCC_SPECULATIVE = 512, /* a region, and its one step, which has a merge: see parcc_abandon */
-    PARCC_SLIDING =
-        256,         /* step: its bounds move from call to call, but iteration i keeps its data */
-    PARCC_ONCE = 512 /* step: it is in no loop of its region */
+    PARCC_VECTORIZED = 128, /* region: likely to beat the original even on one rank */
+    PARCC_SLIDING = 256, /* step: its bounds move between calls, but iteration i keeps its data */
+    PARCC_ONCE = 512,    /* step: it is in no loop of its region */
+    PARCC_SPECULATIVE = 1024 /* a region, and its one step, which has a merge: see parcc_abandon */
 };
 
 struct parcc_region {

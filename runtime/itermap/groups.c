@@ -3,6 +3,8 @@
  * that belong to no group then level the loads. */
 #include "itermap/groups.h"
 
+#define GROUPS_REPORT 20.0 /* nanoseconds */
+
 struct groups_writer {
     uintptr_t key; /* the address plus one, or 0 in an empty slot */
     long iteration;
@@ -10,8 +12,8 @@ struct groups_writer {
 
 /* Iterations are counted from 0 here. */
 struct parcc_inspection {
-    long lower;
-    long *parent; /* at a root, minus the size of its group */
+    long lower, reports;
+    long *parent; /* at a root, minus the size of its group; null if reports are only counted */
     struct groups_writer *writers;
     int bits; /* `writers` has 2^bits slots */
     long written;
@@ -66,7 +68,8 @@ PARCC_SHARED void parcc_inspect(struct parcc_inspection *inspection, long iterat
     bool writes = mode & PARCC_WRITE;
     struct groups_writer *writer;
     inspection->saw_reads |= !writes;
-    if (size <= 0 || writes == inspection->second_pass)
+    inspection->reports++;
+    if (!inspection->parent || size <= 0 || writes == inspection->second_pass)
         return;
     iteration -= inspection->lower;
     writer = groups_slot(inspection, (uintptr_t)address + 1);
@@ -77,6 +80,15 @@ PARCC_SHARED void parcc_inspect(struct parcc_inspection *inspection, long iterat
         if (++inspection->written > 1L << (inspection->bits - 1))
             groups_grow(inspection);
     }
+}
+
+PARCC_SHARED double parcc_groups_time(const struct parcc_step *step, const void *context,
+                                      struct parcc_run iterations, bool may_look)
+{
+    struct parcc_inspection inspection = {.reports = 1};
+    if (may_look)
+        step->inspector(context, iterations.first, iterations.first + 1, &inspection);
+    return GROUPS_REPORT * (double)inspection.reports * (double)(iterations.end - iterations.first);
 }
 
 static long *groups_connect(const struct parcc_step *step, const void *context,

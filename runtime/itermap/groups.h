@@ -24,4 +24,9 @@ const struct parcc_grouping *parcc_groups_find(struct parcc_groups *groups,
                                                long context_size, struct parcc_run iterations,
                                                const parcc_spans *inspected, int units);
 
+/* Nanoseconds that building one would take, by the first iteration if memory is there to look at.
+ */
+double parcc_groups_time(const struct parcc_step *step, const void *context,
+                         struct parcc_run iterations, bool may_look);
+
 #endif

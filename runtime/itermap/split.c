@@ -6,16 +6,25 @@
 #include "itermap/settings.h"
 #include "itermap/spread.h"
 
-#define SPLIT_INSPECTION 30.0 /* nanoseconds for each iteration */
-
 enum { SPLIT_UNKNOWN_WORK = 100000 }; /* for each iteration */
 
 struct split_state {
     struct parcc_model model;
     struct parcc_history history;
     struct parcc_profile_entry *entry;
+    long calls;
     bool auditioned;
 };
+
+/* A Group Table is expected to serve for as many calls as there have been. */
+static double split_setup(const struct parcc_call *call)
+{
+    const struct split_state *state = call->step->state;
+    if (!call->step->inspector)
+        return 0;
+    return parcc_groups_time(call->step, call->context, call->iterations, !parcc_remote_holding) /
+           (double)state->calls;
+}
 
 /* Returns the choice to report to, if one was made. */
 static struct parcc_choice *split_choose(struct parcc_call *call, double work, bool known)
@@ -40,9 +49,10 @@ static struct parcc_choice *split_choose(struct parcc_call *call, double work, b
     if (parcc_visit.reach == PARCC_CLUSTER && parcc_spread_choose(call, model, work))
         return NULL;
     choice = parcc_cost_choice(model, work);
+    ((struct split_state *)call->step->state)->calls++;
     if (!choice->open)
         parcc_cost_plan_step(model, choice, &parcc_visit.demand, work, call->step->fused != NULL,
-                             call->step->inspector ? SPLIT_INSPECTION * (double)count : 0);
+                             split_setup(call));
     call->team = parcc_cost_team(choice->way);
     return choice;
 }

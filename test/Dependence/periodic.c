@@ -25,6 +25,7 @@ static void scramble(int n)
 int main(void)
 {
     fill(grid, 40 * 40);
+#pragma parcc serial
     for (int k = 0; k < 4; k++)
         relax(40 - k / 2, k % 2);
     scramble(1000);
