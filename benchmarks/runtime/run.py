@@ -80,7 +80,7 @@ def sweep(bench: Bench) -> None:
     for kernel in bench.kernels:
         alone, local, *rest = bench.race(jobs, kernel, bench.sizes)
         for transport, free, forced in zip(bench.transports, rest[::2], rest[1::2]):
-            best = map(min, alone, local, forced)
+            best = [min(times) for times in zip(alone, local, forced)]
             cells = (f"{f / a:.2f} ({f / b:.2f})" for f, a, b in zip(free, alone, best))
             print_row(kernel, transport, *cells)
 
@@ -105,7 +105,7 @@ def spinning(pin: Command) -> Iterator[None]:
 def uneven(bench: Bench) -> None:
     sizes = [size for size in bench.sizes if size >= 10**4]
     print_head("Throughput over the sum of both ranks' own", "Handicap", "Transport", *sizes)
-    first, second = ([*pin, bench.folder / "parallel"] for pin in PINS)
+    first, second = ([*pin, str(bench.folder / "parallel")] for pin in PINS)
 
     def compare(handicap: str, ranks: Sequence[Command]) -> None:
         jobs = [Job([rank]) for rank in ranks] + [Job(ranks, name) for name in bench.transports]
@@ -147,7 +147,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="*", choices=TABLES, default=list(TABLES))
     parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=KERNELS)
-    parser.add_argument("--sizes", nargs="+", type=int, default=[16, *(10**e for e in range(1, 9))])
+    parser.add_argument(
+        "--sizes", nargs="+", type=int, default=[16, *(10**e for e in range(1, 9))]
+    )
     parser.add_argument("--transports", nargs="+", default=["auto", "mpi"])
     parser.add_argument("--seconds", type=float, default=0.1, help="for each size")
     parser.add_argument("--runs", type=int, default=3)

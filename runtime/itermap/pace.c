@@ -18,7 +18,7 @@ PARCC_SHARED int parcc_pace_follow(int *speed, int weight, struct parcc_stint gu
            (double)guest.nanoseconds;
     seen = PARCC_MAX(PARCC_MIN(seen, *speed * most), *speed / most);
     *speed = (int)PARCC_MAX(PARCC_MIN(seen, PARCC_PACE_EVEN * PACE_WIDEST),
-                            PARCC_PACE_EVEN / PACE_WIDEST);
+                            (double)PARCC_PACE_EVEN / PACE_WIDEST);
     if (abs(*speed - PARCC_PACE_EVEN) < PARCC_PACE_EVEN / 16)
         return PARCC_PACE_EVEN;
     return abs(*speed - weight) > weight / (weight == PARCC_PACE_EVEN ? 6 : 16) ? *speed : weight;

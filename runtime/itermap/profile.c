@@ -58,6 +58,12 @@ PARCC_SHARED void parcc_timed(struct parcc_region *loop, long since)
     __atomic_fetch_add(&entry->computing, time, __ATOMIC_RELAXED);
 }
 
+PARCC_SHARED void parcc_profile_count_small(struct parcc_profile_entry *entry)
+{
+    __atomic_store_n(&entry->small, __atomic_load_n(&entry->small, __ATOMIC_RELAXED) + 1,
+                     __ATOMIC_RELAXED);
+}
+
 /* A step's model knows more of splitting than its region's. */
 PARCC_SHARED void parcc_profile_decide(struct parcc_profile_entry *entry,
                                        enum parcc_verdict verdict, double work, double predicted,
@@ -67,8 +73,7 @@ PARCC_SHARED void parcc_profile_decide(struct parcc_profile_entry *entry,
     entry->verdicts[verdict]++;
     entry->predicted += (long)predicted;
     entry->last_ranks = 1;
-    if (verdict != PARCC_SMALL)
-        entry->work = work;
+    entry->work = work;
     if (!entry->model || verdict >= PARCC_ON_ONE_RANK)
         entry->model = model;
 }
@@ -107,12 +112,11 @@ static void profile_put_seconds(FILE *out, const char *name, long time)
 
 static void profile_put_choices(FILE *out, const struct parcc_profile_entry *entry)
 {
-    static const char *const names[] = {"small", "guard", "original", "local", "node", "cluster"};
+    static const char *const names[] = {"guard", "original", "local", "node", "cluster"};
     int verdict;
-    fputs(", \"choices\": {", out);
+    fprintf(out, ", \"choices\": {\"small\": %ld", entry->small);
     for (verdict = 0; verdict < PARCC_VERDICTS; verdict++)
-        fprintf(out, "%s\"%s\": %ld", verdict ? ", " : "", names[verdict],
-                entry->verdicts[verdict]);
+        fprintf(out, ", \"%s\": %ld", names[verdict], entry->verdicts[verdict]);
     fprintf(out, "}, \"work\": %.0f", entry->work);
     if (entry->model)
         fprintf(out, ", \"break_even_work\": %.0f", parcc_cost_break_even(entry->model));
@@ -122,8 +126,8 @@ static void profile_put_entry(FILE *out, const struct parcc_profile_entry *entry
 {
     fputs("\n  {\"file\": ", out);
     profile_put_string(out, entry->file);
-    fprintf(out, ", \"line\": %d, \"calls\": %ld, \"max_ranks\": %d", entry->line, entry->calls,
-            PARCC_MAX(entry->max_ranks, 1));
+    fprintf(out, ", \"line\": %d, \"calls\": %ld, \"max_ranks\": %d", entry->line,
+            entry->calls + entry->small, PARCC_MAX(entry->max_ranks, 1));
     fprintf(out, ", \"bytes\": %ld, \"messages\": %ld", entry->bytes, entry->messages);
     profile_put_seconds(out, "compute_s", entry->computing);
     profile_put_seconds(out, "communicate_s", entry->communicating);
@@ -133,7 +137,7 @@ static void profile_put_entry(FILE *out, const struct parcc_profile_entry *entry
     profile_put_seconds(out, "measured_s", entry->measured);
     fprintf(out, ", \"split_calls\": %ld, \"last_ranks\": %d", entry->split_calls,
             entry->last_ranks);
-    if (entry->last_ranks > 0)
+    if (entry->last_ranks > 0 || entry->small > 0)
         profile_put_choices(out, entry);
     fputc('}', out);
 }

@@ -4,9 +4,8 @@
 
 #include "itermap/cost.h"
 
-/* How a call ran. The second and third are a region's, whose loop ran as written. */
+/* How a call ran, unless it was small. In the first two, the loop ran as written. */
 enum parcc_verdict {
-    PARCC_SMALL,
     PARCC_GUARDED, /* the guard failed, or was too dear */
     PARCC_DECLINED,
     PARCC_ON_ONE_RANK,
@@ -22,7 +21,7 @@ struct parcc_profile_entry {
     int line, max_ranks, last_ranks;
     long calls, split_calls, bytes, messages;
     long measured, computing, communicating, predicted;
-    long verdicts[PARCC_VERDICTS];
+    long small, verdicts[PARCC_VERDICTS];
     double work; /* of the last call that was not small */
     const struct parcc_model *model;
 };
@@ -30,6 +29,8 @@ struct parcc_profile_entry {
 void parcc_profile_start(const char *path);
 /* The entry for a file and line, or null if there is no profile. */
 struct parcc_profile_entry *parcc_profile_entry(const char *file, int line);
+/* Counts a call that was too small to time. On any thread; counts may then be lost. */
+void parcc_profile_count_small(struct parcc_profile_entry *entry);
 /* Counts a call, which was predicted to take so long. `model` may be null. */
 void parcc_profile_decide(struct parcc_profile_entry *entry, enum parcc_verdict verdict,
                           double work, double predicted, const struct parcc_model *model);

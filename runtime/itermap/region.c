@@ -239,26 +239,27 @@ PARCC_SHARED int parcc_enter(struct parcc_region *region, const void *context, d
     return !region_coasts(region, work) && region_try(region, context, work, serial);
 }
 
-/* A call that never came to parcc_enter, as a rule for being small. */
-static void region_note_small(struct parcc_region *region)
+/* A call that is not being timed never came to parcc_enter, as a rule for being small. */
+static void region_conclude(struct parcc_region *region)
 {
-    struct region_state *state = region_state_of(region);
-    if (!(region->flags & PARCC_SPREAD) && region_entry(region))
-        parcc_profile_decide(state->entry, PARCC_SMALL, 0, 0, &state->model);
+    struct parcc_fp fp = parcc_fp_get();
+    int error = errno;
+    if (region_state_of(region)->original)
+        region_end_original(region);
+    else if (!(region->flags & PARCC_SPREAD) && region_entry(region))
+        parcc_profile_count_small(region_entry(region));
+    errno = error;
+    parcc_fp_set(fp);
 }
 
 PARCC_SHARED void parcc_original_done(struct parcc_region *region)
 {
     struct region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
-    if ((state || parcc_settings.profile) && parcc_region_close()) {
-        struct parcc_fp fp = parcc_fp_get();
-        int error = errno;
-        if (state && state->original)
-            region_end_original(region);
-        else if (parcc_settings.profile)
-            region_note_small(region);
-        errno = error;
-        parcc_fp_set(fp);
+    bool timed = state && __atomic_load_n(&state->original, __ATOMIC_RELAXED);
+    if (!timed && state && state->entry) {
+        parcc_profile_count_small(state->entry);
+    } else if ((timed || parcc_settings.profile) && parcc_region_close()) {
+        region_conclude(region);
         parcc_region_open();
     }
 }

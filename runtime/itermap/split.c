@@ -146,7 +146,7 @@ static bool split_is_brief(struct parcc_step *step, double work)
         return false;
     if (work < (double)parcc_threshold) {
         if (state->entry)
-            parcc_profile_decide(state->entry, PARCC_SMALL, 0, 0, &state->model);
+            parcc_profile_count_small(state->entry);
         return true;
     }
     choice = state->model.choices[parcc_cost_size(work)];
