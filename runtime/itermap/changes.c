@@ -1,7 +1,7 @@
 /* Changes are a sequence of blocks, each with a mask of the bytes that count. */
 #include "itermap/changes.h"
 
-enum { CHANGES_BLOCK = 64 };
+enum { CHANGES_BLOCK = 64 }; /* with its head, a multiple of 16, so that logs may follow */
 
 struct changes_block {
     uintptr_t address;

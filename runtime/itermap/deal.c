@@ -37,6 +37,16 @@ PARCC_SHARED void parcc_deal_forget(void)
     deal_state.company = DEAL_UNASKED;
 }
 
+PARCC_SHARED long parcc_deal_investment(void)
+{
+    long time = 0;
+    int i;
+    for (i = 0; i < DEAL_KEPT; i++)
+        time +=
+            deal_state.kept[i].serial && deal_state.kept[i].recurs ? deal_state.kept[i].time : 0;
+    return time;
+}
+
 /* Only the allocator and the compiler know where an object ends. */
 PARCC_SHARED void parcc_deal_note_write(uintptr_t address)
 {
@@ -90,6 +100,7 @@ static void deal_clear(struct parcc_deal *deal, int parts)
     }
     deal->parts = parts;
     deal->twinned = false;
+    deal->time = 0;
     for (i = 0; i < (long)parts * deal_state.sites; i++) {
         deal->shares[i] = (struct parcc_part){{0, 0}, {0, 0}, 0, 0};
         parcc_access_clear(&deal->accesses[i]);
@@ -269,7 +280,7 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
 {
     struct parcc_part shares[PARCC_MOST_SITES];
     struct parcc_latitude latitude = {
-        .exact = deal->serial &&
+        .exact = deal->serial && hand->lasting &&
                  deal_state.follows < DEAL_FREE_FOLLOWS + deal_state.reuses / DEAL_REUSES_A_FOLLOW,
         .may_adopt = deal_is_alone,
         .sliding = hand->step->flags & PARCC_SLIDING,
@@ -281,7 +292,8 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
         deal_clear(deal, parts);
         deal_cut(deal, shares, planar);
         deal_evaluate(deal, hand, &latitude);
-        if (latitude.adopted && deal_writes_overlap(deal))
+        deal->contested = (latitude.adopted || deal->twinned) && deal_writes_overlap(deal);
+        if (latitude.adopted && deal->contested)
             latitude.may_adopt = NULL;
         else if (deal->twinned && parts > 1)
             parts = 1;
@@ -303,7 +315,10 @@ PARCC_SHARED struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, c
     deal_state.directory = directory;
     if (deal_key_step(hand, weights))
         deal = deal_look_up(&found);
-    if (!found)
+    if (!found) {
+        long began = parcc_os_nanoseconds();
         deal_afresh(deal, hand, weights);
+        deal->time = parcc_os_nanoseconds() - began;
+    }
     return deal;
 }

@@ -10,14 +10,17 @@
 struct parcc_hand {
     const struct parcc_step *step;
     const struct parcc_assignment *assignment;
+    bool lasting;  /* it will recur often enough to repay following indirect subscripts */
     bool overlaps; /* a site's units are worth cutting into parts, so that data moves as they run */
 };
 
 struct parcc_deal {
     long serial; /* 0 if it is not kept */
     bool recurs; /* it has been asked for again */
+    long time;   /* that it took to make */
     int parts;
-    bool twinned; /* some site but rank 0's only may write something */
+    bool contested; /* several sites may write the same bytes */
+    bool twinned;   /* some site but rank 0's only may write something */
     /* Each of these has an item for each part, and within it for each site. */
     struct parcc_part *shares;
     struct parcc_access *accesses;
@@ -32,6 +35,8 @@ struct parcc_deal *parcc_deal_claim(const struct parcc_access *access, int sites
 
 /* Says that a kernel changed this byte, which proves that its object is the program's. */
 void parcc_deal_note_write(uintptr_t address);
+/* The nanoseconds that went into the deals that have recurred. */
+long parcc_deal_investment(void);
 void parcc_deal_forget(void);
 
 #endif

@@ -9,7 +9,7 @@ struct lines_page {
 };
 
 static struct {
-    struct lines_page *slots;
+    struct lines_page *slots, *last;
     unsigned long count, capacity;
 } lines_table;
 
@@ -33,17 +33,24 @@ static void lines_grow(void)
     parcc_release(old);
 }
 
+static struct lines_page *lines_enter(uintptr_t number)
+{
+    struct lines_page *page;
+    if (2 * lines_table.count >= lines_table.capacity)
+        lines_grow();
+    page = lines_slot(number);
+    lines_table.count += !page->mask;
+    page->number = number;
+    return page;
+}
+
 PARCC_SHARED void parcc_lines_mark(struct parcc_range range)
 {
     uintptr_t at;
     for (at = range.begin & -(uintptr_t)LINES_LINE; at < range.end; at += LINES_LINE) {
-        struct lines_page *page;
-        if (2 * lines_table.count >= lines_table.capacity)
-            lines_grow();
-        page = lines_slot(at / LINES_PAGE);
-        lines_table.count += !page->mask;
-        page->number = at / LINES_PAGE;
-        page->mask |= (uint64_t)1 << at % LINES_PAGE / LINES_LINE;
+        if (!lines_table.last || lines_table.last->number != at / LINES_PAGE)
+            lines_table.last = lines_enter(at / LINES_PAGE);
+        lines_table.last->mask |= (uint64_t)1 << at % LINES_PAGE / LINES_LINE;
     }
 }
 

@@ -21,6 +21,7 @@ enum {
 struct remote_site {
     struct parcc_site about;
 
+    struct parcc_buffer reply;
     bool works;    /* in the current step */
     bool owes;     /* has worked since its last reply */
     int ranks_ran; /* by that reply */
@@ -40,7 +41,7 @@ static struct {
     /* The current exchange. */
     struct parcc_order order;
     struct parcc_player player;
-    struct parcc_buffer reply;
+
     double scale; /* all of its work over rank 0's site's, or 0 */
 
 } remote_job;
@@ -150,8 +151,8 @@ static double remote_echo(long size)
         time = parcc_os_nanoseconds();
         parcc_post_send();
         parcc_link_wait();
-        PARCC_BUFFER_CLEAR(remote_job.reply);
-        parcc_link_receive(1, &remote_job.reply);
+        PARCC_BUFFER_CLEAR(remote_job.sites[1].reply);
+        parcc_link_receive(1, &remote_job.sites[1].reply);
         time = parcc_os_nanoseconds() - time;
         quickest = trip ? PARCC_MIN(quickest, time) : time;
     }
@@ -238,10 +239,10 @@ static void remote_apply_changes(const char *changes, const char *end)
         parcc_deal_note_write(parcc_changes_next(&changes));
 }
 
-static void remote_take_reply(struct remote_site *site, struct parcc_buffer *log,
+static void remote_take_reply(struct remote_site *site, parcc_records *records,
                               struct parcc_outcome *outcome)
 {
-    struct parcc_buffer *message = &remote_job.reply;
+    struct parcc_buffer *message = &site->reply;
     struct parcc_reply reply;
     const char *logs, *end;
     PARCC_BUFFER_CLEAR(*message);
@@ -252,19 +253,19 @@ static void remote_take_reply(struct remote_site *site, struct parcc_buffer *log
     memcpy(&reply, end, sizeof reply);
     logs = message->start + reply.changes_size;
     remote_apply_changes(message->start, logs);
-    parcc_buffer_add(log, logs, end - logs);
+    parcc_records_add(records, logs, end);
     parcc_outcome_add(outcome, &reply.outcome);
     site->owes = false;
     site->ranks_ran = reply.outcome.ranks;
     remote_job.balance[REMOTE_NUMBER(site)].time += (double)reply.timed;
 }
 
-static void remote_take_replies(struct parcc_buffer *log, struct parcc_outcome *outcome)
+static void remote_take_replies(parcc_records *records, struct parcc_outcome *outcome)
 {
     struct remote_site *site;
     PARCC_EACH_SITE (site, 1)
         if (site->owes)
-            remote_take_reply(site, log, outcome);
+            remote_take_reply(site, records, outcome);
     remote_job.lead = 0;
     remote_job.replied_at = parcc_os_nanoseconds();
 }
@@ -314,7 +315,8 @@ PARCC_SHARED void parcc_remote_fork(const struct parcc_hand *hand, int sites)
     remote_job.order = (struct parcc_order){
         .kind = PARCC_ORDER_SCRIPT,
         .replies = remote_wants_replies(task, deal, began),
-        .timed = !(task->flags & PARCC_TASK_PATIENT) && !(hand->step->flags & PARCC_SLIDING) &&
+        .timed = !(task->flags & PARCC_TASK_PATIENT) && (deal->recurs || !deal->serial) &&
+                 !(hand->step->flags & PARCC_SLIDING) &&
                  task->units.end - task->units.first >= (long)REMOTE_TELLING_UNITS * sites};
     for (remote_job.scale = site = 0; own > 0 && site < remote_job.dealt; site++)
         remote_job.scale += remote_area(deal, site) / own;
@@ -333,12 +335,14 @@ PARCC_SHARED bool parcc_remote_next(struct parcc_assignment *assignment)
     return more;
 }
 
+/* New shares also need new deals, which are repaid only if the shares last. */
 static double remote_moving_time(void)
 {
-    return parcc_remote_link().byte * (double)parcc_directory_away(parcc_plan_directory(), NULL);
+    return parcc_remote_link().byte * (double)parcc_directory_away(parcc_plan_directory(), NULL) +
+           8 * (double)parcc_deal_investment();
 }
 
-PARCC_SHARED void parcc_remote_join(long elapsed, struct parcc_buffer *log,
+PARCC_SHARED void parcc_remote_join(long elapsed, parcc_records *records,
                                     struct parcc_outcome *outcome)
 {
     long began = parcc_os_nanoseconds(), busy = (long)((double)outcome->busy * remote_job.scale);
@@ -347,7 +351,7 @@ PARCC_SHARED void parcc_remote_join(long elapsed, struct parcc_buffer *log,
     if (remote_job.order.timed)
         remote_job.balance->time += (double)elapsed;
     if (remote_job.order.replies)
-        remote_take_replies(log, outcome);
+        remote_take_replies(records, outcome);
     if (remote_job.order.replies && remote_job.order.timed &&
         remote_job.balance->time > PARCC_BALANCE_EVIDENCE)
         parcc_balance(remote_job.balance, remote_job.dealt, remote_moving_time());
@@ -378,12 +382,12 @@ PARCC_SHARED unsigned parcc_remote_recall(void)
 {
     static struct parcc_access away;
     struct parcc_outcome outcome = {0};
-    struct parcc_buffer no_logs = {0};
+
     long began = parcc_os_nanoseconds();
     parcc_access_clear(&away);
     parcc_directory_away(parcc_plan_directory(), &away.needed);
     remote_fetch(&away, true);
-    remote_take_replies(&no_logs, &outcome);
+    remote_take_replies(NULL, &outcome);
     parcc_plan_forget();
     parcc_deal_forget();
     parcc_remote_holding = false;

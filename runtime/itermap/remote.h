@@ -52,9 +52,10 @@ struct parcc_deal *parcc_remote_deal(const struct parcc_hand *hand, int sites);
  * returns false. */
 void parcc_remote_fork(const struct parcc_hand *hand, int sites);
 bool parcc_remote_next(struct parcc_assignment *assignment);
-/* Waits for the sites, and appends their logs to `log`; but if nothing of theirs is needed yet,
- * rank 0 mostly runs ahead. Its own site took `elapsed`, with the given outcome. */
-void parcc_remote_join(long elapsed, struct parcc_buffer *log, struct parcc_outcome *outcome);
+/* Waits for the sites, and adds their records, which last until the next join; but if nothing of
+ * theirs is needed yet, rank 0 mostly runs ahead. Its own site took `elapsed`, with the given
+ * outcome. */
+void parcc_remote_join(long elapsed, parcc_records *records, struct parcc_outcome *outcome);
 
 /* Makes rank 0's memory current for the given access, and the copies of what it writes stale. */
 void parcc_remote_claim(const struct parcc_access *access);

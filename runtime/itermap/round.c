@@ -15,6 +15,7 @@ enum {
     ROUND_LOG = 128 << 10, /* bytes for each rank: well within its cache */
     ROUND_RESIDENT_LOG = 256 << 20,
     ROUND_BULKY_LOG = 4096, /* bytes for each chunk */
+    ROUND_RECORD = 16,      /* bytes that head a chunk's log */
     ROUND_MOST_ROUNDS = 4096,
     ROUND_CYCLES = 16 /* blocks for each site, when iterations are uneven or slide */
 };
@@ -47,13 +48,15 @@ static bool round_stage_in(const struct parcc_call *call, const struct parcc_ass
 /* Returns the size of the round's logs. */
 static long round_gather_records(int members)
 {
-    long size, total = PARCC_BUFFER_SIZE(round_log);
+    long i, size, total = 0;
     int guest;
     parcc_records_add(&round_records, round_log.start, round_log.log.next);
-    for (guest = 1; guest < members; guest++, total += size) {
+    for (guest = 1; guest < members; guest++) {
         const char *log = parcc_crew_log(guest, &size);
         parcc_records_add(&round_records, log, log + size);
     }
+    for (i = 0; i < round_records.count; i++)
+        total += round_records.items[i].end - round_records.items[i].begin + ROUND_RECORD;
     return total;
 }
 
@@ -80,7 +83,7 @@ static int round_on_node(struct parcc_call *call, const struct parcc_assignment 
 static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *home,
                               struct parcc_outcome *outcome)
 {
-    struct parcc_hand hand = {call->step, home, call->overlaps};
+    struct parcc_hand hand = {call->step, home, call->lasting, call->overlaps};
     long elapsed = 0;
     int members = 0;
     parcc_remote_fork(&hand, call->team.sites);
@@ -93,7 +96,7 @@ static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *
         round_merge(call);
         PARCC_BUFFER_CLEAR(round_log);
     }
-    parcc_remote_join(elapsed, &round_log, outcome);
+    parcc_remote_join(elapsed, &round_records, outcome);
     return members;
 }
 
@@ -254,14 +257,16 @@ static void round_prepare(struct parcc_call *call, double expected)
         task->libm = libm = libm ? libm : parcc_libm_identity();
     task->least = round_least(call, expected);
     call->overlaps = round_overlaps(call, expected);
+    call->lasting |= parcc_settings.force;
 }
 
 PARCC_SHARED const struct parcc_deal *parcc_rounds_deal(struct parcc_call *call, double expected)
 {
     round_prepare(call, expected);
     call->assignment.task.units = (struct parcc_run){0, call->assignment.task.table.units};
-    return parcc_remote_deal(&(struct parcc_hand){call->step, &call->assignment, call->overlaps},
-                             call->team.sites);
+    return parcc_remote_deal(
+        &(struct parcc_hand){call->step, &call->assignment, call->lasting, call->overlaps},
+        call->team.sites);
 }
 
 PARCC_SHARED void parcc_rounds_run(struct parcc_call *call, double expected)

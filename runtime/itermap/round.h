@@ -27,7 +27,7 @@ struct parcc_call {
     struct parcc_assignment assignment;
     struct parcc_team team;
 
-    bool overlaps;
+    bool lasting, overlaps; /* as in parcc_hand */
 
     struct parcc_outcome outcome;
     long own_busy, merging; /* rank 0's nanoseconds in kernels, and in merges */

@@ -17,11 +17,17 @@
 #define SPREAD_UNCACHED_BYTE 0.1 /* what the link's speed, measured in cache, leaves out */
 #define SPREAD_FRESH_BYTE 1.0    /* the first touch of a page, which later calls share */
 #define SPREAD_TWINNED_BYTE 2.0  /* to copy, compare and apply */
+#define SPREAD_LOGGED_BYTE 0.3   /* to write, copy and read, out of cache */
 #define SPREAD_INSPECTION 300.0  /* for each iteration, with its scattered changes */
 #define SPREAD_CLAIM 400.0       /* what a step that stays pays to ask the directory */
 #define SPREAD_LEAST_STAKE 5e6   /* more than a time slice */
 
-enum { SPREAD_WARM_CALLS = 2, SPREAD_OPERAND = 8 /* bytes logged by an iteration, until known */ };
+enum {
+    SPREAD_WARM_CALLS = 2,
+    SPREAD_LASTING = 100, /* times a step's work, in its region */
+    SPREAD_OPERAND = 8,   /* bytes logged by an iteration, until known */
+    SPREAD_PATIENCE = 32  /* times what a failure cost, before the next try */
+};
 
 static long spread_serial;
 static struct parcc_access spread_access;
@@ -79,7 +85,8 @@ static double spread_computing(const struct parcc_model *model, double work)
 {
     if (model->rate > 0)
         return work * model->rate;
-    return work * (parcc_visit.demand.flags & PARCC_IMPROVED ? SPREAD_IMPROVED_OPERATION : SPREAD_OPERATION);
+    return work * (parcc_visit.demand.flags & PARCC_IMPROVED ? SPREAD_IMPROVED_OPERATION
+                                                             : SPREAD_OPERATION);
 }
 
 static void spread_evaluate(const struct parcc_call *call, enum parcc_boxes boxes)
@@ -110,19 +117,22 @@ static double spread_gain(const struct parcc_call *call, const struct parcc_mode
                           double work, struct parcc_team team)
 {
     bool ordered = call->step->flags & PARCC_ORDERED;
-    double computing = spread_computing(model, work), merging = ordered ? work * model->merge_rate : 0;
-    double gain = PARCC_MAX(computing / team.members, merging) - PARCC_MAX(computing / team.ranks, merging) -
-                  parcc_remote_latency(team.sites);
+    double computing = spread_computing(model, work),
+           merging = ordered ? work * model->merge_rate : 0;
+    double gain = PARCC_MAX(computing / team.members, merging) -
+                  PARCC_MAX(computing / team.ranks, merging) - parcc_remote_latency(team.sites);
     if (call->step->inspector)
         gain -= SPREAD_INSPECTION * (double)(call->iterations.end - call->iterations.first);
     if (gain + parcc_remote_latency(team.sites) > 0)
-        gain -= spread_logged(call, team) * spread_away(team) * (spread_byte() + (ordered ? 0 : SPREAD_FRESH_BYTE));
+        gain -= spread_logged(call, team) * spread_away(team) *
+                (spread_byte() + (ordered ? SPREAD_LOGGED_BYTE : SPREAD_FRESH_BYTE));
     return gain;
 }
 
 /* What a site lacks for an access. What it takes to write will likely go back. */
 struct spread_quote {
     double bytes, most, ranges, twinned;
+    bool contested;
 };
 
 static void spread_quote(struct spread_quote *quote, int site, const struct parcc_access *accesses,
@@ -148,36 +158,39 @@ static double spread_price_at_home(const struct parcc_call *call)
     spread_quote(&quote, 0, &spread_access, 1);
     if (quote.ranges == 0)
         return 0;
-    return quote.bytes * spread_byte() + SPREAD_RANGE * quote.ranges + parcc_remote_link().round_trip;
+    return quote.bytes * spread_byte() + SPREAD_RANGE * quote.ranges +
+           parcc_remote_link().round_trip;
 }
 
 static struct spread_quote spread_quote_away(struct parcc_call *call, double expected)
 {
     const struct parcc_deal *deal = parcc_rounds_deal(call, expected);
-    struct spread_quote quote = {0};
+    struct spread_quote quote = {.contested = deal->contested};
     int site;
     for (site = 0; site < parcc_remote_all_sites(); site++)
         spread_quote(&quote, site, deal->accesses, deal->parts);
     return quote;
 }
 
-/* Sites exchange in parallel. What a step's first call moves may well stay in place. */
+/* Sites exchange in parallel. What a step's first call moves or twins may well stay in place. */
 static bool spread_follows(struct parcc_call *call, const struct parcc_model *model, double work)
 {
     double gain = spread_gain(call, model, work, call->team);
+    bool hopeful = call->history->placement.calls == 1 && gain > 0;
     struct spread_quote quote;
-    if (call->history->placement.calls == 1 && gain > 0)
-        return true;
-    if ((gain += spread_price_at_home(call)) <= 0)
+    if (!hopeful && (gain += spread_price_at_home(call)) <= 0)
         return false;
     quote = spread_quote_away(call, spread_computing(model, work));
+    if (hopeful && !quote.contested)
+        return true;
     return gain > PARCC_MIN(quote.bytes, 2 * quote.most) * spread_byte() +
                       SPREAD_RANGE * quote.ranges + SPREAD_TWINNED_BYTE * quote.twinned;
 }
 
 /* Chooses the number of sites that gains most, if the rest of the region is like this step. A loop
  * that has outlasted its estimate is expected to last as long again. At worst, the whole footprint
- * goes to each site, and comes back as changes; a gain that is less than that needs a closer look. */
+ * goes to each site, and comes back as changes; a gain that is less than that needs a closer look.
+ */
 static void spread_consider(struct parcc_call *call, const struct parcc_model *model, double work)
 {
     struct parcc_visit *visit = &parcc_visit;
@@ -216,6 +229,7 @@ PARCC_SHARED bool parcc_spread_choose(struct parcc_call *call, const struct parc
     struct parcc_placement *placement = &call->history->placement;
     struct parcc_spread *spread = &parcc_visit.spread;
     struct parcc_team home = call->team;
+    call->lasting = parcc_visit.demand.work > SPREAD_LASTING * work;
     if (spread->sites < 2 && parcc_visit.timed_work >= spread->retired) {
         placement->spreads += parcc_visit.timed_work == 0;
         spread_consider(call, model, work);
@@ -239,13 +253,16 @@ PARCC_SHARED void parcc_spread_observe(struct parcc_call *call)
     struct parcc_spread *spread = &parcc_visit.spread;
     double gain = (double)(spread->charged - parcc_remote_time) - SPREAD_CLAIM;
     spread->charged = parcc_remote_time;
-    if (call->team.sites > 1 && call->history->placement.calls <= SPREAD_WARM_CALLS)
+    if (call->team.sites > 1 && call->history->placement.calls <= SPREAD_WARM_CALLS) {
+        spread->stake = PARCC_MAX(spread->stake, -gain);
         return;
+    }
     if (call->team.sites > 1)
         gain += (double)call->outcome.busy / call->team.members * spread_away(call->team);
     spread->credit = PARCC_MIN(spread->credit + gain, spread->stake);
     if (spread->credit < -spread->stake) {
-        *spread = (struct parcc_spread){.retired = 8 * parcc_visit.timed_work};
+        double pause = SPREAD_PATIENCE * spread->stake / (double)(parcc_visit.busy + 1);
+        *spread = (struct parcc_spread){.retired = (4 + pause) * parcc_visit.timed_work};
         if (parcc_remote_holding)
             call->outcome.raised |= parcc_remote_recall();
     }
