@@ -23,7 +23,7 @@ static long audition_slice(const struct parcc_call *call, double expected)
 
 PARCC_SHARED bool parcc_audition_is_due(const struct parcc_call *call, double expected)
 {
-    bool logs = call->step->fused && (call->step->flags & PARCC_ORDERED);
+    bool logs = call->step->flags & PARCC_ORDERED;
     long slice;
     if (call->team.ranks == 1 || !(logs || call->period) || call->step->inspector ||
         (call->step->flags & PARCC_FIXED))

@@ -53,6 +53,7 @@ int main(void)
     CHECK(audition(50, 0) == 1 && now < 1.05 * 10 * COUNT);
 
     CHECK(is_due((struct parcc_step){0}, COUNT, 4));
+    CHECK(is_due((struct parcc_step){.flags = PARCC_ORDERED}, COUNT, 0));
     CHECK(!is_due((struct parcc_step){0}, COUNT, 0));
     CHECK(!is_due((struct parcc_step){0}, COUNT, COUNT / 8));
     CHECK(!is_due((struct parcc_step){0}, 10000, 4));
