@@ -48,5 +48,8 @@ Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *ref
 /* The same for a loop that rank 0 is to run in order, around loops that split. The rest of it may
  * also return, exit, and call parts of the C library as if they were helpers (normal/host.c). */
 Nest *normal_form_in_order(Arena *arena, const Unit *unit, const Stmt *loop);
+/* Whether `call` is a memcpy or memset that may be long. normal_form_in_order treats those so too.
+ */
+bool normal_moves_much(const Expr *call);
 
 #endif

@@ -5,6 +5,7 @@
 #include "Dependence/bounds.h"
 #include "Dependence/poly.h"
 #include "Partition/calls.h"
+#include "Partition/sheets.h"
 #include "Partition/touch.h"
 
 #include <isl/id.h>
@@ -119,6 +120,27 @@ static __isl_give isl_basic_set_list *parts_of(__isl_take isl_set *set, int *mod
     return parts;
 }
 
+/* Makes `box` all of a declared array, if its subscripts can say that. An object that is found from
+ * an address may include the one before it. */
+static void fill_declared(Arena *arena, const Array *array, Box *box)
+{
+    const Expr *base = array->base;
+    if (!base || base->kind != EXPR_ADDRESS || base->arg[0]->kind != EXPR_VAR ||
+        base->arg[0]->type->kind != TYPE_ARRAY)
+        return;
+    int64_t bytes = base->arg[0]->type->size;
+    Box whole = {.condition = box->condition, .bounded = true};
+    FOR_EACH (stride, array->strides) {
+        if (bytes <= 0 || stride->kind != EXPR_INT || stride->integer <= 0 ||
+            bytes % stride->integer != 0)
+            return;
+        PUSH(arena, whole.ranges,
+             (Range){ir_long(arena, 0), ir_long(arena, bytes / stride->integer - 1)});
+        bytes = stride->integer;
+    }
+    *box = whole;
+}
+
 static void describe_use(const Describer *describer, Stmt *block, const Array *array, int mode,
                          __isl_take isl_set *elements)
 {
@@ -128,6 +150,8 @@ static void describe_use(const Describer *describer, Stmt *block, const Array *a
     for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
         isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
         Box box = bounds_box(describer->table, part, mode & PARCC_FULL);
+        if (!box.bounded)
+            fill_declared(arena, array, &box);
         Expr *sink = ir_var(arena, describer->sink);
         Expr *how = calls_mode(arena, box.full ? mode : mode & ~PARCC_FULL);
         ir_append(arena, set_dims(describer, block, &box, array->strides),
@@ -421,20 +445,6 @@ static int mode_of_touch(const Step *step, const Touch *touch)
                : mode;
 }
 
-/* The rows of a sliding step are far apart, so one loop over them all would be mostly idle. */
-static void describe_apart(const Describer *describer, Stmt *block, const Array *array,
-                           UseList uses)
-{
-    FOR_EACH (use, uses) {
-        isl_basic_set_list *parts = parts_of(use.elements, &use.mode);
-        for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
-            Use part = {use.mode, isl_set_from_basic_set(isl_basic_set_list_get_at(parts, i))};
-            describe_array(describer, block, array, (UseList){&part, 1, 1});
-        }
-        isl_basic_set_list_free(parts);
-    }
-}
-
 /* Makes one use of a read and a write of the same elements. */
 static void join_updates(UseList *uses)
 {
@@ -447,6 +457,25 @@ static void join_updates(UseList *uses)
                 *read_at = uses->at[--uses->count];
                 return;
             }
+}
+
+/* Consumes the sets of `uses`. Those that are not cut share a piece, and so any loop over rows. */
+static void describe_sheets(const Describer *describer, Stmt *block, const Step *step,
+                            const Array *array, UseList uses)
+{
+    UseList whole = {0};
+    FOR_EACH (use, uses) {
+        isl_set_list *sheets = sheets_of(describer->table, step, array, use.elements);
+        for (int i = 0; i < isl_set_list_size(sheets); i++) {
+            Use sheet = {use.mode, isl_set_list_get_at(sheets, i)};
+            if (isl_set_list_size(sheets) > 1)
+                describe_array(describer, block, array, (UseList){&sheet, 1, 1});
+            else
+                PUSH(describer->arena, whole, sheet);
+        }
+        isl_set_list_free(sheets);
+    }
+    describe_array(describer, block, array, whole);
 }
 
 typedef bool TouchFilter(const Touch *touch);
@@ -462,10 +491,7 @@ static void describe_touches(const Describer *describer, Stmt *block, const Step
                 add_use(table->arena, &uses, mode_of_touch(step, touch_at),
                         touch_elements(table, step, touch_at));
         join_updates(&uses);
-        if (array->table && (step->sliding || step->held.count > 0))
-            describe_apart(describer, block, array, uses);
-        else
-            describe_array(describer, block, array, uses);
+        describe_sheets(describer, block, step, array, uses);
     }
 }
 
@@ -491,10 +517,8 @@ Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sin
     Describer describer = begin(table, sink, block);
 
     describe_touches(&describer, block, step, inspected ? is_inspected : is_direct);
-    FOR_EACH (temporary, step->temporaries)
-        describe_bytes(&describer, block, ir_var(arena, temporary.pointer),
-                       ir_clone_expr(arena, temporary.bytes),
-                       PARCC_READ | (temporary.written ? PARCC_WRITE : 0));
+    FOR_EACH (stretch, step->stretches)
+        describe_bytes(&describer, block, stretch.start, stretch.bytes, stretch.mode);
     block = speculative(arena, block);
     if (step->follower && !inspected) {
         Stmt *boxes = ir_block(arena);

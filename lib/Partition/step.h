@@ -27,12 +27,11 @@ typedef struct Share {
     Symbol *counter, *first, *end;
 } Share;
 
-/* Memory that the region made for itself with parcc_scratch. */
-typedef struct Temporary {
-    Var *pointer;
-    Expr *bytes;
-    bool written;
-} Temporary;
+/* Memory that the table does not describe, such as what the region made with parcc_scratch. */
+typedef struct Stretch {
+    Expr *start, *bytes;
+    int mode; /* PARCC_READ and its fellows */
+} Stretch;
 
 struct Step {
     Location location; /* of the source loop that it stands for */
@@ -47,7 +46,7 @@ struct Step {
     /* The accesses that iteration `counter` makes. */
     Symbol *counter;
     VEC(Touch) touches;
-    VEC(Temporary) temporaries;
+    VEC(Stretch) stretches;
     Stmt
         *follower; /* may be NULL: reports the bytes that iterations [first, end) read indirectly */
 

@@ -5,6 +5,7 @@
 #include "Partition/calls.h"
 #include "Partition/touch.h"
 #include "Partition/work.h"
+#include "Transform/bulk.h"
 #include "Transform/ranges.h"
 
 static const Split *split_around(SplitList splits, const Loop *loop)
@@ -101,7 +102,10 @@ static void prepare_block(const Host *host, Stmt *block, const Loop *around)
         block->list = (StmtList){0};
     FOR_EACH (stmt, stmts) {
         const Loop *loop = stmt->kind == STMT_LOOP ? table_loop(table, stmt) : NULL;
-        if (!contains_split(host, stmt) && !is_worth_entering(arena, stmt)) {
+        Stmt *bulk = bulk_step(table, stmt);
+        if (bulk) {
+            stmt = bulk;
+        } else if (!contains_split(host, stmt) && !is_worth_entering(arena, stmt)) {
             ir_append(arena, block, claim(table, ir_stmts_in(arena, stmt), around));
         } else if (stmt->kind == STMT_BLOCK) {
             prepare_block(host, stmt, around);

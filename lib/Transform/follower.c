@@ -45,6 +45,7 @@ static bool is_scattered(const Chunk *chunk, const Touch *touch)
     Box box = bounds_box(table, hull, false);
     isl_basic_set_free(hull);
     return !box.bounded || (is_indirect(chunk->split, access) &&
+                            !ir_equal(box.ranges.at[0].first, box.ranges.at[0].last) &&
                             !ir_mentions(box.ranges.at[0].first, chunk->step->first) &&
                             !ir_mentions(box.ranges.at[0].last, chunk->step->first));
 }

@@ -26,7 +26,7 @@ struct Candidate {
     Stmt *loop;
     Verdict *verdict;
     CandidateList inner;
-    Table *table, *revised;
+    Table *table, *in_order, *revised;
     Split split;
     Region *region;
     bool regroups; /* running it may run a region that regroups floating-point operations */
@@ -244,32 +244,41 @@ static bool holds_region(const Pipeline *pipeline, Stmt *stmt)
     return false;
 }
 
-/* What keeps a loop from being split may not keep it from running in order. */
-static void analyse_in_order(const Pipeline *pipeline, Candidate *candidate)
+static bool moves_much(const Table *table)
 {
+    FOR_EACH (statement, table->statements)
+        if (statement->stmt->kind == STMT_EXPR && normal_moves_much(statement->stmt->expr) &&
+            statement->loop && !statement->loop->parent)
+            return true;
+    return false;
+}
+
+/* What keeps a loop from being split may not keep it from running in order. NULL if a second look
+ * would find nothing new, or is refused. */
+static Table *analyse_in_order(const Pipeline *pipeline, const Candidate *candidate)
+{
+    const Table *table = candidate->table;
     Reason reason = candidate->verdict->refusal.reason;
-    bool may_help = candidate->table || reason == REASON_EARLY_EXIT || reason == REASON_CALL;
-    candidate->table = table_free(candidate->table);
-    Nest *nest = may_help && holds_region(pipeline, candidate->loop)
+    bool may_gain = table ? table->traps.count > 0 || moves_much(table)
+                          : reason == REASON_EARLY_EXIT || reason == REASON_CALL;
+    Nest *nest = may_gain && holds_region(pipeline, candidate->loop)
                      ? normal_form_in_order(pipeline->scratch, pipeline->unit, candidate->loop)
                      : NULL;
-    if (nest)
-        candidate->table = table_build(pipeline->scratch, pipeline->isl, nest, &(Refusal){0});
+    return nest ? table_build(pipeline->scratch, pipeline->isl, nest, &(Refusal){0}) : NULL;
 }
 
 static void enclose(const Pipeline *pipeline, Candidate *candidate)
 {
-    bool is_unusual = !candidate->table || candidate->table->traps.count > 0;
-
+    if (candidate->table && !candidate->split.loop)
+        return;
     reset_budget(pipeline);
-    if (is_unusual)
-        analyse_in_order(pipeline, candidate);
-    Table *table = candidate->table;
-    if (!table || table->traps.count > 0 || (!is_unusual && !candidate->split.loop))
+    candidate->in_order = analyse_in_order(pipeline, candidate);
+    Table *table = candidate->in_order ? candidate->in_order : candidate->table;
+    if (!table || table->traps.count > 0)
         return;
     bool regroups = candidate->regroups || assemble_hides_regrouping(table, &pipeline->licence);
-    Region *region = enclose_nest(
-        table, (Enclosing){&pipeline->licence, pipeline->planned, regroups, is_unusual});
+    Region *region = enclose_nest(table, (Enclosing){&pipeline->licence, pipeline->planned,
+                                                     regroups, table == candidate->in_order});
     if (!region)
         return;
     candidate->region = region;
@@ -328,6 +337,7 @@ static void emit(const Pipeline *pipeline, Candidate *candidate)
     dump(pipeline->options, candidate);
     verdict_move(candidate->verdict, pipeline->arena);
     table_free(candidate->revised);
+    table_free(candidate->in_order);
     table_free(candidate->table);
     FOR_EACH (inner, candidate->inner)
         emit(pipeline, inner);

@@ -105,7 +105,9 @@ static Expr *lower_builtin(Lower *l, const Call *call)
         return lower_spill(l, rebuild(l->arena, call));
     if (call->used)
         call->arg[1] = lower_spill(l, call->arg[1]);
-    lower_emit(l, ir_eval(l->arena, rebuild(l->arena, call)));
+    Expr *operation = rebuild(l->arena, call);
+    host_blur(l, operation);
+    lower_emit(l, ir_eval(l->arena, operation));
     return call->used ? ir_clone_expr(l->arena, call->arg[1]) : NULL;
 }
 

@@ -1,6 +1,6 @@
 /* What a time loop may do between its steps, where rank 0 alone runs it.
  *
- * It may leave its function or end the program. That sets `departure` and jumps to the end of the
+ * It may jump out, return or end the program. That sets `departure` and jumps to the end of the
  * nest, and the site does the rest once all results are back in the program's variables.
  *
  * It may call the library functions below, which touch no memory of the program's but through their
@@ -8,6 +8,8 @@
 #include "Frontend/normal/lower.h"
 
 #include <string.h>
+
+enum { FEW_BYTES = 1 << 14 };
 
 /* A letter for each parameter: a value or a stream; memory that is read, or written; one object
  * that is written; a format, after which any pointer is read. */
@@ -51,6 +53,15 @@ static Effect effect_of(char letter, const Expr *arg)
         .reads = true, .writes = letter == 'w' || letter == 'o', .pointee_only = letter == 'o'};
 }
 
+/* Without a conversion to void *, the array keeps the shape that it has elsewhere. */
+static Expr *as_typed(Expr *arg)
+{
+    return arg->kind == EXPR_CAST && type_equal(arg->type, &type_void_pointer) &&
+                   arg->arg[0]->type->kind == TYPE_POINTER
+               ? arg->arg[0]
+               : arg;
+}
+
 Expr *host_call(Lower *l, Expr *call, bool used)
 {
     Arena *arena = l->arena;
@@ -62,14 +73,31 @@ Expr *host_call(Lower *l, Expr *call, bool used)
     call->function = ir_builtin(arena, arena_printf(arena, "%s_%s", prefix, call->function->name),
                                 BUILTIN_NONE, call->type);
     for (size_t i = 0; i < call->arity; i++, letter += *letter != 'f') {
-        Expr *arg = call->arg[i];
-        /* The array keeps the shape that it has elsewhere. */
-        if (arg->kind == EXPR_CAST && type_equal(arg->type, &type_void_pointer) &&
-            arg->arg[0]->type->kind == TYPE_POINTER)
-            call->arg[i] = arg->arg[0];
-        PUSH(arena, call->function->effects, effect_of(*letter, arg));
+        PUSH(arena, call->function->effects, effect_of(*letter, call->arg[i]));
+        call->arg[i] = as_typed(call->arg[i]);
     }
     return lower_effects(l, used ? ir_cast(arena, result, call) : call, used);
+}
+
+bool normal_moves_much(const Expr *call)
+{
+    return (ir_calls(call, BUILTIN_MEMCPY) || ir_calls(call, BUILTIN_MEMSET)) &&
+           !(call->arg[2]->kind == EXPR_INT && call->arg[2]->integer <= FEW_BYTES);
+}
+
+/* Its exact range of bytes would cost the arrays their rows, so it is taken to reach anywhere. */
+void host_blur(Lower *l, Expr *call)
+{
+    if (!is_on_host(l) || l->loops != 1 || !normal_moves_much(call))
+        return;
+    Function *function = ir_builtin(l->arena, call->function->name, BUILTIN_NONE, call->type);
+    for (size_t i = 0; i < call->arity; i++) {
+        PUSH(l->arena, function->effects, ir_effect(call, i));
+        call->arg[i] = as_typed(call->arg[i]);
+        if (ir_loads(call->arg[i]))
+            call->arg[i] = lower_spill(l, call->arg[i]);
+    }
+    call->function = function;
 }
 
 static Var *site_variable(Arena *arena, const char *name, const Type *type)
@@ -109,6 +137,13 @@ bool host_return(Lower *l, const Stmt *stmt)
         return false;
     depart(l, "return", type ? lower_full(l, stmt->expr, true) : NULL);
     return true;
+}
+
+bool host_goto(Lower *l, const Stmt *stmt)
+{
+    if (is_on_host(l))
+        depart(l, arena_printf(l->arena, "goto %s", stmt->var->name), NULL);
+    return is_on_host(l);
 }
 
 /* In an inner loop, such a path is better ruled out by the guard, so that the loop may split. */

@@ -3,7 +3,7 @@
  * none does. */
 #include "Frontend/normal/liveness.h"
 
-#include "IR/build.h"
+#include "IR/query.h"
 
 #include <string.h>
 
@@ -247,6 +247,21 @@ static GHashTable *count_addresses(Stmt *stmt)
     return counts;
 }
 
+/* Whether a label outside `loop` to which it jumps may need the variable. */
+static bool is_live_at_label(const Analysis *a, Stmt *loop, unsigned bit)
+{
+    StmtList stmts = ir_stmts_in(a->arena, loop);
+    FOR_EACH (jump, stmts) {
+        bool leaves = jump->kind == STMT_GOTO;
+        for (size_t i = 0; leaves && i < stmts.count; i++)
+            leaves = stmts.at[i]->kind != STMT_LABEL || stmts.at[i]->var != jump->var;
+        const uint64_t *live = leaves ? g_hash_table_lookup(a->joins, jump->var) : NULL;
+        if (leaves && (!live || a->has_opaque || live[bit / 64] >> bit % 64 & 1))
+            return true;
+    }
+    return false;
+}
+
 static LoopLiveness summarize(const Analysis *a, Stmt *loop, GHashTable *all_addresses)
 {
     LoopLiveness result = {.loop = loop};
@@ -254,6 +269,7 @@ static LoopLiveness summarize(const Analysis *a, Stmt *loop, GHashTable *all_add
     /* A loop in a statement expression is not walked, and has no set. */
     const uint64_t *live = g_hash_table_lookup(a->joins, loop->source);
     VarList free = ir_free_vars(a->arena, loop);
+    bool jumps = ir_jumps_out(a->arena, loop);
 
     FOR_EACH (var, free) {
         void *taken = g_hash_table_lookup(addresses, var);
@@ -262,7 +278,7 @@ static LoopLiveness summarize(const Analysis *a, Stmt *loop, GHashTable *all_add
             continue;
         PUSH(a->arena, result.confined, var);
         unsigned bit = bit_of(a, var);
-        if (live && !(live[bit / 64] >> bit % 64 & 1))
+        if (live && !(live[bit / 64] >> bit % 64 & 1) && !(jumps && is_live_at_label(a, loop, bit)))
             PUSH(a->arena, result.dead, var);
     }
     return result;

@@ -162,10 +162,13 @@ void lower_exit(Lower *l, Location location);
 bool host_may_exit(const Lower *l);
 /* Each returns false, and does nothing, unless the nest runs in order and can do such a thing. */
 bool host_return(Lower *l, const Stmt *stmt);
+bool host_goto(Lower *l, const Stmt *stmt);
 bool host_exit(Lower *l, const Expr *site);
 bool host_can_call(const Lower *l, const Expr *site);
 /* `call` is one of those, with lowered arguments. */
 Expr *host_call(Lower *l, Expr *call, bool used);
+/* Makes a call of which normal_moves_much holds look like a helper's, if rank 0 is to run it. */
+void host_blur(Lower *l, Expr *call);
 /* Ends the nest's body. */
 void host_finish(Lower *l);
 

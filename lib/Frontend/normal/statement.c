@@ -199,6 +199,8 @@ static void lower_goto(Lower *l, const Stmt *stmt)
     StmtList nest = stays ? (StmtList){0} : ir_stmts_in(l->arena, (Stmt *)l->job->source);
     FOR_EACH (label, nest)
         stays |= label->kind == STMT_LABEL && label->var == stmt->var;
+    if (!stays && host_goto(l, stmt))
+        return;
     emit_jump(l, stmt, stays ? jumps_make(l->arena, STMT_GOTO, lower_label(l, stmt->var)) : NULL,
               "'goto'");
 }

@@ -120,7 +120,7 @@ static bool is_conditional(Arena *arena, const Atom *atom)
 {
     ExprList exprs = ir_exprs_in(arena, atom->body);
     FOR_EACH (expr, exprs)
-        if (expr->kind == EXPR_SELECT || expr->op == OP_LOGICAL_AND || expr->op == OP_LOGICAL_OR)
+        if (ir_branches(expr))
             return true;
     FOR_EACH (stmt, atom->body->list)
         if (stmt->kind != STMT_ASSIGN && stmt->kind != STMT_DECL)

@@ -290,7 +290,9 @@ void storage_announce(const Part *part, Site site, Step *step)
             written |= part_find(part, use->atom) && use->is_write;
         }
         if (used)
-            PUSH(site.arena, step->temporaries,
-                 (Temporary){buffer->memory, ir_clone_expr(site.arena, buffer->bytes), written});
+            PUSH(site.arena, step->stretches,
+                 (Stretch){ir_var(site.arena, buffer->memory),
+                           ir_clone_expr(site.arena, buffer->bytes),
+                           PARCC_READ | (written ? PARCC_WRITE : 0)});
     }
 }
