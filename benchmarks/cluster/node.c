@@ -7,7 +7,7 @@
 #include <mpi.h>
 #include <time.h>
 
-#define FORK_AND_JOIN 1e-6 /* seconds, as in docs/runtime.md */
+enum { FORK_AND_JOIN = 1 }; /* microseconds, as in docs/runtime.md */
 
 static int forked_members;
 
@@ -32,35 +32,36 @@ void parcc_crew_fork(const struct parcc_assignment *assignment, int members)
     forked_members = members;
 }
 
-/* This clock is the real one, unlike the C library's here. */
-static double processor_seconds(void)
+/* Unlike clock_gettime here, this is the real clock. */
+static long real_nanoseconds(void)
 {
     struct timespec time;
-    PARCC_SYSCALL(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    timespec_get(&time, TIME_UTC);
+    return time.tv_sec * 1000000000L + time.tv_nsec;
 }
 
 long parcc_crew_join(const struct parcc_assignment *assignment, struct parcc_buffer *log,
                      struct parcc_outcome *outcome)
 {
     long began = parcc_os_nanoseconds(), elapsed;
-    double longest = 0, total = 0;
+    long longest = 1, total = 0;
     smpi_bench_end();
     for (int rank = 0; rank < forked_members; rank++) {
         struct parcc_run share =
             parcc_table_share(assignment->task.units, NULL, forked_members, rank);
         struct parcc_outcome own = {0};
-        double start = processor_seconds(), time;
+        long start = real_nanoseconds(), time;
         parcc_task_run(assignment, share, log, &own);
-        time = processor_seconds() - start;
+        time = real_nanoseconds() - start;
         longest = PARCC_MAX(longest, time);
         total += time;
         parcc_outcome_add(outcome, &own);
     }
-    smpi_execute(longest + (forked_members > 1 ? FORK_AND_JOIN : 0));
-    smpi_bench_begin();
+    smpi_execute(1e-9 * (double)longest);
+ smpi_bench_begin();
+ if (forked_members > 1) smpi_usleep(FORK_AND_JOIN);
     elapsed = parcc_os_nanoseconds() - began;
-    outcome->busy += (long)((double)elapsed * total / longest);
+    outcome->busy += (long)((double)elapsed * (double)total / (double)longest);
     return elapsed;
 }
 

@@ -98,13 +98,14 @@ def main() -> None:
     parser.add_argument("table", choices=tables)
     parser.add_argument("--cases", nargs="+")
     parser.add_argument("--shapes", nargs="+", default=["4x1", "16x1", "64x1"], help="NODESxCORES")
+    parser.add_argument("--runs", type=int, default=1, help="of which the quickest counts")
     parser.add_argument("--skip-gcc", action="store_true", help="compare with one rank only")
     parser.add_argument("--plot", type=Path, help="an SVG file for gnuplot to draw")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     options = parser.parse_args()
     source = "livermore.c" if options.table == "livermore" else "kernels.c"
     with tempfile.TemporaryDirectory() as folder:
-        simulator = Simulator(Parcc(options.build), source, Path(folder))
+        simulator = Simulator(Parcc(options.build), source, Path(folder), options.runs)
         print("Simulated\n")
         tables[options.table](simulator, options)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "utils"))
 import toolchain  # noqa: E402
-from toolchain import LIBS, ROOT, Failure, Parcc, Run, check, compile_c  # noqa: E402
+from toolchain import LIBS, ROOT, Command, Failure, Parcc, check, compile_c  # noqa: E402
 
 toolchain.TIME_LIMIT = 3600
 HERE = Path(__file__).resolve().parent
@@ -24,12 +24,11 @@ SETTINGS = [
     "network/model:CM02",
     "network/crosstraffic:0",
     "network/TCP-gamma:1e12",
-    # Like MPICH, it sends short messages eagerly, and spends 0.2 microseconds at each end.
+    # Like MPICH, it sends short messages eagerly, and broadcasts long ones in slices.
     "smpi/async-small-thresh:16384",
-    "smpi/os:0:2e-7:0",
-    "smpi/ois:0:2e-7:0",
-    "smpi/or:0:2e-7:0",
     "smpi/bcast:scatter_rdb_allgather",
+    # Timing itself takes a microsecond, so shorter gaps between calls of MPI cannot be measured.
+    "smpi/cpu-threshold:2e-6",
     ]
 
 
@@ -39,6 +38,10 @@ class Cluster:
     cores: int = 1  # in each
     gigabits: float = 100
     microseconds: float = 2  # from node to node
+
+    def overheads(self) -> list[str]:
+        """Each end of a message costs its processor a tenth of the latency."""
+        return [f"smpi/{end}:0:{self.microseconds * 1e-7}:0" for end in ("os", "ois", "or")]
 
     def platform(self) -> str:
         nodes = "".join(
@@ -56,8 +59,8 @@ class Cluster:
 class Simulator:
     """Builds one source in several ways, and insists that they all print the same."""
 
-    def __init__(self, parcc: Parcc, source: str, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, parcc: Parcc, source: str, folder: Path, runs: int) -> None:
+        self.folder, self.runs = folder, runs
         self.outputs: dict[str, bytes] = {}
         self.sequential = compile_c("gcc", HERE / source, FLAGS, folder / "sequential")
         self.generated = self.build(parcc, HERE / source)
@@ -80,13 +83,17 @@ class Simulator:
         check(["gcc", *flags, "-O2", code, *runtime, *link])
         return program
 
-    def seconds(self, case: str, result: Run) -> float:
-        if self.outputs.setdefault(case, result.stdout) != result.stdout:
-            raise Failure(f"two runs of {case} differ")
-        return float(re.findall(rb"^seconds (\S+)", result.stderr, re.MULTILINE)[0])
+    def seconds(self, command: Command, case: str) -> float:
+        times = []
+        for _ in range(self.runs):
+            result = check([*command, *case.split()])
+            if self.outputs.setdefault(case, result.stdout) != result.stdout:
+                raise Failure(f"two runs of {case} differ")
+            times.append(float(re.findall(rb"^seconds (\S+)", result.stderr, re.MULTILINE)[0]))
+        return min(times)
 
     def run_sequentially(self, case: str) -> float:
-        return self.seconds(case, check([self.sequential, *case.split()]))
+        return self.seconds([self.sequential], case)
 
     def simulate(self, case: str, cluster: Cluster, by_hand: bool = False) -> float:
         platform, hosts = self.folder / "platform.xml", self.folder / "hosts"
@@ -95,6 +102,6 @@ class Simulator:
         hosts.write_text("".join(f"n{i}\n" for i in range(nodes)))
         launcher = ["env", f"SIMULATED_CORES={cluster.cores}", "smpirun", "-np", str(nodes)]
         launcher += ["-platform", str(platform), "-hostfile", str(hosts)]
-        launcher += [f"--cfg={setting}" for setting in SETTINGS]
+        launcher += [f"--cfg={setting}" for setting in SETTINGS + cluster.overheads()]
         program = self.by_hand if by_hand else self.generated
-        return self.seconds(case, check([*launcher, program, *case.split()]))
+        return self.seconds([*launcher, program], case)

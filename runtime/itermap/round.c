@@ -11,6 +11,8 @@
 #define ROUND_SHORTEST_CHUNK 8000.0
 #define ROUND_SHORTEST_OVERLAP 20000.0 /* for each rank */
 
+#define ROUND_LEAST_HIDDEN 0.05 /* of the time that a rank computes */
+
 enum {
     ROUND_LOG = 128 << 10, /* bytes for each rank: well within its cache */
     ROUND_RESIDENT_LOG = 256 << 20,
@@ -211,11 +213,17 @@ static void round_build_table(struct parcc_call *call)
         *table = parcc_table_blocks(call->iterations, call->team.ranks > 1 ? call->period : 0);
 }
 
-/* A forced run takes the most general path. */
+/* Parts have a cost of their own, so there must be something to hide, and time to hide it in. A
+ * forced run takes the most general path. */
 static bool round_overlaps(const struct parcc_call *call, double expected)
 {
-    return call->assignment.task.table.units >= 4L * call->team.ranks &&
-           (expected > ROUND_SHORTEST_OVERLAP * call->team.ranks || parcc_settings.force);
+    double share = expected / call->team.ranks, moving;
+    if (call->team.sites == 1 || call->assignment.task.table.units < 4L * call->team.ranks)
+        return false;
+    if (parcc_settings.force)
+        return true;
+    moving = parcc_remote_link().byte * (double)parcc_visit.demand.bytes;
+    return share > ROUND_SHORTEST_OVERLAP && moving > ROUND_LEAST_HIDDEN * share;
 }
 
 /* The fewest units in a chunk: a power of two, so that the task stays the same, and cached, from

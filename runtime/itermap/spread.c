@@ -259,8 +259,9 @@ PARCC_SHARED void parcc_spread_observe(struct parcc_call *call)
     }
     if (call->team.sites > 1)
         gain += (double)call->outcome.busy / call->team.members * spread_away(call->team);
-    spread->credit = PARCC_MIN(spread->credit + gain, spread->stake);
-    if (spread->credit < -spread->stake) {
+    spread->credit += gain;
+    spread->peak = PARCC_MAX(spread->peak, spread->credit);
+    if (spread->credit < spread->peak / 2 - spread->stake) {
         double pause = SPREAD_PATIENCE * spread->stake / (double)(parcc_visit.busy + 1);
         *spread = (struct parcc_spread){.retired = (4 + pause) * parcc_visit.timed_work};
         if (parcc_remote_holding)

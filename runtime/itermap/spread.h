@@ -8,12 +8,12 @@
 
 /* For one call of a region. Zeroed at first. */
 struct parcc_spread {
-    int sites;      /* more than 1 while the data is spread */
-    long period;    /* of sliding steps */
-    double credit;  /* time gained of late, or lost */
-    double stake;   /* the most that counts of either */
-    long charged;   /* parcc_remote_time, when it was last counted */
-    double retired; /* no spreading before the region has done this much work */
+    int sites;           /* more than 1 while the data is spread */
+    long period;         /* of sliding steps */
+    double credit, peak; /* time gained so far, and its most */
+    double stake;        /* what may be lost beyond half of that */
+    long charged;        /* parcc_remote_time, when it was last counted */
+    double retired;      /* no spreading before the region has done this much work */
 };
 
 /* The time of a region's call if it may use other nodes, or -1 if that should not be tried. On rank
