@@ -15,12 +15,13 @@
 
 #define SPREAD_RANGE 50.0        /* to plan and pack one that moves */
 #define SPREAD_UNCACHED_BYTE 0.1 /* what the link's speed, measured in cache, leaves out */
-#define SPREAD_FRESH_BYTE 1.0    /* the first touch of a page, which later calls share */
-#define SPREAD_TWINNED_BYTE 2.0  /* to copy, compare and apply */
-#define SPREAD_LOGGED_BYTE 0.3   /* to write, copy and read, out of cache */
-#define SPREAD_INSPECTION 300.0  /* for each iteration, with its scattered changes */
-#define SPREAD_CLAIM 400.0       /* what a step that stays pays to ask the directory */
-#define SPREAD_LEAST_STAKE 5e6   /* more than a time slice */
+#define SPREAD_FRESH_BYTE                                                                          \
+    4.0 /* the first touch of a page in a virtual machine, which later calls share */
+#define SPREAD_TWINNED_BYTE 2.0 /* to copy, compare and apply */
+#define SPREAD_LOGGED_BYTE 0.3  /* to write, copy and read, out of cache */
+#define SPREAD_INSPECTION 300.0 /* for each iteration, with its scattered changes */
+#define SPREAD_CLAIM 400.0      /* what a step that stays pays to ask the directory */
+#define SPREAD_LEAST_STAKE 5e6  /* more than a time slice */
 
 enum {
     SPREAD_WARM_CALLS = 2,
