@@ -142,8 +142,7 @@ static void pass_variable(Entry *entry, Var *var)
 
 static Stmt *return_if(Arena *arena, Expr *condition)
 {
-    return ir_if(arena, condition,
-                 NEW(arena, Stmt, .kind = STMT_RETURN, .expr = ir_int(arena, &type_int, 0)), NULL);
+    return ir_if(arena, condition, ir_return(arena, ir_int(arena, &type_int, 0)), NULL);
 }
 
 static Stmt *entry_body(const Entry *entry)
@@ -163,8 +162,7 @@ static Stmt *entry_body(const Entry *entry)
     ir_append(arena, body, entry->fills);
     ir_append(arena, body, return_if(arena, ir_unary(arena, OP_NOT, run)));
     ir_append(arena, body, entry->results);
-    ir_append(arena, body,
-              NEW(arena, Stmt, .kind = STMT_RETURN, .expr = ir_int(arena, &type_int, 1)));
+    ir_append(arena, body, ir_return(arena, ir_int(arena, &type_int, 1)));
     return body;
 }
 

@@ -25,6 +25,7 @@ struct region_state {
     bool abandoned; /* its speculation has failed, and would be likely to again */
     struct region_size sizes[PARCC_SIZES];
     struct parcc_profile_entry *entry;
+    bool passed; /* the last guard */
     /* The call being timed, in the region or in the original loop. */
     struct parcc_choice *choice; /* null if it is timed for the profile alone */
     bool original;
@@ -89,9 +90,10 @@ static void region_report(struct region_state *state, bool typical)
     state->choice = NULL;
 }
 
-static void region_start_original(const struct parcc_region *region, enum parcc_verdict verdict)
+static void region_start_original(const struct parcc_region *region)
 {
     struct region_state *state = region->state;
+    enum parcc_verdict verdict = state->choice || state->passed ? PARCC_DECLINED : PARCC_GUARDED;
     double rate = state->choice ? state->choice->cost : parcc_cost_rate(&state->model, 0);
     if (region_entry(region))
         parcc_profile_decide(state->entry, verdict, state->work, rate * state->work, &state->model);
@@ -121,9 +123,11 @@ static bool region_survey(const struct parcc_region *region, const void *context
                           struct parcc_ration *ration, struct parcc_demand *demand)
 {
     struct region_state *state = region->state;
-    if (ration ? !parcc_rationed_guard(ration, demand->work * parcc_cost_rate(&state->model, 0),
-                                       region, context, &state->memo, &region_touched)
-               : !parcc_guard(region, context, &state->memo, &region_touched))
+    state->passed =
+        ration ? parcc_rationed_guard(ration, demand->work * parcc_cost_rate(&state->model, 0),
+                                      region, context, &state->memo, &region_touched)
+               : parcc_guard(region, context, &state->memo, &region_touched);
+    if (!state->passed)
         return false;
     if ((region->flags & PARCC_SPECULATIVE) &&
         !parcc_checkpoint_plan(parcc_guard_writes(), region->extents(), region_frames))
@@ -168,6 +172,8 @@ static enum parcc_reach region_choose(struct parcc_region *region, const void *c
     struct parcc_choice *choice = parcc_cost_choice(&state->model, demand->work);
     struct parcc_demand *last = &state->sizes[parcc_cost_size(demand->work)].surveyed;
     bool first = last->work == 0;
+    if (parcc_choice_coasts(choice)) /* and has come this far for the profile */
+        return PARCC_ORIGINAL;
     state->began = parcc_os_nanoseconds();
     if (first && !region_survey_timed(region, context, choice, demand))
         return PARCC_ORIGINAL;
@@ -201,7 +207,7 @@ static bool region_begin(struct parcc_region *region, const void *context, doubl
     else if (region_survey(region, context, NULL, &visit->demand))
         visit->reach = PARCC_CLUSTER;
     if (visit->reach == PARCC_ORIGINAL)
-        region_start_original(region, state->choice ? PARCC_DECLINED : PARCC_GUARDED);
+        region_start_original(region);
     return visit->reach != PARCC_ORIGINAL;
 }
 

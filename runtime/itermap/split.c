@@ -71,8 +71,7 @@ static void split_profile(const struct parcc_call *call, double work, long time,
         parcc_visit.charged = entry;
 }
 
-/* A team is auditioned at first, and when on trial. Returns the choice to report to, if it stands.
- */
+/* A team is auditioned at first, and when on trial. Returns the choice, unless it is overruled. */
 static struct parcc_choice *split_run(struct parcc_call *call, struct parcc_choice *choice,
                                       double work, double expected)
 {
