@@ -58,7 +58,7 @@ int main(int argc, char **argv)
         a[i] = 1 + rand() % 7;
     for (int i = 0; i < 3; i++)
         scale(argc + rand() % 20, a, a + N);
-    scale(N, a + 1, a);
+    scale(N / 4, a + 1, a);
     scale(N, a, a + N);
     for (long length = 1, count = N; length <= 1024; length *= 1024, count /= 4096) {
         for (long i = 0; i < count; i++)
