@@ -57,7 +57,7 @@ long parcc_crew_join(const struct parcc_assignment *assignment, struct parcc_buf
         total += time;
         parcc_outcome_add(outcome, &own);
     }
-    smpi_execute(1e-9 * (double)longest);
+    smpi_execute_flops((double)longest); /* this machine counts as doing one a nanosecond */
  smpi_bench_begin();
  if (forked_members > 1) smpi_usleep(FORK_AND_JOIN);
     elapsed = parcc_os_nanoseconds() - began;
