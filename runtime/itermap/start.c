@@ -14,6 +14,7 @@
 #include "itermap/settings.h"
 #include "itermap/site.h"
 #include "itermap/stage.h"
+#include "itermap/witness.h"
 #include "shmdev/heap.h"
 #include "shmdev/libc.h"
 #include "shmdev/memory.h"
@@ -81,11 +82,10 @@ static void start_worker_exits(void)
  */
 static void start_worker(void)
 {
-    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     uintptr_t stack = PARCC_MIN(parcc_os_limit(PARCC_LIMIT_STACK), (uintptr_t)1 << 36);
-    int i;
-    for (i = 0; i < PARCC_LENGTH(ignored); i++)
-        signal(ignored[i], SIG_IGN);
+    unsigned long ignored;
+    for (ignored = PARCC_PASSED_SIGNALS; ignored; ignored &= ignored - 1)
+        signal(__builtin_ctzl(ignored) + 1, SIG_IGN);
     atexit(start_worker_exits);
     if (start_job.uses_mpi)
         parcc_cluster_share_windows(&start_job.mirror.windows);
@@ -102,6 +102,7 @@ static void start_in_child(void)
     parcc_crew_forget();
     parcc_remote_forget();
     parcc_memory_forget();
+    parcc_witness_forget();
 }
 
 static void start_redirect_input(const char *path)
@@ -149,6 +150,8 @@ static int start_find_ranks(void)
     bool known = parcc_launch_read(&launch);
     if (!known)
         launch = (struct parcc_launch){0, 1, 1, ""};
+    else if (launch.rank == 0)
+        parcc_witness_start();
     parcc_settings_read(launch.rank == 0);
     if (parcc_settings.force)
         parcc_threshold = -__LONG_MAX__ - 1;
@@ -190,7 +193,9 @@ PARCC_SHARED void parcc_start(void)
     start_job.started = true;
     start_restore_signals();
     bool sees_memory = parcc_memory_start();
-    if (start_find_ranks() > 0)
+    int rank = start_find_ranks();
+    parcc_fails_by_signal = start_job.uses_mpi;
+    if (rank > 0)
         start_worker();
     start_rank_zero(sees_memory);
     if (!sees_memory)
@@ -205,7 +210,6 @@ static bool start_is_rank_zero(void)
     return start_job.process == PARCC_SYSCALL(SYS_getpid);
 }
 
-/* If the runtime stays held, MPI is in no state to be finished, and the launcher ends the job. */
 static bool start_close_regions(void)
 {
     int waited;
@@ -225,7 +229,7 @@ static void start_dismiss_ranks(void)
     parcc_crew_forget();
     if (start_job.uses_mpi)
         parcc_cluster_finish();
-    start_job.uses_mpi = false;
+    start_job.uses_mpi = parcc_fails_by_signal = false;
 }
 
 PARCC_SHARED bool parcc_retire(void)
@@ -239,6 +243,7 @@ PARCC_SHARED bool parcc_retire(void)
     parcc_share_stop();
     if (!start_job.retired)
         start_dismiss_ranks();
+    parcc_witness_dismiss();
     parcc_node_leave();
     parcc_memory_forget();
     parcc_region_open();
@@ -253,8 +258,13 @@ PARCC_SHARED void parcc_finish(void)
         return;
     start_job.process = 0;
     parcc_profile_write();
-    if (start_job.uses_mpi && start_close_regions())
+    if (start_job.uses_mpi && !start_close_regions()) {
+        fflush(NULL);
+        parcc_fail("the program exited in the middle of a loop, so MPI cannot be finished");
+    }
+    if (start_job.uses_mpi)
         start_dismiss_ranks();
+    parcc_witness_dismiss();
 }
 
 PARCC_SHARED void parcc_check_contraction(double (*square_less_one)(double))

@@ -7,6 +7,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { SUPPORT_SIGKILL = 9 };
+
+PARCC_SHARED bool parcc_fails_by_signal;
+
 PARCC_SHARED void parcc_exit(int status)
 {
     for (;;)
@@ -22,6 +26,8 @@ PARCC_SHARED void parcc_fail(const char *format, ...)
     fputc('\n', stderr);
     fflush(stderr);
     va_end(arguments);
+    if (parcc_fails_by_signal)
+        PARCC_SYSCALL(SYS_kill, PARCC_SYSCALL(SYS_getpid), SUPPORT_SIGKILL);
     parcc_exit(1);
 }
 

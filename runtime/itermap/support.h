@@ -13,7 +13,10 @@
 #define PARCC_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define PARCC_LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 
-/* Prints a message and ends the job with status 1. */
+/* MPICH's launcher may leave other nodes running if a rank merely exits, but not if it is killed.
+ */
+extern bool parcc_fails_by_signal;
+/* Prints a message and ends the job, with a status that is not 0. */
 void parcc_fail(const char *format, ...)
     __attribute__((__noreturn__, __format__(__printf__, 1, 2)));
 /* Ends this process without running any handler. */

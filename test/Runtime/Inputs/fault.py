@@ -1,9 +1,8 @@
 """Runs `fault.py LAUNCHER... PROGRAM ACTION`, and prints how the job ended.
 
-It interrupts every rank if the program says "ready". The job must end, and leave no process.
+It interrupts the launcher if the program says "ready". The job must end, and leave no process.
 """
 
-import contextlib
 import os
 import signal
 import subprocess
@@ -25,10 +24,6 @@ def survivors() -> list[int]:
     return found
 
 
-def is_rank(process: int) -> bool:
-    return Path(f"/proc/{process}/exe").samefile(sys.argv[-2])
-
-
 def stop_job() -> None:
     for process in survivors():
         os.kill(process, signal.SIGKILL)
@@ -44,9 +39,8 @@ assert job.stdout
 for line in job.stdout:
     print(line, end="")
     if line == "ready\n":
-        for rank in [process for process in survivors() if is_rank(process)]:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(rank, signal.SIGINT)
+        # The launcher runs under `timeout`, which would pass the signal on twice.
+        os.kill(int(subprocess.check_output(["pgrep", "--parent", str(job.pid)])), signal.SIGINT)
 status = job.wait()
 while survivors():
     time.sleep(0.05)
