@@ -81,7 +81,8 @@ static Piece step_footprint(Outline *outline, const char *name, const Step *step
 {
     Stmt *body = footprint_of_step(outline->table, step, inspected, outline->region->sink);
     Piece piece = footprint_piece(outline, name, inspected ? "inspected" : "footprint", body, step);
-    add_key(outline, &piece, step->across);
+    if (footprint_is_repeatable(step))
+        add_key(outline, &piece, step->across);
     return piece;
 }
 

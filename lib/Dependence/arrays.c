@@ -3,6 +3,7 @@
  * array, which makes the reference part of a row. */
 #include "Dependence/arrays.h"
 
+#include "Dependence/exchange.h"
 #include "Dependence/hoist.h"
 #include "Dependence/subscripts.h"
 #include "IR/print.h"
@@ -394,6 +395,11 @@ static bool check_row(Builder *builder, const Path *path)
             isl_set_free(written);
         }
     isl_set_free(pointers);
+    if (!stable && builder->table->nest->in_order)
+        stable = load->array->permuted =
+            exchange_spares(builder->table, load, path->reference.access);
+    if (load->array->table && load->array->table->permuted)
+        stable = false;
     return stable || cannot_trace(builder, path);
 }
 

@@ -214,6 +214,71 @@ static const char *name_for(Arena *arena, const Expr *load)
                                   : "value";
 }
 
+/* Whether `place` is a pointer in a struct of which the nest only ever names members. */
+static bool is_lone_member(const Round *round, Expr *place)
+{
+    if (place->kind != EXPR_MEMBER || place->type->kind != TYPE_POINTER || !is_fixed(round, place))
+        return false;
+    const Expr *record = place->arg[0];
+    const Expr *origin =
+        record->kind == EXPR_INDEX && ir_is_int(record->arg[1], 0) ? record->arg[0] : record;
+    ExprList exprs = ir_exprs_in(round->table->arena, round->table->nest->body);
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_ADDRESS && ir_equal(expr->arg[0], place))
+            return false;
+    FOR_EACH (symbol, round->table->symbols) /* an earlier round took it to be unwritten */
+        if (ir_equal(symbol->definition, place))
+            return false;
+    return !record->type->is_union && origin->kind == EXPR_VAR &&
+           !hoist_is_indexed(round->table, origin->var);
+}
+
+typedef struct Promotion {
+    Arena *arena;
+    Expr *place;
+    Var *var;
+} Promotion;
+
+static Expr *use_variable(Expr *expr, void *data)
+{
+    const Promotion *promotion = data;
+    return ir_equal(expr, promotion->place) ? ir_var(promotion->arena, promotion->var) : expr;
+}
+
+/* Keeps grid->u in a variable, so that swapping it with grid->v is like swapping two variables. It
+ * is stored only if it has changed, since a loop of no iterations may have no grid. */
+static void promote_member(Table *table, const Expr *member)
+{
+    Arena *arena = table->arena;
+    Stmt *body = table->nest->body;
+    Expr *place = ir_clone_expr(arena, member);
+    Var *var = ir_temporary(arena, name_for(arena, place), place->type);
+    Expr *first = hoisted(table, place, arena_printf(arena, "first_%s", var->name));
+    StmtList rest = body->list;
+
+    table_symbol(table, first->var)->is_rewritten = true;
+    ir_rewrite(body, use_variable, &(Promotion){arena, place, var});
+    body->list = (StmtList){0};
+    ir_append(arena, body, ir_decl(arena, var, NULL));
+    ir_append(arena, body, ir_set(arena, var, first));
+    FOR_EACH (stmt, rest)
+        ir_append(arena, body, stmt);
+    PUSH(arena, table->assigned, var);
+    PUSH(arena, table->nest->live_out, var);
+    PUSH(arena, table->write_back,
+         ir_if(arena, ir_binary(arena, OP_NE, ir_var(arena, var), ir_clone_expr(arena, first)),
+               ir_assign(arena, ir_clone_expr(arena, place), ir_var(arena, var)), NULL));
+}
+
+static void promote_members(Round *round, StmtList stmts)
+{
+    FOR_EACH (stmt, stmts)
+        if (stmt->kind == STMT_ASSIGN && is_lone_member(round, stmt->target)) {
+            promote_member(round->table, stmt->target);
+            round->changed = true;
+        }
+}
+
 static void hoist_loads(Round *round, Expr **place, bool is_read)
 {
     Expr *expr = *place;
@@ -304,6 +369,8 @@ void hoist_invariants(Table *table)
     for (int i = 0; i < ROUND_LIMIT; i++) {
         Round round = {.table = table};
         propagate_copies(&round, stmts);
+        if (nest->in_order && !round.changed)
+            promote_members(&round, stmts);
         find_stores(&round, stmts);
         FOR_EACH (stmt, stmts)
             if (stmt->kind != STMT_DECL) {

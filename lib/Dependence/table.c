@@ -336,6 +336,7 @@ Table *table_revise(const Table *old, Nest *nest)
     table->free = old->free;
     table->inputs = old->inputs;
     table->constants = old->constants;
+    table->write_back = old->write_back;
     table->assigned = ir_assigned_vars(table->arena, nest->body);
     if (!fill(table, &(Refusal){0}))
         return NULL;

@@ -43,6 +43,7 @@ typedef struct Symbol {
     Access *load;      /* of an opaque pointer that was read from memory */
     bool is_parameter; /* isl has reasoned about it */
     isl_set *range;    /* what is known of an opaque symbol's value, or NULL */
+    bool is_rewritten; /* `write_back` may store to its definition */
     Stmt *allocation;  /* of an opaque pointer to fresh memory */
 } Symbol;
 
@@ -98,6 +99,7 @@ struct Array {
     Loop *scope;      /* ...afresh in each iteration of this loop */
     Stmt *allocation; /* by this statement, unless it is a variable */
     bool written;
+    bool permuted; /* a table whose rows change places between the inner loops */
     bool measured; /* the guard checks each iteration's range, and not that subscripts are distinct
                     */
     AccessList accesses;
@@ -138,6 +140,7 @@ typedef struct Table {
     VarList inputs;      /* ...and those of them whose values or addresses it needs on entry */
     VarList assigned;    /* by the nest */
     VarList constants;
+    StmtList write_back; /* must follow the nest, which keeps some members in variables */
     /* It prints, or calls a helper that writes: statements that no pass may copy, drop or reorder
      * on the strength of their accesses alone. */
     bool has_effects;

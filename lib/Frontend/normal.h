@@ -41,6 +41,7 @@ typedef struct Nest {
     VEC(Departure) departures;
     Var *departure;
     bool always_departs;
+    bool in_order; /* from normal_form_in_order: only inner loops will be split */
 } Nest;
 
 /* `loop` is a source-form loop of `unit`, and is not changed. Returns NULL on refusal. */

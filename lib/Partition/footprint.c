@@ -344,9 +344,30 @@ static void add_use(Arena *arena, UseList *uses, int mode, __isl_take isl_set *e
     PUSH(arena, *uses, (Use){mode, elements});
 }
 
+static __isl_give isl_set *all_elements(const Array *array)
+{
+    isl_set *all = isl_set_empty(isl_set_get_space(array->accesses.at[0]->elements));
+    FOR_EACH (access, array->accesses)
+        all = isl_set_union(all, table_project(isl_set_copy(access->elements), NULL, NULL));
+    return isl_set_coalesce(all);
+}
+
+/* Any row of a permuted table may come to be used as any other. */
+static Use any_row(const Array *array)
+{
+    isl_set *columns = isl_set_project_out(all_elements(array), isl_dim_set, 0, array->row_dims);
+    isl_set *elements = isl_set_flat_product(all_elements(array->table), columns);
+    return (Use){PARCC_READ | PARCC_LOOSE | (array->written ? PARCC_WRITE : 0),
+                 isl_set_coalesce(elements)};
+}
+
 static UseList all_uses(Table *table, const Array *array)
 {
     UseList uses = {0};
+    if (array->table && array->table->permuted) {
+        PUSH(table->arena, uses, any_row(array));
+        return uses;
+    }
     FOR_EACH (access, array->accesses)
         add_use(table->arena, &uses, mode_of(access, !touch_is_conditional(access, NULL)),
                 table_project(isl_set_copy(access->elements), NULL, NULL));
@@ -387,8 +408,10 @@ static void describe_values(const Describer *describer, Stmt *block)
             ir_is_memory(symbol->definition)) {
             describe_bytes(describer, block,
                            ir_address(arena, ir_clone_expr(arena, symbol->definition)),
-                           ir_long(arena, symbol->var->type->size), PARCC_READ);
+                           ir_long(arena, symbol->var->type->size),
+                           symbol->is_rewritten ? PARCC_WRITE : PARCC_READ);
             reads_anywhere |= !ir_root_var(symbol->definition);
+            writes_anywhere |= symbol->is_rewritten && !ir_root_var(symbol->definition);
         }
     FOR_EACH (array, table->arrays) {
         reads_anywhere |= !array->var && !array->is_local;
@@ -531,6 +554,15 @@ Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sin
         ir_substitute(arena, block, held.symbol->var,
                       ir_cast(arena, held.symbol->var->type, ir_speculative(arena, held.value)));
     return block;
+}
+
+bool footprint_is_repeatable(const Step *step)
+{
+    FOR_EACH (touch, step->touches)
+        for (const Array *table = touch.access->array->table; table; table = table->table)
+            if (table->permuted)
+                return false;
+    return true;
 }
 
 /* The range of subscript d over the whole nest. */

@@ -12,6 +12,9 @@ Stmt *footprint_of_nest(Table *table, Stmt *measure, Var *sink);
 /* What iterations [step->first, step->end) touch; or just what the step's inspector reads. */
 Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sink);
 
+/* Whether that reads no memory that the region writes. */
+bool footprint_is_repeatable(const Step *step);
+
 /* The bytes from `array->base + start` that hold all of the array that the nest touches. */
 typedef struct Extent {
     Var *start, *bytes;

@@ -81,13 +81,24 @@ static void keep_count(Arena *arena, Stmt *block, const Loop *loop)
                      ir_binary(arena, OP_ADD, ir_var(arena, counter), ir_long(arena, 1))));
 }
 
-/* A claim for all of a branch would be made whether or not it is taken. */
-static bool is_worth_entering(Arena *arena, Stmt *stmt)
+static bool exchanges_rows(const Statement *statement)
 {
-    StmtList stmts = stmt->kind == STMT_LOOP ? (StmtList){0} : ir_stmts_in(arena, stmt);
+    if (statement)
+        FOR_EACH (access, statement->accesses)
+            if (access->is_write && access->array->permuted)
+                return true;
+    return false;
+}
+
+/* A claim for all of a branch would be made whether or not it is taken, and would find the rows as
+ * they are before it. */
+static bool is_worth_entering(Table *table, Stmt *stmt)
+{
+    StmtList stmts = stmt->kind == STMT_LOOP ? (StmtList){0} : ir_stmts_in(table->arena, stmt);
     FOR_EACH (inner, stmts)
         if (inner != stmt &&
-            (inner->kind == STMT_LOOP || (inner->expr && ir_has_call(arena, inner, BUILTIN_NONE))))
+            (inner->kind == STMT_LOOP || exchanges_rows(table_statement(table, inner)) ||
+             (inner->expr && ir_has_call(table->arena, inner, BUILTIN_NONE))))
             return true;
     return false;
 }
@@ -105,7 +116,7 @@ static void prepare_block(const Host *host, Stmt *block, const Loop *around)
         Stmt *bulk = bulk_step(table, stmt);
         if (bulk) {
             stmt = bulk;
-        } else if (!contains_split(host, stmt) && !is_worth_entering(arena, stmt)) {
+        } else if (!contains_split(host, stmt) && !is_worth_entering(table, stmt)) {
             ir_append(arena, block, claim(table, ir_stmts_in(arena, stmt), around));
         } else if (stmt->kind == STMT_BLOCK) {
             prepare_block(host, stmt, around);
@@ -140,6 +151,8 @@ Region *assemble_splits(Table *table, SplitList splits)
     prepare_block(&(Host){table, splits}, region->body, NULL);
     FOR_EACH (split, splits)
         split_apply(split_at, region);
+    FOR_EACH (store, table->write_back)
+        ir_append(table->arena, region->body, store);
     return region;
 }
 

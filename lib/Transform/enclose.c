@@ -141,7 +141,7 @@ static Region *enclose_table(Table *table, Enclosing given)
     Enclosure enclosure = {.table = table,
                            .given = given,
                            .work = work_guess(work_of(table, loop->stmt->body, NULL, 0)),
-                           .is_plain = !given.is_unusual && !table->original &&
+                           .is_plain = !table->nest->in_order && !table->original &&
                                        !has_swapped_pointers(table)};
 
     if (!plan_inside(&enclosure, loop) || (given.regroups && !may_be_required(&enclosure)))

@@ -9,7 +9,6 @@ typedef struct Enclosing {
     const Licence *licence;
     GHashTable *verdicts; /* maps each SourceLoop to what became of it alone */
     bool regroups;        /* some of those regroup floating-point operations */
-    bool is_unusual;      /* the nest needed normal_form_in_order */
 } Enclosing;
 
 /* Returns NULL unless the loops inside the nest's own, those of callees included, split here as

@@ -1,5 +1,6 @@
 // Time loops that move only halos: with planes that take turns, periodic edges, a copy of the whole
-// grid in each step, and a jump out. A step that sent an array would move 80,000 bytes.
+// grid in each step, a jump out, and pointers swapped in a struct.
+// A step that sent an array would move 80,000 bytes.
 // RUN: %parcc %s -o %t.c --link-runtime --quiet && %mpicc -O1 %t.c -o %t %with_runtime
 // RUN: env PARCC_TRANSPORT=mpi PARCC_FORCE=1 PARCC_PROFILE=%t.json %mpiexec -n 3 %t > %t.out
 // RUN: cc -O1 %s -o %t.plain && %t.plain | diff - %t.out
@@ -36,12 +37,36 @@ converged:
     return last;
 }
 
+struct field {
+    int n;
+    double *now, *next;
+};
+
+static void advance(struct field *f)
+{
+    for (int i = 1; i < f->n - 1; i++) // moves 400000
+        f->next[i] = (f->now[i - 1] + f->now[i + 1]) / 2;
+    double *old = f->now;
+    f->now = f->next;
+    f->next = old;
+}
+
+static void evolve(struct field *f, int steps)
+{
+    for (int t = 0; t < steps; t++)
+        advance(f);
+}
+
 int main(void)
 {
     double *u = random_doubles(N * N), *v = random_doubles(N * N);
     memcpy(planes, u, sizeof planes[0]);
     alternate();
     printf("%d\n", ring(N, (void *)u, (void *)v));
+    struct field field = {N * N, u, v};
+    evolve(&field, STEPS + 1);
+    evolve(NULL, 0);
+    print_hash("field", field.now, N * N * sizeof *u);
     print_hash("planes", planes, sizeof planes);
     print_hash("u", u, N * N * sizeof *u);
 }

@@ -86,6 +86,41 @@ static int by_rows(int n, double **a)
     return 0;
 }
 
+static void by_pointers(int n, double **a)
+{
+    for (int k = 0; k < n; k++) {
+        int p = k;
+        // CHECK: [[@LINE+1]], PARCC_SLIDING
+        for (int i = k + 1; i < n; i++)
+            if (fabs(a[i][k]) > fabs(a[p][k]))
+                p = i;
+        if (p != k) {
+            double *row = a[k];
+            a[k] = a[p];
+            a[p] = row;
+            a[p][0] += 1;
+        }
+        // CHECK: [[@LINE+1]], PARCC_SLIDING
+        for (int i = k + 1; i < n; i++)
+            for (int j = k + 1; j < n; j++)
+                a[i][j] -= a[i][k] / a[k][k] * a[k][j];
+    }
+}
+
+// Two subscripts come to name one row.
+// CHECK-NOT: PARCC_SLIDING
+static void duplicating(int n, double **a)
+{
+    for (int k = 0; k < n - 1; k++) {
+        double *row = a[k];
+        a[k] = a[n - 1];
+        a[n - 2] = row;
+        for (int i = k + 1; i < n; i++)
+            for (int j = 0; j < n; j++)
+                a[i][j] = a[i][j] / 2 + i;
+    }
+}
+
 int main(void)
 {
     enum { N = 24 };
@@ -95,6 +130,8 @@ int main(void)
     printf("%d", flat(N, a));
     printf(" %d", by_index(N, (void *)a));
     printf(" %d\n", by_rows(N, rows));
+    by_pointers(N, rows);
+    duplicating(N, rows);
     print_hash("a", a, N * N * sizeof *a);
     for (int i = 0; i < N; i++)
         a[i * N + 5] = 0;

@@ -259,8 +259,9 @@ static Table *analyse_in_order(const Pipeline *pipeline, const Candidate *candid
 {
     const Table *table = candidate->table;
     Reason reason = candidate->verdict->refusal.reason;
-    bool may_gain = table ? table->traps.count > 0 || moves_much(table)
-                          : reason == REASON_EARLY_EXIT || reason == REASON_CALL;
+    bool may_gain =
+        table ? table->traps.count > 0 || moves_much(table)
+              : reason == REASON_EARLY_EXIT || reason == REASON_CALL || reason == REASON_POINTER;
     Nest *nest = may_gain && holds_region(pipeline, candidate->loop)
                      ? normal_form_in_order(pipeline->scratch, pipeline->unit, candidate->loop)
                      : NULL;
@@ -277,8 +278,8 @@ static void enclose(const Pipeline *pipeline, Candidate *candidate)
     if (!table || table->traps.count > 0)
         return;
     bool regroups = candidate->regroups || assemble_hides_regrouping(table, &pipeline->licence);
-    Region *region = enclose_nest(table, (Enclosing){&pipeline->licence, pipeline->planned,
-                                                     regroups, table == candidate->in_order});
+    Region *region =
+        enclose_nest(table, (Enclosing){&pipeline->licence, pipeline->planned, regroups});
     if (!region)
         return;
     candidate->region = region;

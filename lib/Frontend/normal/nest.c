@@ -190,7 +190,11 @@ static void repeat_start(Lower *l, const Stmt *loop)
 static Nest *lower_nest(Arena *arena, const Unit *unit, const Stmt *loop, Var *end,
                         Refusal *refusal)
 {
-    Job job = {.unit = unit, .source = loop, .nest.body = ir_block(arena), .end = end};
+    Job job = {.unit = unit,
+               .source = loop,
+               .nest.body = ir_block(arena),
+               .nest.in_order = end != NULL,
+               .end = end};
     Frame frame = lower_frame(arena, NULL, NULL, loop);
     Lower l = {.arena = arena, .job = &job, .frame = &frame, .out = job.nest.body};
 
