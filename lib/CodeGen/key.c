@@ -62,7 +62,7 @@ Stmt *key_prefix(Arena *arena, Stmt *body, VarList inputs, Var *sink)
                   RUNTIME_STMT(arena, "parcc_depends", ir_var(arena, sink),
                                ir_cast(arena, &type_long, ir_var(arena, var))));
     Expr *unchanged = RUNTIME_CALL(arena, "parcc_unchanged", &type_int, ir_var(arena, sink));
-    ir_append(arena, block, ir_if(arena, unchanged, ir_stmt(arena, STMT_RETURN), NULL));
+    ir_append(arena, block, ir_if(arena, unchanged, ir_return(arena, NULL), NULL));
     FOR_EACH (stmt, body->list)
         ir_append(arena, block, stmt);
     return block;

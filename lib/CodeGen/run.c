@@ -6,15 +6,10 @@
 #include "IR/query.h"
 #include "Partition/calls.h"
 
-static Stmt *return_value(Arena *arena, int value)
-{
-    return NEW(arena, Stmt, .kind = STMT_RETURN, .expr = ir_int(arena, &type_int, value));
-}
-
 static void decline_if(Arena *arena, Stmt *block, Expr *condition)
 {
     if (!ir_is_int(condition, 0))
-        ir_append(arena, block, ir_if(arena, condition, return_value(arena, 0), NULL));
+        ir_append(arena, block, ir_if(arena, condition, ir_return(arena, ir_int(arena, &type_int, 0)), NULL));
 }
 
 static bool is_defined_invariant(const Symbol *symbol)
@@ -136,7 +131,7 @@ void run_print(const Run *run)
     FOR_EACH (var, outline->table->free)
         if (is_output(outline->table, var))
             ir_append(arena, body, context_store(context, var));
-    ir_append(arena, body, return_value(arena, 1));
+    ir_append(arena, body, ir_return(arena, ir_int(arena, &type_int, 1)));
     PUSH(arena, params, ir_temporary(arena, "captured", &type_void_pointer));
     print_function(outline->printer,
                    context_function(context, arena_printf(arena, "%s_run", outline->name),

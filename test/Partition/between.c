@@ -1,7 +1,7 @@
 // Between its steps, a time loop may return, exit, and use files and random numbers.
 // RUN: %parcc --report %s -o %t.c --link-runtime 2>&1 | FileCheck %s
 // RUN: %mpicc -O1 -Wall -Wextra -Werror -c %t.c -o %t.o
-// RUN: %differential %s --ranks 3 --args %t.dat | FileCheck %s --check-prefix=OUT
+// RUN: %differential %s %quickly --ranks 3 --args %t.dat | FileCheck %s --check-prefix=OUT
 // OUT: stopped in step 3
 // OUT: steps 8
 #include "Inputs/data.h"

@@ -1,6 +1,6 @@
 // A write is sure if every branch makes it.
 // RUN: %translate %s | FileCheck %s
-// RUN: %differential %s --ranks 3
+// RUN: %differential %s %quickly --ranks 3
 #include "Inputs/data.h"
 
 enum { N = 300, Q = 3 };

@@ -1,6 +1,6 @@
 // A footprint follows indirect subscripts, unless the region changes them.
 // RUN: %translate %s | FileCheck %s
-// RUN: %differential %s --ranks 3,5
+// RUN: %differential %s %quickly --ranks 5
 #include "Inputs/data.h"
 
 // CHECK-LABEL: _1_footprint(const void

@@ -1,6 +1,6 @@
 // A step's footprint names what it depends on: which buffer is read, but not the time.
 // RUN: %translate %s | FileCheck %s
-// RUN: %differential %s --ranks 3
+// RUN: %differential %s %quickly --ranks 3
 #include "Inputs/data.h"
 
 // CHECK-LABEL: _1_footprint(const void

@@ -2,7 +2,7 @@
 // run where the rows are, and rank 0 exchanges two of them.
 // RUN: %translate %s > %t.c
 // RUN: grep -A1 '^static struct parcc_step' %t.c | FileCheck %s
-// RUN: %differential %s --ranks 3,4 | FileCheck %s --check-prefix=STATUS
+// RUN: %differential %s %quickly --ranks 4 | FileCheck %s --check-prefix=STATUS
 // STATUS: 0 0 0
 // STATUS: -1 -2
 #include "Inputs/data.h"

@@ -1,6 +1,6 @@
 // A time loop is one region around an inspected loop, and around a licensed sum.
 // RUN: %parcc --report %s -o %t.c --link-runtime 2>&1 | FileCheck %s
-// RUN: %differential %s --ranks 3
+// RUN: %differential %s %quickly --ranks 3
 #include "Inputs/data.h"
 
 static void scatter(int n, const int *to, double *x, double *y)

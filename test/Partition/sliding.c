@@ -1,6 +1,6 @@
 // A step slides if its bounds move, but no row changes hands.
 // RUN: %translate %s | grep -A1 '^static struct parcc_step' | FileCheck %s
-// RUN: %differential %s --ranks 4
+// RUN: %differential %s %quickly --ranks 4
 #include "Inputs/data.h"
 
 static void eliminate(int n, double a[n][n])
