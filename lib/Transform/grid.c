@@ -34,12 +34,24 @@ static bool is_repeatable(const Table *table, const Loop *loop, const Stmt *stmt
 {
     if (!ir_scalar_target(stmt))
         return stmt->kind == STMT_DECL && type_is_scalar(stmt->var->type);
-    FOR_EACH (access, table_statement(table, stmt)->accesses)
+    const Statement *statement = table_statement(table, stmt);
+    if (!statement) /* the chunk's own counter */
+        return true;
+    FOR_EACH (access, statement->accesses)
         FOR_EACH (other, access->array->accesses)
             if (other->is_write && loop_contains(loop, other->statement->loop) &&
                 dependence_is_within(loop, access, other))
                 return false;
     return true;
+}
+
+static bool has_free_cells(const Chunk *chunk)
+{
+    const Split *split = chunk->split;
+    const Step *step = chunk->step;
+    return !step->merge && !step->period && !step->inspector && !step->follower && !split->weak &&
+           !split->speculates && split->copies.count == 0 &&
+           !ir_has_call(chunk->arena, chunk->loop, BUILTIN_NONE);
 }
 
 /* NULL if there is none. */
@@ -49,12 +61,13 @@ static const Loop *loop_over_columns(const Chunk *chunk)
     StmtList body = chunk->loop->body->list;
     const Loop *inner = body.count > 0 ? table_loop(split->table, body.at[body.count - 1]) : NULL;
 
-    if (!inner || chunk->step->merge || chunk->step->follower || split->weak ||
-        split->copies.count > 0 || split->table->has_effects ||
-        !can_start_anywhere(split->table, inner))
+    if (!inner || !has_free_cells(chunk) || !can_start_anywhere(split->table, inner))
         return NULL;
     FOR_EACH (stmt, body)
         if (stmt != inner->stmt && !is_repeatable(split->table, split->loop, stmt))
+            return NULL;
+    FOR_EACH (stmt, chunk->loop->other->list)
+        if (!is_repeatable(split->table, split->loop, stmt))
             return NULL;
     return inner;
 }

@@ -51,6 +51,15 @@ static void triangle(int n, double a[n][n])
             a[i][j] += 1;
 }
 
+// Each part of a row would count it.
+// CHECK: _footprint, 0, 0, 0, 0, 0, 0
+static void counted(int n, double a[n][n], double *count)
+{
+    for (int i = 0; i < n; count[i] += 1, i++) // splits
+        for (int j = 0; j < n; j++)
+            a[i][j] += 1;
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 67;
@@ -59,5 +68,7 @@ int main(int argc, char **argv)
     blur(n, c, a);
     scale(n, (void *)a);
     triangle(n, (void *)a);
+    counted(n, (void *)a, b);
+    print_hash("b", b, n * sizeof *b);
     print_hash("a", a, n * n * sizeof *a);
 }
