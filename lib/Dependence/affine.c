@@ -5,7 +5,12 @@
 #include <isl/space.h>
 #include <isl/val.h>
 
-enum { PIECE_LIMIT = 8, CAUTIOUS_COEFFICIENT = 1 << 16, DIVISOR_LIMIT = 1 << 20 };
+enum {
+    PIECE_LIMIT = 8,
+    CAUTIOUS_COEFFICIENT = 1 << 16,
+    SCRAMBLING_COEFFICIENT = 1 << 18,
+    DIVISOR_LIMIT = 1 << 20
+};
 
 bool affine_is_simple(__isl_keep isl_set *set)
 {
@@ -98,6 +103,15 @@ static void record(Table *table, Assumption assumption)
     PUSH(table->arena, table->assumptions, assumption);
 }
 
+/* The product that makes a seed or a hash is meant to wrap around. */
+static bool is_scrambled(Poly value)
+{
+    FOR_EACH (term, value)
+        if (term.factors.count > 0 && ABS(term.coefficient) > SCRAMBLING_COEFFICIENT)
+            return true;
+    return false;
+}
+
 static bool assume_fits(Affine *affine, const Expr *expr, Poly value)
 {
     Assumption assumption = {0};
@@ -108,7 +122,8 @@ static bool assume_fits(Affine *affine, const Expr *expr, Poly value)
     isl_bool verdict = isl_set_is_bounded(assumption.subscripts) != isl_bool_true ? isl_bool_false
                        : assumption.strides.count == 1 ? decide(&assumption)
                                                        : isl_bool_error;
-    if (verdict == isl_bool_error && !(affine->cautious && expr->type->size < type_int.size)) {
+    if (verdict == isl_bool_error && !(affine->cautious && expr->type->size < type_int.size) &&
+        !(expr->type->size <= type_int.size && is_scrambled(value))) {
         record(affine->table, assumption);
         return true;
     }

@@ -9,6 +9,8 @@
 #include <isl/space.h>
 #include <isl/val.h>
 
+enum { PIECE_LIMIT = 8 };
+
 static int64_t take_integer(__isl_take isl_val *value)
 {
     int64_t integer = isl_val_get_num_si(value);
@@ -163,46 +165,47 @@ static __isl_give isl_basic_set *line_of(__isl_keep isl_basic_set *hull, int d)
     return isl_basic_set_drop_constraints_not_involving_dims(line, isl_dim_set, 0, 1);
 }
 
-typedef struct Tightening {
-    isl_basic_set *hull;
-    isl_set *set;
-    int d;
-} Tightening;
+typedef struct Extreme {
+    Table *table;
+    Op op;
+    Expr *value;
+} Extreme;
 
-/* slack >= 0 becomes slack > 0 if no element has slack = 0. */
-static isl_stat tighten(__isl_take isl_constraint *bound, void *data)
+static isl_stat add_piece(__isl_take isl_set *where, __isl_take isl_aff *value, void *data)
 {
-    Tightening *t = data;
-    isl_space *space = isl_set_get_space(t->set);
-    isl_aff *subscript =
-        isl_aff_var_on_domain(isl_local_space_from_space(space), isl_dim_set, t->d);
-    isl_aff *slack = isl_aff_pullback_aff(isl_constraint_get_aff(bound), subscript);
-    isl_set *edge = isl_set_from_basic_set(isl_aff_zero_basic_set(isl_aff_copy(slack)));
-
-    if (isl_constraint_is_equality(bound) == isl_bool_false &&
-        isl_set_is_disjoint(t->set, edge) == isl_bool_true)
-        t->hull = isl_basic_set_intersect(t->hull,
-                                          isl_aff_neg_basic_set(isl_aff_neg(isl_aff_copy(slack))));
-    isl_set_free(edge);
-    isl_aff_free(slack);
-    isl_constraint_free(bound);
-    return isl_stat_ok;
+    Extreme *extreme = data;
+    bool is_finite = isl_aff_is_nan(value) == isl_bool_false;
+    isl_set_free(where);
+    if (is_finite)
+        extreme->value = combine(extreme->table->arena, extreme->op, extreme->value,
+                                 bounds_floor(extreme->table, isl_aff_copy(value)));
+    isl_aff_free(value);
+    return is_finite ? isl_stat_ok : isl_stat_error;
 }
 
-__isl_give isl_basic_set *bounds_tighten(__isl_take isl_basic_set *hull, __isl_keep isl_set *set)
+/* `bound`, or the least or the greatest of the values that `exact` may take, if that is nearer. */
+static Expr *nearer(Table *table, Expr *bound, __isl_take isl_pw_aff *exact, Op outwards)
 {
-    Tightening t = {hull, set, 0};
-    int rank = isl_set_dim(set, isl_dim_set);
-    if (rank < 2 || isl_set_involves_locals(set) != isl_bool_true)
-        return hull;
-    for (; t.d < rank; t.d++) {
-        isl_basic_set *rational = isl_basic_set_remove_divs(isl_basic_set_copy(t.hull));
-        isl_basic_set *line = isl_basic_set_remove_divs(line_of(rational, t.d));
-        isl_basic_set_foreach_constraint(line, tighten, &t);
-        isl_basic_set_free(line);
-        isl_basic_set_free(rational);
+    Extreme extreme = {table, outwards, NULL};
+    exact = isl_pw_aff_coalesce(exact);
+    if (isl_pw_aff_n_piece(exact) <= PIECE_LIMIT &&
+        isl_pw_aff_foreach_piece(exact, add_piece, &extreme) == isl_stat_ok && extreme.value &&
+        !ir_equal(bound, extreme.value))
+        bound = ir_binary(table->arena, outwards == OP_MAX ? OP_MIN : OP_MAX, bound, extreme.value);
+    isl_pw_aff_free(exact);
+    return bound;
+}
+
+void bounds_tighten(Table *table, Box *box, __isl_keep isl_set *set)
+{
+    if (!box->bounded || isl_set_involves_locals(set) != isl_bool_true ||
+        isl_set_is_bounded(set) != isl_bool_true)
+        return;
+    FOR_EACH (range, box->ranges) {
+        int d = (int)(range_at - box->ranges.at);
+        range_at->first = nearer(table, range.first, isl_set_dim_min(isl_set_copy(set), d), OP_MIN);
+        range_at->last = nearer(table, range.last, isl_set_dim_max(isl_set_copy(set), d), OP_MAX);
     }
-    return t.hull;
 }
 
 Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)

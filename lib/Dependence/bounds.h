@@ -27,10 +27,9 @@ typedef struct Box {
     bool full; /* the box holds nothing else; only found out on request */
 } Box;
 
-/* Dropping the divisions of `set` can leave a bound one too far out, so that the rows of a strided
- * access seem to overlap. Corrects those of `hull`, which is all or part of `set` or more. */
-__isl_give isl_basic_set *bounds_tighten(__isl_take isl_basic_set *hull, __isl_keep isl_set *set);
-
 Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full);
+/* Dropping the divisions of a set can leave a bound too far out, so that the rows of a blocked or
+ * strided access seem to overlap. Cuts `box` to the exact bounds of `set`, which takes longer. */
+void bounds_tighten(Table *table, Box *box, __isl_keep isl_set *set);
 
 #endif

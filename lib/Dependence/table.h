@@ -98,6 +98,7 @@ struct Array {
     bool is_local;    /* declared or allocated inside the nest... */
     Loop *scope;      /* ...afresh in each iteration of this loop */
     Stmt *allocation; /* by this statement, unless it is a variable */
+    const Array *result; /* a written array that this one may be after all, as in f(x, x) */
     bool written;
     bool permuted; /* a table whose rows change places between the inner loops */
     bool measured; /* the guard checks each iteration's range, and not that subscripts are distinct

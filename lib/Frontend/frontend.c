@@ -117,7 +117,6 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
 
     FOR_EACH (flag, *flags) {
         parser.has_openmp |= strcmp(flag, "-fopenmp") == 0;
-        unit->starts_threads = parser.has_openmp;
         parser.wraps |= words_contain("-fwrapv -fno-strict-overflow", flag);
     }
     unit->starts_threads = parser.has_openmp;

@@ -27,6 +27,7 @@ typedef struct Describer {
     Table *table;
     Arena *arena;
     Var *sink, *dims;
+    bool is_guard;
 } Describer;
 
 static Describer begin(Table *table, Var *sink, Stmt *block)
@@ -34,7 +35,7 @@ static Describer begin(Table *table, Var *sink, Stmt *block)
     Arena *arena = table->arena;
     Var *dims = ir_temporary(arena, "dims", type_array(arena, calls_dim_type(), RANK_LIMIT));
     ir_append(arena, block, ir_decl(arena, dims, NULL));
-    return (Describer){table, arena, sink, dims};
+    return (Describer){table, arena, sink, dims, false};
 }
 
 static Expr *dim(const Describer *describer, size_t d)
@@ -113,9 +114,6 @@ static __isl_give isl_basic_set_list *parts_of(__isl_take isl_set *set, int *mod
     if (widens && mode)
         *mode &= ~PARCC_FULL;
     isl_set_free(hulls);
-    for (int i = 0; i < isl_basic_set_list_size(parts); i++)
-        parts = isl_basic_set_list_set_basic_set(
-            parts, i, bounds_tighten(isl_basic_set_list_get_at(parts, i), set));
     isl_set_free(set);
     return parts;
 }
@@ -145,13 +143,15 @@ static void describe_use(const Describer *describer, Stmt *block, const Array *a
                          __isl_take isl_set *elements)
 {
     Arena *arena = describer->arena;
-    isl_basic_set_list *parts = parts_of(elements, &mode);
+    isl_basic_set_list *parts = parts_of(isl_set_copy(elements), &mode);
 
     for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
         isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
         Box box = bounds_box(describer->table, part, mode & PARCC_FULL);
         if (!box.bounded)
             fill_declared(arena, array, &box);
+        if (describer->is_guard && array->written && array->strides.count > 1)
+            bounds_tighten(describer->table, &box, elements);
         Expr *sink = ir_var(arena, describer->sink);
         Expr *how = calls_mode(arena, box.full ? mode : mode & ~PARCC_FULL);
         ir_append(arena, set_dims(describer, block, &box, array->strides),
@@ -163,6 +163,7 @@ static void describe_use(const Describer *describer, Stmt *block, const Array *a
         isl_basic_set_free(part);
     }
     isl_basic_set_list_free(parts);
+    isl_set_free(elements);
 }
 
 /* The address of the element whose first subscripts are `subscripts`, and whose others are 0. */
@@ -439,17 +440,31 @@ static Stmt *speculative(Arena *arena, const Stmt *block)
     return copy;
 }
 
+/* An array that is its own result is covered by the result's piece. */
+static Stmt *unless_in_place(Arena *arena, Stmt *block, const Array *array)
+{
+    if (!array->result)
+        return block;
+    Expr *differs = ir_binary(arena, OP_NE, address_of(arena, array, (ExprList){0}),
+                              address_of(arena, array->result, (ExprList){0}));
+    Stmt *branch = ir_if(arena, differs, NULL, NULL);
+    ir_append(arena, block, branch);
+    return branch->body;
+}
+
 Stmt *footprint_of_nest(Table *table, Stmt *measure, Var *sink)
 {
     Stmt *block = ir_block(table->arena);
     Describer describer = begin(table, sink, block);
 
+    describer.is_guard = true;
     FOR_EACH (assumption, table->assumptions)
         describe_assumption(&describer, block, assumption_at);
     describe_values(&describer, block);
     FOR_EACH (array, (table->original ? table->original : table)->arrays)
         if (!array->is_local && !array->measured)
-            describe_array(&describer, block, array, all_uses(table, array));
+            describe_array(&describer, unless_in_place(table->arena, block, array), array,
+                           all_uses(table, array));
     ir_append(table->arena, block, measure);
     return speculative(table->arena, block);
 }

@@ -15,6 +15,7 @@
 #include "Transform/copies.h"
 #include "Transform/follower.h"
 #include "Transform/grid.h"
+#include "Transform/in_place.h"
 #include "Transform/inspector.h"
 #include "Transform/replay.h"
 #include "Transform/speculate.h"
@@ -304,6 +305,7 @@ void split_apply(const Split *split, Region *region)
                    chunk_slot_size(arena, loop->stmt),
                    NULL};
 
+    in_place_allow(split);
     add_costs(split, region);
     add_touches(split, step);
     mark_independent_loops(split);

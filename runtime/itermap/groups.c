@@ -3,7 +3,11 @@
  * that belong to no group then level the loads. */
 #include "itermap/groups.h"
 
+#include <setjmp.h>
+
 #define GROUPS_REPORT 20.0 /* nanoseconds */
+
+enum { GROUPS_OVERRUN = 8 }; /* times the reports that were expected */
 
 struct groups_writer {
     uintptr_t key; /* the address plus one, or 0 in an empty slot */
@@ -12,7 +16,8 @@ struct groups_writer {
 
 /* Iterations are counted from 0 here. */
 struct parcc_inspection {
-    long lower, reports;
+    long lower, reports, most_reports; /* with no limit if that is 0 */
+    jmp_buf way_out;
     long *parent; /* at a root, minus the size of its group; null if reports are only counted */
     struct groups_writer *writers;
     int bits; /* `writers` has 2^bits slots */
@@ -68,7 +73,8 @@ PARCC_SHARED void parcc_inspect(struct parcc_inspection *inspection, long iterat
     bool writes = mode & PARCC_WRITE;
     struct groups_writer *writer;
     inspection->saw_reads |= !writes;
-    inspection->reports++;
+    if (++inspection->reports == inspection->most_reports)
+        longjmp(inspection->way_out, 1);
     if (!inspection->parent || size <= 0 || writes == inspection->second_pass)
         return;
     iteration -= inspection->lower;
@@ -82,26 +88,43 @@ PARCC_SHARED void parcc_inspect(struct parcc_inspection *inspection, long iterat
     }
 }
 
-PARCC_SHARED double parcc_groups_time(const struct parcc_step *step, const void *context,
-                                      struct parcc_run iterations, bool may_look)
+PARCC_SHARED double parcc_groups_time(struct parcc_groups *groups, const struct parcc_step *step,
+                                      const void *context, struct parcc_run iterations,
+                                      bool may_look)
 {
     struct parcc_inspection inspection = {.reports = 1};
-    if (may_look)
+    if (may_look) {
         step->inspector(context, iterations.first, iterations.first + 1, &inspection);
+        groups->reports = inspection.reports;
+    }
     return GROUPS_REPORT * (double)inspection.reports * (double)(iterations.end - iterations.first);
 }
 
-static long *groups_connect(const struct parcc_step *step, const void *context,
-                            struct parcc_run iterations)
+static bool groups_inspect(struct parcc_inspection *inspection, const struct parcc_step *step,
+                           const void *context, struct parcc_run iterations)
 {
-    struct parcc_inspection inspection = {.lower = iterations.first};
-    long count = iterations.end - iterations.first;
+    if (setjmp(inspection->way_out))
+        return false;
+    step->inspector(context, iterations.first, iterations.end, inspection);
+    inspection->second_pass = true;
+    inspection->reports = 0;
+    if (inspection->saw_reads)
+        step->inspector(context, iterations.first, iterations.end, inspection);
+    return true;
+}
+
+/* An inspection that proves far longer than expected is given up, and leaves one group. */
+static long *groups_connect(const struct parcc_step *step, const void *context,
+                            struct parcc_run iterations, long reports)
+{
+    long i, count = iterations.end - iterations.first;
+    struct parcc_inspection inspection = {.lower = iterations.first,
+                                          .most_reports = GROUPS_OVERRUN * reports * count};
     inspection.parent = memset(parcc_alloc(count, sizeof(long), false), -1, count * sizeof(long));
     groups_grow(&inspection);
-    step->inspector(context, iterations.first, iterations.end, &inspection);
-    inspection.second_pass = true;
-    if (inspection.saw_reads)
-        step->inspector(context, iterations.first, iterations.end, &inspection);
+    if (!groups_inspect(&inspection, step, context, iterations))
+        for (i = 1; i < count; i++)
+            groups_join(inspection.parent, 0, i);
     parcc_release(inspection.writers);
     return inspection.parent;
 }
@@ -197,10 +220,10 @@ static bool groups_built_from(const struct parcc_grouping *grouping, const parcc
     return true;
 }
 
-static void groups_build(struct parcc_grouping *grouping, const struct parcc_step *step,
-                         const void *context, struct parcc_run iterations, int units)
+/* Consumes `parent`. */
+static void groups_build(struct parcc_grouping *grouping, long *parent, struct parcc_run iterations,
+                         int units)
 {
-    long *parent = groups_connect(step, context, iterations);
     int *unit_of = groups_assign(parent, iterations.end - iterations.first, units);
     groups_list_runs(grouping, unit_of, iterations, units);
     parcc_release(unit_of);
@@ -236,6 +259,7 @@ PARCC_SHARED const struct parcc_grouping *parcc_groups_find(struct parcc_groups 
     for (i = 0; i < inputs.count; i++)
         parcc_buffer_add(&grouping->inputs, (const void *)inputs.items[i].begin,
                          (long)(inputs.items[i].end - inputs.items[i].begin));
-    groups_build(grouping, step, context, iterations, units);
+    groups_build(grouping, groups_connect(step, context, iterations, groups->reports), iterations,
+                 units);
     return grouping;
 }

@@ -15,6 +15,7 @@ struct parcc_grouping {
 struct parcc_groups {
     struct parcc_grouping kept[3];
     int oldest;
+    long reports; /* expected of an iteration, or 0 */
 };
 
 /* A table of `units` units in which iterations that conflict share a unit. A kept one serves if it
@@ -26,7 +27,7 @@ const struct parcc_grouping *parcc_groups_find(struct parcc_groups *groups,
 
 /* Nanoseconds that building one would take, by the first iteration if memory is there to look at.
  */
-double parcc_groups_time(const struct parcc_step *step, const void *context,
-                         struct parcc_run iterations, bool may_look);
+double parcc_groups_time(struct parcc_groups *groups, const struct parcc_step *step,
+                         const void *context, struct parcc_run iterations, bool may_look);
 
 #endif

@@ -13,15 +13,20 @@ static __thread struct parcc_memo_entry *memo_recording;
 static bool memo_same_peeks(const struct parcc_memo_entry *entry)
 {
     const struct parcc_peeked *peeked = entry->peeks.items;
+    const char *saved = entry->contents.start;
     long i;
+    for (i = 0; i < entry->tables.count; i++) {
+        struct parcc_range table = entry->tables.items[i];
+        const void *now = (const void *)table.begin;
+        size_t size = table.end - table.begin;
+        if (table.end > parcc_layout.heap.end ||
+            (size == sizeof now ? memcmp(saved, now, sizeof now) : memcmp(saved, now, size)))
+            return false;
+        saved += size;
+    }
     for (i = 0; i < entry->peeks.count; i++) {
-        uintptr_t address = (uintptr_t)peeked[i].address;
         long value = 0;
-        if (peeked[i].size == sizeof value &&
-            parcc_range_holds(parcc_layout.heap, address, address + sizeof value))
-            memcpy(&value, peeked[i].address, sizeof value);
-        else
-            parcc_peek(&value, peeked[i].address, peeked[i].size);
+        parcc_peek(&value, peeked[i].address, peeked[i].size);
         if (value != peeked[i].value)
             return false;
     }
@@ -63,7 +68,8 @@ PARCC_SHARED const struct parcc_memo_entry *parcc_memo_consult(struct parcc_memo
     memo->oldest = (memo->oldest + 1) % PARCC_MEMO_ENTRIES;
     PARCC_BUFFER_CLEAR(entry->inputs);
     parcc_buffer_add(&entry->inputs, inputs->start, PARCC_BUFFER_SIZE(*inputs));
-    entry->peeks.count = entry->objects.count = entry->touched.count = 0;
+    PARCC_BUFFER_CLEAR(entry->contents);
+    entry->tables.count = entry->peeks.count = entry->objects.count = entry->touched.count = 0;
     entry->valid = false;
     entry->objects_on_heap = true;
     entry->heap_changes = parcc_heap_changes;
@@ -75,7 +81,10 @@ PARCC_SHARED void parcc_memo_note_peek(const void *address, const void *value, l
     struct parcc_peeked peeked = {address, size, 0};
     if (size > (long)sizeof peeked.value)
         memo_recording = NULL;
-    if (memo_recording) {
+    if (memo_recording &&
+        parcc_range_holds(parcc_layout.heap, (uintptr_t)address, (uintptr_t)address + size)) {
+        parcc_spans_add(&memo_recording->tables, (uintptr_t)address, (uintptr_t)address + size);
+    } else if (memo_recording) {
         memcpy(&peeked.value, value, size);
         *PARCC_PUSH(memo_recording->peeks) = peeked;
     }
@@ -110,6 +119,10 @@ PARCC_SHARED void parcc_memo_finish(const parcc_spans *touched, bool cut_loose)
         parcc_spans_add(&entry->touched, hulls[area].begin, hulls[area].end);
     if (parcc_spans_bytes(&entry->touched) > 4 * parcc_spans_bytes(touched) + MEMO_SLACK)
         parcc_spans_copy(&entry->touched, touched);
+    parcc_spans_normalize(&entry->tables);
+    for (i = 0; i < entry->tables.count; i++)
+        parcc_buffer_add(&entry->contents, (const void *)entry->tables.items[i].begin,
+                         (long)(entry->tables.items[i].end - entry->tables.items[i].begin));
     entry->cut_loose = cut_loose;
     entry->valid = true;
 }

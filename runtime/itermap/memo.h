@@ -21,7 +21,9 @@ struct parcc_bounded {
 struct parcc_memo_entry {
     bool valid, cut_loose;
     struct parcc_buffer inputs;
-    PARCC_VECTOR(struct parcc_peeked) peeks;
+    parcc_spans tables;                      /* what it peeked at on the heap... */
+    struct parcc_buffer contents;            /* ...and found there */
+    PARCC_VECTOR(struct parcc_peeked) peeks; /* elsewhere */
     PARCC_VECTOR(struct parcc_bounded) objects;
     bool objects_on_heap;
     unsigned long heap_changes; /* when the objects were last seen */

@@ -22,7 +22,8 @@ static double split_setup(const struct parcc_call *call)
     const struct split_state *state = call->step->state;
     if (!call->step->inspector)
         return 0;
-    return parcc_groups_time(call->step, call->context, call->iterations, !parcc_remote_holding) /
+    return parcc_groups_time(&call->history->groups, call->step, call->context, call->iterations,
+                             !parcc_remote_holding) /
            (double)state->calls;
 }
 

@@ -156,7 +156,8 @@ static void assume(Lower *l, Expr *pointer, Expr *condition)
 }
 
 /* Branches over the functions that operand `slot` may point to and that can be lowered. That it
- * points to one of them is checked before the nest starts. */
+ * points to one of them is checked before the nest starts if it is a variable of the program's, and
+ * otherwise like an assertion. */
 static Expr *dispatch(Lower *l, const Call *call, size_t slot)
 {
     Arena *arena = l->arena;
@@ -166,9 +167,14 @@ static Expr *dispatch(Lower *l, const Call *call, size_t slot)
     Var *result = call->used ? lower_temporary(&all, "result", call->site->type) : NULL;
     bool is_free = pointer->kind == EXPR_VAR && pointer->var->spelling;
 
+    if (!is_free) {
+        Lower unknown = lower_aside(&all);
+        pointer = lower_spill(&all, ir_clone_expr(arena, pointer));
+        lower_exit(&unknown, call->site->location);
+        choice = unknown.out;
+    }
     FOR_EACH (function, l->job->unit->functions) {
-        if (!is_free || !function->address_taken ||
-            !type_equal(function->type, pointer->type->base))
+        if (!function->address_taken || !type_equal(function->type, pointer->type->base))
             continue;
         Expr *target = function_address(arena, function, pointer->type);
         Stmt *arm = try_target(&all, call, slot, target, result);
@@ -178,9 +184,10 @@ static Expr *dispatch(Lower *l, const Call *call, size_t slot)
         choice = choice ? ir_if(arena, ir_clone_expr(arena, test), arm, choice) : arm;
         any = any ? ir_binary(arena, OP_LOGICAL_OR, any, test) : test;
     }
-    if (!choice)
-        return lower_refuse(l, REASON_CALL, call->site, print_brief(arena, pointer));
-    assume(l, pointer, any);
+    if (!any)
+        return lower_refuse(l, REASON_CALL, call->site, print_brief(arena, call->arg[slot]));
+    if (is_free)
+        assume(l, pointer, any);
     lower_emit(&all, choice);
     Expr *value = result ? tree_collapse(arena, all.out, ir_var(arena, result), 0) : NULL;
     lower_splice(l, all.out);

@@ -1,5 +1,6 @@
 /* Recognizes the paths that end the program, such as a failed assertion. What they do on the way
- * does not matter: a nest runs only if its guard shows that they are not taken. */
+ * does not matter: a nest's results stand only if its guard or its kernel shows that they are not
+ * taken. */
 #include "Frontend/normal/lower.h"
 
 enum { MAX_CALL_DEPTH = 3 };
@@ -68,6 +69,31 @@ static bool call_exits(const Expr *expr, int depth)
 Span exits_among(Stmt *const *stmts, size_t count)
 {
     return find_exit(stmts, count, 0);
+}
+
+static bool is_complaint(Arena *arena, Stmt *stmt)
+{
+    ExprList exprs = ir_subexprs(arena, stmt->kind == STMT_EXPR ? stmt->expr : NULL);
+    FOR_EACH (expr, exprs)
+        if (expr->kind == EXPR_VAR && g_str_equal(expr->var->name, "stderr"))
+            return true;
+    return false;
+}
+
+/* Only a guess: a wrong one costs time. */
+Span exits_failure(const Lower *l, Stmt *const *stmts, size_t count)
+{
+    const Stmt *last = count > 0 ? stmts[count - 1] : NULL;
+    if (!last || last->kind != STMT_RETURN || l->frame->function || l->job->end)
+        return (Span){count, count};
+    const Expr *status = last->expr ? tree_uncast(last->expr) : NULL;
+    bool fails = status && (status->kind == EXPR_INT
+                                ? status->integer < 0
+                                : status->op == OP_NEG && status->arg[0]->kind == EXPR_INT);
+    size_t first = count - 1;
+    while (first > 0 && !has_jump(stmts[first - 1]))
+        fails |= is_complaint(l->arena, stmts[--first]);
+    return (Span){fails ? first : count, count};
 }
 
 bool exits_in(const Expr *expr)

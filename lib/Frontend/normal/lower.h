@@ -152,6 +152,8 @@ bool effects_find(Arena *arena, const Job *job, const HelperList *group);
 
 /* The first run of statements that, once entered, surely ends the program; empty if none does. */
 Span exits_among(Stmt *const *stmts, size_t count);
+/* Likewise for one that leaves the nest with a complaint on stderr or a negative status. */
+Span exits_failure(const Lower *l, Stmt *const *stmts, size_t count);
 bool exits_in(const Expr *expr);
 bool exits_on_entry(const Stmt *stmt); /* may be NULL */
 void lower_exit(Lower *l, Location location);

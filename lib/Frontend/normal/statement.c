@@ -14,6 +14,8 @@ static void lower_dead_declaration(Lower *l, Var *var)
 void lower_list(Lower *l, Stmt *const *stmts, size_t count)
 {
     Span exit = host_may_exit(l) ? (Span){0} : exits_among(stmts, count);
+    if (exit.begin == exit.end)
+        exit = exits_failure(l, stmts, count);
     for (size_t i = 0; i < count; i++) {
         bool is_reached = stmts[i]->kind == STMT_LABEL || jumps_fall_through(l->out);
         if (is_reached && i + 1 == exit.end && exit.begin < exit.end)
@@ -182,6 +184,10 @@ static void lower_return(Lower *l, const Stmt *stmt)
     const Frame *frame = l->frame;
     if (host_return(l, stmt))
         return;
+    if (exits_failure(l, (Stmt *const *)&stmt, 1).begin == 0) {
+        lower_exit(l, stmt->location);
+        return;
+    }
     if (stmt->expr && frame->result) {
         Expr *result = ir_var(l->arena, frame->result);
         result->location = stmt->location;
