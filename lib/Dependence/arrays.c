@@ -133,6 +133,19 @@ static void trace_pointer(Affine *affine, Path *path, Expr *pointer)
     }
 }
 
+/* `(n + 1) * sizeof *a` for an int n wraps only if it is negative, and no memset survives that. */
+static Poly bulk_size(Affine *affine, Expr *bytes)
+{
+    if (!table_is_opaque(affine->table, bytes))
+        return affine_poly(affine, bytes, 0);
+    Poly size = affine_poly(affine, bytes, 64);
+    FOR_EACH (term, size)
+        if (ABS(term.coefficient) > INT16_MAX || term.factors.count > 1 ||
+            (term.factors.count == 1 && term.factors.at[0]->type->size > type_int.size))
+            return affine_poly(affine, bytes, 0);
+    return size;
+}
+
 static Path *trace(Builder *builder, Reference reference)
 {
     Arena *arena = builder->table->arena;
@@ -142,7 +155,7 @@ static Path *trace(Builder *builder, Reference reference)
 
     trace_place(&affine, path, place, !reference.bytes);
     path->bytes = reference.bytes
-                      ? affine_poly(&affine, reference.bytes, 0)
+                      ? bulk_size(&affine, reference.bytes)
                       : poly_constant(arena, place->kind == EXPR_MEMBER ? place->field->size
                                                                         : place->type->size);
     const Symbol *symbol =

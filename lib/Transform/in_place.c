@@ -6,6 +6,8 @@
 #include "Dependence/dependence.h"
 #include "IR/query.h"
 
+#include <isl/id.h>
+
 /* The nest's one store, if it ends its loop and never meets an element twice. */
 static const Access *sole_store(Table *table)
 {

@@ -262,7 +262,7 @@ static Var *find_sum(Closure *closure, const Licence *licence)
 {
     const Replay *replay = closure->replay;
     if (!licence->speculate_fenv || replay->scalars.count != 1 || replay->accesses.count > 0 ||
-        !type_equal(replay->scalars.at[0]->type, &type_double) ||
+        replay->scalars.at[0]->type->kind != TYPE_FLOAT ||
         chunk_slot_size(closure->arena, closure->split->loop->stmt) != type_double.size)
         return NULL;
     FOR_EACH (unit, replay->units)
@@ -394,9 +394,48 @@ static void send_term(Chunk *chunk, Stmt *unit)
     Stmt *writer = ir_block(arena);
     Expr *term = unit->expr->op == OP_SUB ? ir_unary(arena, OP_NEG, term_of(unit)) : term_of(unit);
 
-    chunk_send(chunk, writer, ir_block(arena), term, "term");
+    chunk_send(chunk, writer, ir_block(arena), ir_cast(arena, &type_double, term), "term");
     writer->ordered = true;
     *unit = *writer;
+}
+
+/* Whether `next` runs once after each run of `maker`, and at no other time. */
+static bool always_follows(Arena *arena, Stmt *loop, const Stmt *maker, const Stmt *next)
+{
+    StmtList blocks = ir_stmts_in(arena, loop);
+    FOR_EACH (block, blocks) {
+        bool is_after = false;
+        FOR_EACH (stmt, block->list) {
+            if (stmt == next)
+                return is_after;
+            is_after = stmt == maker ||
+                       (is_after && stmt->kind != STMT_LABEL && !ir_jumps_out(arena, stmt));
+        }
+    }
+    return false;
+}
+
+/* Those that begin a record. The others add to the one before, which spares them a tag. */
+static StmtList record_heads(const Chunk *chunk, StmtList makers)
+{
+    StmtList heads = {0};
+    FOR_EACH (maker, makers)
+        if (maker_at == makers.at ||
+            !always_follows(chunk->arena, chunk->loop, maker_at[-1], maker))
+            PUSH(chunk->arena, heads, maker);
+    return heads;
+}
+
+/* if (tag == 0) readers[0]; else if (tag == 1) readers[1]; ... else the last */
+static Stmt *choose_reader(Arena *arena, Var *tag, StmtList readers)
+{
+    Stmt *choice = readers.at[readers.count - 1];
+    for (size_t i = readers.count - 1; i-- > 0;)
+        choice =
+            ir_if(arena,
+                  ir_binary(arena, OP_EQ, ir_var(arena, tag), ir_int(arena, &type_int, (int64_t)i)),
+                  readers.at[i], choice);
+    return choice;
 }
 
 /* Returns the block that replays one record. */
@@ -405,35 +444,31 @@ static Stmt *send_records(Chunk *chunk)
     Arena *arena = chunk->arena;
     Replay replay = chunk->split->replay;
     Closure closure = begin(chunk->split, &replay);
-    StmtList makers = record_makers(&closure);
-    Stmt *records = ir_block(arena), *rest = records;
+    StmtList makers = record_makers(&closure), heads = record_heads(chunk, makers), readers = {0};
+    Stmt *records = ir_block(arena);
     Var *tag = NULL;
 
     closure.chunk = chunk;
-    for (size_t i = 0; i < makers.count; i++) {
-        Expr *number = ir_int(arena, &type_int, (int64_t)i);
+    FOR_EACH (maker, makers) {
+        Expr *number = ir_int(arena, &type_int, (int64_t)readers.count);
+        bool is_head = readers.count < heads.count && heads.at[readers.count] == maker;
         closure.writer = ir_block(arena);
         closure.writer->ordered = true;
-        closure.reader = ir_block(arena);
         closure.operands.count = 0;
-        if (makers.count > 1) {
+        if (is_head && heads.count > 1) {
             Var *sent =
-                chunk_send(chunk, closure.writer, i ? ir_block(arena) : records, number, "unit");
-            tag = i ? tag : sent;
+                chunk_send(chunk, closure.writer, tag ? ir_block(arena) : records, number, "unit");
+            tag = tag ? tag : sent;
         }
-        if (is_unit(&replay, makers.at[i]))
-            send_unit(&closure, makers.at[i], number);
+        if (is_head)
+            PUSH(arena, readers, ir_block(arena));
+        closure.reader = readers.at[readers.count - 1];
+        if (is_unit(&replay, maker))
+            send_unit(&closure, maker, number);
         else
-            send_loop(&closure, makers.at[i]);
-        Stmt *branch =
-            i + 1 == makers.count
-                ? closure.reader
-                : ir_if(arena,
-                        ir_binary(arena, OP_EQ, ir_var(arena, tag), ir_clone_expr(arena, number)),
-                        closure.reader, ir_block(arena));
-        ir_append(arena, rest, branch);
-        rest = branch->other;
+            send_loop(&closure, maker);
     }
+    ir_append(arena, records, choose_reader(arena, tag, readers));
     FOR_EACH (touch, chunk->step->touches)
         touch_at->home |= accesses_contain(&closure.kept, touch.access);
     return records;
@@ -458,13 +493,14 @@ Stmt *replay_merge(const Chunk *chunk, Expr *end)
                                    .expr = ir_binary(arena, OP_LT, ir_var(arena, cursor), end))
                              : NULL;
     Stmt *block = ir_block(arena);
-    Expr *terms = ir_cast(arena, type_pointer(arena, sum->type), ir_var(arena, cursor));
+    Expr *terms = ir_cast(arena, type_pointer(arena, &type_double), ir_var(arena, cursor));
     Expr *count = ir_binary(arena, OP_DIV, ir_binary(arena, OP_SUB, end, ir_var(arena, cursor)),
-                            ir_long(arena, sum->type->size));
-    ir_append(
-        arena, block,
-        ir_set(arena, sum,
-               RUNTIME_CALL(arena, "parcc_sum", sum->type, ir_var(arena, sum), terms, count)));
+                            ir_long(arena, type_double.size));
+    ir_append(arena, block,
+              ir_set(arena, sum,
+                     RUNTIME_CALL(arena, "parcc_sum", &type_double,
+                                  ir_cast(arena, &type_double, ir_var(arena, sum)), terms, count,
+                                  ir_int(arena, &type_int, sum->type->size < type_double.size))));
     ir_append(arena, block, ir_set(arena, cursor, ir_clone_expr(arena, end)));
     return block;
 }

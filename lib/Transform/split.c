@@ -12,7 +12,7 @@
 
 #include <isl/space.h>
 
-enum { FEW_TRIPS = 16, LITTLE_WORK = 1000, EDGE_LIMIT = 64 };
+enum { LITTLE_WORK = 1000, EDGE_LIMIT = 64 };
 
 /* Rank 0's share of the work, below which replay is sure to pay, and above which it cannot. */
 #define SMALL_SHARE 0.2

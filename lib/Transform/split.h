@@ -15,6 +15,8 @@
 #include "Partition/verdict.h"
 #include "Transform/licence.h"
 
+enum { FEW_TRIPS = 16 }; /* a loop no longer than this is short */
+
 typedef enum CopyKind {
     COPY_DECLARED, /* declared anew in each iteration; nothing reads it afterwards */
     COPY_SCRATCH,  /* one for each chunk, but the last chunk works on the original */
@@ -39,7 +41,7 @@ typedef struct Replay {
     ArrayList arrays; /* that those are to; other members of their elements may be free */
     StmtList units;
     ExprList logged; /* their operands that the kernel computes */
-    Var *sum;        /* set if all that they do is add logged terms to this double */
+    Var *sum;        /* set if all that they do is add logged terms to this float or double */
 } Replay;
 
 typedef struct Split {

@@ -72,9 +72,9 @@ struct parcc_log {
 /* Makes room for `size` more bytes, keeping what was appended. */
 void parcc_log_grow(struct parcc_log *log, long size);
 
-/* For a merge: adds the terms to `sum` one by one, only faster. May raise flags that those
- * additions would not. */
-double parcc_sum(double sum, const double *terms, long count);
+/* For a merge: adds the terms to `sum` one by one, only faster; as floats if `single` is set. May
+ * raise flags that those additions would not. */
+double parcc_sum(double sum, const double *terms, long count, int single);
 
 /* Tells the inspector that an iteration touches `size` bytes at an address of rank 0. Two reports
  * either have the same address or do not overlap. Iterations are reported in order. */

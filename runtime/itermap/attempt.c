@@ -55,7 +55,7 @@ PARCC_SHARED bool parcc_attempt(parcc_kernel_fn *kernel, const void *context, lo
 {
     if (!attempt_thread)
         attempt_take_faults();
-    if (setjmp(attempt_start)) {
+    if (_setjmp(attempt_start)) {
         attempt_is_running = false;
         return false;
     }

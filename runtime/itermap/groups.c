@@ -103,7 +103,7 @@ PARCC_SHARED double parcc_groups_time(struct parcc_groups *groups, const struct 
 static bool groups_inspect(struct parcc_inspection *inspection, const struct parcc_step *step,
                            const void *context, struct parcc_run iterations)
 {
-    if (setjmp(inspection->way_out))
+    if (_setjmp(inspection->way_out))
         return false;
     step->inspector(context, iterations.first, iterations.end, inspection);
     inspection->second_pass = true;

@@ -20,7 +20,7 @@ static bool memo_same_peeks(const struct parcc_memo_entry *entry)
         const void *now = (const void *)table.begin;
         size_t size = table.end - table.begin;
         if (table.end > parcc_layout.heap.end ||
-            (size == sizeof now ? memcmp(saved, now, sizeof now) : memcmp(saved, now, size)))
+            (size == sizeof(long) ? memcmp(saved, now, sizeof(long)) : memcmp(saved, now, size)))
             return false;
         saved += size;
     }

@@ -1,4 +1,4 @@
-// A sum of doubles is added up in vectors, and still rounds as the loop would.
+// A floating sum is added up in vectors, and still rounds as the loop would.
 // RUN: %parcc %s -o %t.c && FileCheck %s < %t.c
 // RUN: %differential %s --ranks 2
 #include "../Inputs/sample.h"
@@ -20,6 +20,13 @@ static void add(double sum)
     printf("%a\n", sum);
 }
 
+static void add_floats(float sum)
+{
+    for (int i = 0; i < COUNT; i++) // splits
+        sum += (float)x[i];
+    printf("%a\n", sum);
+}
+
 // CHECK-NOT: damped = {{parcc}}_sum(
 static void damp(double damped)
 {
@@ -31,7 +38,7 @@ static void damp(double damped)
 /* Small integers make ties; the starts put the sum next to a change of exponent or of sign. */
 int main(void)
 {
-    static const double starts[] = {0, 1e-310, 0x1p53 - 9999, 0x1p53 + 9998, -0x1p54, 1e9, -1e7};
+    static const double starts[] = {0, 1e-310, 1e-32, 0x1p53 - 9999, 0x1p53 + 9998, -0x1p54, 1e9, -1e7};
     for (int kind = 0; kind < 6; kind++) {
         fill(x, COUNT);
         for (int i = 0; i < COUNT; i++)
@@ -42,8 +49,10 @@ int main(void)
                    : kind == 4 ? x[i] * 1e-315
                                : (i == 20000 ? INFINITY : ldexp(x[i], (int)(sample() % 60)));
 #pragma parcc serial
-        for (size_t s = 0; s < sizeof starts / sizeof *starts; s++)
+        for (size_t s = 0; s < sizeof starts / sizeof *starts; s++) {
             add(starts[s]);
+            add_floats((float)(starts[s] / 0x1p29));
+        }
         damp(1);
     }
 }

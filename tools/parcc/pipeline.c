@@ -124,12 +124,26 @@ static bool try_renaming(const Pipeline *pipeline, Candidate *candidate, bool sp
     return true;
 }
 
+/* A batch of small fixed-size problems is best left whole, to be unrolled and given a lane each. */
+static bool is_batch(const Split *split)
+{
+    const Table *table = split->table;
+    FOR_EACH (loop, table->loops) {
+        bool is_innermost =
+            loop_at + 1 == table->loops.at + table->loops.count || loop_at[1]->parent != loop;
+        int64_t trips = table_constant_trips(table, loop);
+        if (is_innermost && (trips < 0 || trips > FEW_TRIPS))
+            return false;
+    }
+    return !split->weak;
+}
+
 static bool try_scheduling(const Pipeline *pipeline, Candidate *candidate, bool splits)
 {
     const Split *split = &candidate->split;
     const char *summary = NULL;
     /* What took a run-time look at the subscripts, a schedule cannot do better. */
-    if (splits && split->inspected.count + split->measured.count > 0)
+    if (splits && (split->inspected.count + split->measured.count > 0 || is_batch(split)))
         return false;
     Stmt *body =
         schedule_nest(candidate->table, &pipeline->licence, splits && !split->weak, &summary);
