@@ -79,8 +79,8 @@ class Simulator:
         text, code, program = (self.folder / f"generated{end}" for end in (".c", ".o", ""))
         parcc.translate(source, [], text)
         check(["gcc", *flags, "-Dmain=simulated_main", "-c", text, "-o", code])
-        link = ["-shared", "-Wl,-Bsymbolic", "-o", str(program), "-lsimgrid", *LIBS]
-        check(["gcc", *flags, "-O2", code, *runtime, *link])
+        link = ["-shared", "-Wl,-Bsymbolic,--wrap=parcc_huge_make_all", "-lsimgrid", *LIBS]
+        check(["gcc", *flags, "-O2", code, *runtime, "-o", program, *link])
         return program
 
     def seconds(self, command: Command, case: str) -> float:

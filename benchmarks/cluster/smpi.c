@@ -23,9 +23,14 @@ extern char image_begin[] __asm__("__ehdr_start"), image_end[] __asm__("_end");
 
 long parcc_threshold = 3000;
 
+static bool clock_stopped;
+
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
-    return smpi_clock_gettime(clock, time);
+    static struct timespec last;
+    int status = clock_stopped ? 0 : smpi_clock_gettime(clock, &last);
+    *time = last;
+    return status;
 }
 
 /* Polling would take most of the simulator's time, and the runtime polls only to wait. */
@@ -33,6 +38,19 @@ int MPI_Testall(int count, MPI_Request *requests, int *done, MPI_Status *statuse
 {
     *done = true;
     return MPI_Waitall(count, requests, statuses);
+}
+
+void make_pages(struct parcc_range range) __asm__("__real_parcc_huge_make_all");
+void make_pages_untimed(struct parcc_range range) __asm__("__wrap_parcc_huge_make_all");
+
+/* SMPI does not charge a receive for its page faults, so these, which replace them, are free too. */
+void make_pages_untimed(struct parcc_range range)
+{
+    smpi_bench_end();
+ clock_stopped = true;
+ make_pages(range);
+ clock_stopped = false;
+    smpi_bench_begin();
 }
 
 static struct parcc_range whole_pages(uintptr_t begin, uintptr_t end)

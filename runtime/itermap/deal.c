@@ -2,15 +2,12 @@
 #include "itermap/deal.h"
 
 #include "itermap/grid.h"
+#include "itermap/parts.h"
 #include "shmdev/heap.h"
 #include "shmdev/threads.h"
 
 enum {
     DEAL_KEPT = 64,
-    DEAL_HALO_PARTS = 3,
-    DEAL_SIDE = 3,
-    DEAL_STREAMED_PARTS = DEAL_SIDE * DEAL_SIDE,
-    DEAL_NARROWEST = 256,   /* columns in a part */
     DEAL_FREE_FOLLOWS = 16, /* of indirect subscripts; more must be earned by reusing deals */
     DEAL_REUSES_A_FOLLOW = 16
 };
@@ -93,7 +90,7 @@ static struct parcc_deal *deal_look_up(bool *found)
 
 static void deal_clear(struct parcc_deal *deal, int parts)
 {
-    long i, most = (long)DEAL_STREAMED_PARTS * deal_state.sites;
+    long i, most = (long)PARCC_STREAMED_PARTS * deal_state.sites;
     if (!deal->shares) {
         deal->shares = parcc_alloc(most, sizeof *deal->shares, true);
         deal->accesses = parcc_alloc(most, sizeof *deal->accesses, true);
@@ -152,40 +149,6 @@ static bool deal_key_step(const struct parcc_hand *hand, const int *weights)
     return parcc_footprint_inputs(hand->step->footprint, assignment->context, key);
 }
 
-/* The interior goes first, and then the two ends of the block, which are what needs a halo. */
-static struct parcc_part deal_halo_part(struct parcc_part share, int part)
-{
-    static const int widths[] = {1, 6, 1}, places[] = {1, 0, 2};
-    share.units = parcc_table_share(share.units, widths, DEAL_HALO_PARTS, places[part]);
-    return share;
-}
-
-/* Results that stream home go in equal parts. A plane is cut both ways, and covered by ever larger
- * squares, so that the first part needs little of either operand of a product. */
-static struct parcc_part deal_streamed_part(struct parcc_part share, int part, bool planar)
-{
-    static const int rows[] = {0, 0, 1, 1, 0, 1, 2, 2, 2}, columns[] = {0, 1, 0, 1, 2, 2, 0, 1, 2};
-    if (!planar || share.window.end - share.window.first < DEAL_NARROWEST * DEAL_SIDE) {
-        share.units = parcc_table_share(share.units, NULL, DEAL_STREAMED_PARTS, part);
-    } else {
-        share.units = parcc_table_share(share.units, NULL, DEAL_SIDE, rows[part]);
-        share.window = parcc_grid_window(share.window, NULL, DEAL_SIDE, columns[part]);
-    }
-    return share;
-}
-
-static void deal_cut(struct parcc_deal *deal, const struct parcc_part *shares, bool planar)
-{
-    int i, sites = deal_state.sites;
-    for (i = 0; i < deal->parts * sites; i++) {
-        deal->shares[i] = shares[i % sites];
-        if (deal->parts == DEAL_HALO_PARTS)
-            deal->shares[i] = deal_halo_part(deal->shares[i], i / sites);
-        else if (deal->parts == DEAL_STREAMED_PARTS)
-            deal->shares[i] = deal_streamed_part(deal->shares[i], i / sites, planar);
-    }
-}
-
 static bool deal_at_hand(int site, struct parcc_range hull)
 {
     return parcc_directory_holds(deal_state.directory, site, hull);
@@ -233,39 +196,14 @@ static bool deal_writes_overlap(const struct parcc_deal *deal)
     return false;
 }
 
-/* Rank 0 needs the bytes that changes will land on. Streamed results start for it as soon as they
- * can travel while a later part computes. */
-static void deal_add_returns(struct parcc_deal *deal)
-{
-    int part, site, sites = deal_state.sites;
-    for (part = 0; part < deal->parts; part++) {
-        struct parcc_access *home = &deal->accesses[(long)part * sites];
-        for (site = 1; site < sites; site++) {
-            parcc_spans_append(&home->needed, &home[site].partial);
-            if (deal->parts == DEAL_STREAMED_PARTS && part >= 2)
-                parcc_spans_append(&home->needed, &home[site - 2 * sites].full);
-        }
-        parcc_spans_normalize(&home->needed);
-    }
-}
-
-/* Both halos travel while the interior computes. */
-static void deal_join_halos(struct parcc_deal *deal)
-{
-    struct parcc_access *ends = deal->accesses + deal_state.sites;
-    int site;
-    for (site = 0; site < deal_state.sites; site++)
-        parcc_spans_unite(&ends[site].needed, &ends[site + deal_state.sites].needed);
-}
-
 /* Logs and changes come back only at the end, and a deal that is not kept is cheaper whole. */
 static int deal_parts(const struct parcc_deal *deal, const struct parcc_hand *hand)
 {
     if (!hand->overlaps || hand->step->merge)
         return 1;
-    return hand->step->flags & PARCC_ONCE ? DEAL_STREAMED_PARTS
-           : deal->serial                 ? DEAL_HALO_PARTS
-                                          : 1;
+    if (hand->step->flags & PARCC_ONCE)
+        return PARCC_STREAMED_PARTS;
+    return deal->serial ? PARCC_HALO_PARTS : 1;
 }
 
 static bool deal_is_alone(void)
@@ -290,7 +228,7 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
     bool planar = parcc_grid_deal(hand->step, hand->assignment, weights, deal_state.sites, shares);
     for (;; latitude.adopted = false) {
         deal_clear(deal, parts);
-        deal_cut(deal, shares, planar);
+        parcc_parts_cut(deal, shares, deal_state.sites, planar);
         deal_evaluate(deal, hand, &latitude);
         deal->contested = (latitude.adopted || deal->twinned) && deal_writes_overlap(deal);
         if (latitude.adopted && deal->contested)
@@ -301,9 +239,7 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
             break;
     }
     deal_state.follows += latitude.followed;
-    if (parts == DEAL_HALO_PARTS)
-        deal_join_halos(deal);
-    deal_add_returns(deal);
+    parcc_parts_prefetch(deal, deal_state.sites);
 }
 
 PARCC_SHARED struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, const int *weights,

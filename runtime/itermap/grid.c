@@ -2,13 +2,16 @@
  * product is the one that is copied less. */
 #include "itermap/grid.h"
 
+#include "itermap/crew.h"
 #include "itermap/directory.h"
 
-#define GRID_GAIN 0.75 /* one column suits every step of a time loop, so others must be well ahead */
+#define GRID_GAIN                                                                                  \
+    0.75 /* one column suits every step of a time loop, so others must be well ahead */
 
 enum {
     GRID_RANGE_COST = 256, /* bytes that are as dear as one more range */
-    GRID_TILE = 32         /* wide windows begin at multiples of this */
+    GRID_PASSES = 3, /* that each rank makes over its own footprint, at about the speed of a link */
+    GRID_TILE = 32   /* wide windows begin at multiples of this */
 };
 
 struct grid_team {
@@ -42,13 +45,14 @@ static void grid_lay_out(const struct grid_team *team, int columns,
     }
 }
 
+/* Of one of so many ranks that divide a share's units. */
 static double grid_cost(const struct parcc_step *step, struct parcc_assignment assignment,
-                        const struct parcc_part *share)
+                        const struct parcc_part *share, int ranks)
 {
     static struct parcc_access access;
     static struct parcc_buffer context;
-    struct parcc_run units = share->units;
-    if (units.first == units.end) /* then some other site has one */
+    struct parcc_run units = parcc_table_share(share->units, NULL, ranks, 0);
+    if (units.first == units.end) /* then some other rank has one */
         units = (struct parcc_run){assignment.task.units.first, assignment.task.units.first + 1};
     parcc_task_narrow(&assignment, share->window, &context);
     parcc_access_clear(&access);
@@ -67,11 +71,14 @@ static int grid_choose(const struct grid_team *team, const struct parcc_step *st
     int columns, best = 1;
     double least = 0;
     for (columns = 1; columns <= team->count && columns <= whole.end - whole.first; columns++) {
+        const struct parcc_part *middle = &shares[team->sites[team->count / 2]];
         double cost;
         if (team->count % columns)
             continue;
         grid_lay_out(team, columns, assignment, shares);
-        cost = grid_cost(step, *assignment, &shares[team->sites[team->count / 2]]);
+        cost = grid_cost(step, *assignment, middle, 1);
+        if (parcc_crew_cores() > 1)
+            cost += GRID_PASSES * grid_cost(step, *assignment, middle, parcc_crew_cores());
         if (columns == 1 || cost < least) {
             least = columns == 1 && !(step->flags & PARCC_ONCE) ? GRID_GAIN * cost : cost;
             best = columns;

@@ -20,7 +20,6 @@ enum {
 
 struct remote_site {
     struct parcc_site about;
-
     struct parcc_buffer reply;
     bool works;    /* in the current step */
     bool owes;     /* has worked since its last reply */
@@ -37,13 +36,12 @@ static struct {
     int count, dealt; /* sites, and those of them that the directory can name */
     long required;    /* bytes of memory */
     long lead, replied_at;
+    int timed_team; /* only the times of one team can be compared */
 
     /* The current exchange. */
     struct parcc_order order;
     struct parcc_player player;
-
     double scale; /* all of its work over rank 0's site's, or 0 */
-
 } remote_job;
 
 #define PARCC_EACH_SITE(site, first)                                                               \
@@ -223,7 +221,7 @@ static void remote_start_exchange(struct parcc_deal *deal,
     PARCC_EACH_SITE (site, 1) {
         site->works = remote_area(deal, REMOTE_NUMBER(site)) > 0;
         site->owes |= site->works;
-        parcc_remote_holding |= site->works;
+
         remote_write_order(site, plan, assignment);
     }
     parcc_traffic.bytes += parcc_post_send();
@@ -287,12 +285,12 @@ PARCC_SHARED struct parcc_deal *parcc_remote_deal(const struct parcc_hand *hand,
 {
     int weights[PARCC_MOST_SITES];
     remote_weigh(&hand->assignment->task, sites, weights);
+    parcc_remote_holding = true;
     return parcc_deal_step(hand, weights, remote_job.dealt, parcc_plan_directory());
 }
 
-/* Logs, changes and errno are needed at once. Otherwise replies only bound the lead and tell
- * speeds.
- */
+/* Logs, changes and errno are needed at once. Otherwise replies only bound the lead, tell
+ * speeds, and in a forced run say now and then how many ranks ran. */
 static bool remote_wants_replies(const struct parcc_task *task, const struct parcc_deal *deal,
                                  long now)
 {
@@ -300,7 +298,7 @@ static bool remote_wants_replies(const struct parcc_task *task, const struct par
         ++remote_job.lead == REMOTE_LONGEST_LEAD)
         return true;
     if (task->flags & PARCC_TASK_PATIENT)
-        return !parcc_remote_holding;
+        return !deal->recurs && remote_job.lead % 2 == 1;
     return (double)(now - remote_job.replied_at) >
            REMOTE_LEAD_TRIPS * parcc_remote_latency(remote_job.dealt);
 }
@@ -312,6 +310,9 @@ PARCC_SHARED void parcc_remote_fork(const struct parcc_hand *hand, int sites)
     struct parcc_deal *deal = parcc_remote_deal(hand, sites);
     double own = remote_area(deal, 0);
     int site;
+    for (site = 0; sites != remote_job.timed_team && site < remote_job.dealt; site++)
+        remote_job.balance[site].time = 0;
+    remote_job.timed_team = sites;
     remote_job.order = (struct parcc_order){
         .kind = PARCC_ORDER_SCRIPT,
         .replies = remote_wants_replies(task, deal, began),
@@ -382,7 +383,6 @@ PARCC_SHARED unsigned parcc_remote_recall(void)
 {
     static struct parcc_access away;
     struct parcc_outcome outcome = {0};
-
     long began = parcc_os_nanoseconds();
     parcc_access_clear(&away);
     parcc_directory_away(parcc_plan_directory(), &away.needed);

@@ -43,7 +43,8 @@ extern struct parcc_traffic parcc_traffic;
 /* All of that time so far. */
 extern long parcc_remote_time;
 
-/* Whether any site holds data, so that rank 0 cannot touch memory unannounced. */
+/* Whether anything has been dealt since the last recall. Rank 0 must then announce what it touches,
+ * and recall before its region ends. */
 extern bool parcc_remote_holding;
 
 /* How the hand would be dealt among at most `sites` sites. */

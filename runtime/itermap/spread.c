@@ -214,6 +214,8 @@ static void spread_consider(struct parcc_call *call, const struct parcc_model *m
         most += moving - spread_moving(PARCC_MIN(quote.bytes, 2 * bytes), call->team, spreads) -
                 SPREAD_TWINNED_BYTE * quote.twinned;
         visit->spread.retired = 2 * (visit->timed_work + work);
+        if (most <= 0)
+            parcc_remote_recall();
     }
     if (most > 0) {
         spread_serial++;

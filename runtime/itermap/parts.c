@@ -1,0 +1,73 @@
+/* The two ways to cut a share. */
+#include "itermap/parts.h"
+
+#include "itermap/grid.h"
+
+enum { PARTS_SIDE = 3, PARTS_NARROWEST = 256 /* columns */ };
+
+/* The interior goes first, and then the two ends of the block, which are what needs a halo. */
+static struct parcc_part parts_halo(struct parcc_part share, int part)
+{
+    static const int widths[] = {1, 6, 1}, places[] = {1, 0, 2};
+    share.units = parcc_table_share(share.units, widths, PARCC_HALO_PARTS, places[part]);
+    return share;
+}
+
+/* Results that stream home go in equal parts. A plane is cut both ways, and covered by ever larger
+ * squares, so that the first part needs little of either operand of a product. */
+static struct parcc_part parts_streamed(struct parcc_part share, int part, bool planar)
+{
+    static const int rows[] = {0, 0, 1, 1, 0, 1, 2, 2, 2}, columns[] = {0, 1, 0, 1, 2, 2, 0, 1, 2};
+    if (!planar || share.window.end - share.window.first < PARTS_NARROWEST * PARTS_SIDE) {
+        share.units = parcc_table_share(share.units, NULL, PARCC_STREAMED_PARTS, part);
+    } else {
+        share.units = parcc_table_share(share.units, NULL, PARTS_SIDE, rows[part]);
+        share.window = parcc_grid_window(share.window, NULL, PARTS_SIDE, columns[part]);
+    }
+    return share;
+}
+
+PARCC_SHARED void parcc_parts_cut(struct parcc_deal *deal, const struct parcc_part *shares,
+                                  int sites, bool planar)
+{
+    int i;
+    for (i = 0; i < deal->parts * sites; i++) {
+        deal->shares[i] = shares[i % sites];
+        if (deal->parts == PARCC_HALO_PARTS)
+            deal->shares[i] = parts_halo(deal->shares[i], i / sites);
+        else if (deal->parts == PARCC_STREAMED_PARTS)
+            deal->shares[i] = parts_streamed(deal->shares[i], i / sites, planar);
+    }
+}
+
+/* Rank 0 needs the bytes that changes will land on. Streamed results start for it as soon as they
+ * can travel while a later part computes. */
+static void parts_add_returns(struct parcc_deal *deal, int sites)
+{
+    int part, site;
+    for (part = 0; part < deal->parts; part++) {
+        struct parcc_access *home = &deal->accesses[(long)part * sites];
+        for (site = 1; site < sites; site++) {
+            parcc_spans_append(&home->needed, &home[site].partial);
+            if (deal->parts == PARCC_STREAMED_PARTS && part >= 2)
+                parcc_spans_append(&home->needed, &home[site - 2 * sites].full);
+        }
+        parcc_spans_normalize(&home->needed);
+    }
+}
+
+/* Both halos travel while the interior computes. */
+static void parts_join_halos(struct parcc_deal *deal, int sites)
+{
+    struct parcc_access *ends = deal->accesses + sites;
+    int site;
+    for (site = 0; site < sites; site++)
+        parcc_spans_unite(&ends[site].needed, &ends[site + sites].needed);
+}
+
+PARCC_SHARED void parcc_parts_prefetch(struct parcc_deal *deal, int sites)
+{
+    if (deal->parts == PARCC_HALO_PARTS)
+        parts_join_halos(deal, sites);
+    parts_add_returns(deal, sites);
+}
