@@ -1,4 +1,4 @@
-"""traffic.py SOURCE PROFILE: each line marked `// moves BYTES` ran on several nodes, within that."""
+"""traffic.py SOURCE PROFILE: a line marked `// moves BYTES` is split, and sends no more."""
 
 import json
 import re
