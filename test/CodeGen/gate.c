@@ -1,7 +1,7 @@
 // A site tests for small calls itself, unless that takes a load which the loop might not make.
 //
 // RUN: %parcc --link-runtime %s -o - | FileCheck %s
-// RUN: %differential %s --ranks 2
+// RUN: %differential %s --ranks 2 --cflags=-O2
 #include <stdio.h>
 
 struct matrix {
@@ -41,6 +41,19 @@ void second_test(int n, const struct matrix *m, double *at)
         at[i] += 1;
 }
 
+// After inlining, one site folds away, and its twin does not.
+static inline __attribute__((always_inline)) void trifle(int n, double *at)
+{
+    for (int i = 0; i < n; i++) // stays
+        at[i] += 3;
+}
+
+static inline __attribute__((always_inline)) void no_trifle(int n, double *at)
+{
+    for (int i = 0; i < n; i++) // splits
+        at[i] += 3;
+}
+
 int main(int argc, char **argv)
 {
     static double data[40 * 50];
@@ -51,6 +64,8 @@ int main(int argc, char **argv)
     other_record(&full, &full);
     other_record(&empty, none);
     second_test(argc - 1, none, data);
+    trifle(8, data + 70);
+    no_trifle(9, data + 70);
     printf("%g %g\n", data[77], data[1999]);
     return argv == NULL;
 }
