@@ -148,13 +148,12 @@ static void describe_use(const Describer *describer, Stmt *block, const Array *a
     isl_set_free(elements);
 }
 
-/* The address of the element whose first subscripts are `subscripts`, and whose others are 0. */
-static Expr *address_of(Arena *arena, const Array *array, ExprList subscripts)
+Expr *boxes_address(Arena *arena, const Array *array, ExprList subscripts)
 {
     const Type *bytes = type_pointer(arena, &type_char);
     ExprList outer = {subscripts.at, array->row_dims, 0};
     Expr *address = array->table ? RUNTIME_CALL(arena, "parcc_peek_pointer", bytes,
-                                                address_of(arena, array->table, outer))
+                                                boxes_address(arena, array->table, outer))
                                  : ir_cast(arena, bytes, ir_clone_expr(arena, array->base));
     for (size_t d = array->row_dims; d < subscripts.count; d++)
         address = ir_binary(arena, OP_ADD, address,
@@ -174,7 +173,7 @@ static Expr *origin_of(Arena *arena, const Array *array, ExprList subscripts)
 {
     Array whole = *array;
     whole.base = array->plane ? array->base->arg[0] : array->base;
-    return address_of(arena, &whole, subscripts);
+    return boxes_address(arena, &whole, subscripts);
 }
 
 Range boxes_clip(const Describer *describer, Stmt *block, const Array *array, ExprList outer,

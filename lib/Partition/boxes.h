@@ -22,6 +22,8 @@ typedef struct Describer {
 
 /* For code that goes in `block`, and calls `sink`. */
 Describer boxes_begin(Table *table, Var *sink, Stmt *block);
+/* The address of the element whose first subscripts are `subscripts`, and whose others are 0. */
+Expr *boxes_address(Arena *arena, const Array *array, ExprList subscripts);
 /* Cuts a range that is unbounded, or may be bounded only by something like INT_MAX, to the object
  * around the elements whose first subscripts are `outer`. */
 Range boxes_clip(const Describer *describer, Stmt *block, const Array *array, ExprList outer,

@@ -108,8 +108,8 @@ static Stmt *unless_in_place(Arena *arena, Stmt *block, const Array *array)
 {
     if (!array->result)
         return block;
-    Expr *differs = ir_binary(arena, OP_NE, address_of(arena, array, (ExprList){0}),
-                              address_of(arena, array->result, (ExprList){0}));
+    Expr *differs = ir_binary(arena, OP_NE, boxes_address(arena, array, (ExprList){0}),
+                              boxes_address(arena, array->result, (ExprList){0}));
     Stmt *branch = ir_if(arena, differs, NULL, NULL);
     ir_append(arena, block, branch);
     return branch->body;
