@@ -58,8 +58,9 @@ long parcc_crew_join(const struct parcc_assignment *assignment, struct parcc_buf
         parcc_outcome_add(outcome, &own);
     }
     smpi_execute_flops((double)longest); /* this machine counts as doing one a nanosecond */
- smpi_bench_begin();
- if (forked_members > 1) smpi_usleep(FORK_AND_JOIN);
+    smpi_bench_begin();
+    if (forked_members > 1)
+        smpi_usleep(FORK_AND_JOIN);
     elapsed = parcc_os_nanoseconds() - began;
     outcome->busy += (long)((double)elapsed * (double)total / (double)longest);
     return elapsed;

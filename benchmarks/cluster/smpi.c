@@ -43,13 +43,14 @@ int MPI_Testall(int count, MPI_Request *requests, int *done, MPI_Status *statuse
 void make_pages(struct parcc_range range) __asm__("__real_parcc_huge_make_all");
 void make_pages_untimed(struct parcc_range range) __asm__("__wrap_parcc_huge_make_all");
 
-/* SMPI does not charge a receive for its page faults, so these, which replace them, are free too. */
+/* SMPI does not charge a receive for its page faults, so these, which replace them, are free too.
+ */
 void make_pages_untimed(struct parcc_range range)
 {
     smpi_bench_end();
- clock_stopped = true;
- make_pages(range);
- clock_stopped = false;
+    clock_stopped = true;
+    make_pages(range);
+    clock_stopped = false;
     smpi_bench_begin();
 }
 
@@ -93,7 +94,8 @@ static void lead(int size)
     parcc_remote_start(sites, size);
     parcc_release(sites);
     parcc_heap_start();
- if (parcc_settings.profile) parcc_profile_start(parcc_settings.profile);
+    if (parcc_settings.profile)
+        parcc_profile_start(parcc_settings.profile);
 }
 
 int main(int argc, char **argv)
@@ -113,7 +115,7 @@ int main(int argc, char **argv)
         lead(size);
         status = simulated_main(argc, argv);
         parcc_profile_write();
- parcc_remote_quit();
+        parcc_remote_quit();
     }
     MPI_Finalize();
     return status;

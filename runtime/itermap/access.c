@@ -47,7 +47,8 @@ static bool access_worth_filling(int mode, uintptr_t length, uintptr_t gap)
 /* The gaps of a sure write lie within the array that it writes. */
 static bool access_adopts(struct parcc_latitude *latitude, bool sure, struct parcc_range hull)
 {
-    bool adopts = latitude->may_adopt && (sure || parcc_spans_hold(latitude->proven, hull)) && latitude->may_adopt();
+    bool adopts = latitude->may_adopt && (sure || parcc_spans_hold(latitude->proven, hull)) &&
+                  latitude->may_adopt();
     latitude->adopted |= adopts;
     return adopts;
 }

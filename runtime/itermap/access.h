@@ -16,10 +16,10 @@ enum parcc_boxes { PARCC_KERNEL_BOXES = 1, PARCC_MERGE_BOXES = 2, PARCC_ALL_BOXE
  * written, so that they stay on the site and come back whole, changed or not. That is right only if
  * they are the program's own, and no other site or thread writes them meanwhile. */
 struct parcc_latitude {
-    bool exact;     /* follow indirect subscripts */
+    bool exact; /* follow indirect subscripts */
     /* Whether to adopt the gaps in sure writes, and other writes within `proven`. May be null. */
- bool (*may_adopt)(void);
-    bool sliding;   /* adopt gaps of any size, so that rows stay whole as their boxes shrink */
+    bool (*may_adopt)(void);
+    bool sliding; /* adopt gaps of any size, so that rows stay whole as their boxes shrink */
     const parcc_spans *proven;
     /* If `sliding`: a read whose hull is at hand needs no closer look. */
     bool (*at_hand)(int site, struct parcc_range hull);

@@ -1,12 +1,11 @@
 // What a step was found to read is forgotten when its region ends, as the indices may then change.
 // RUN: %differential %s --ranks 3,5 --transports mpi
 #include <stdio.h>
+#include <stdlib.h>
 
 #define N 4000
-static double x[N], y[N];
-static int from[N];
 
-static void smooth(int n)
+static void smooth(int n, const int *from, double *x, double *y)
 {
     for (int t = 0; t < 6; t++) {
         for (int i = 0; i < n; i++) // splits
@@ -18,11 +17,14 @@ static void smooth(int n)
 
 int main(void)
 {
+    double *x = calloc(N, sizeof *x), *y = calloc(N, sizeof *y);
+    int *from = malloc(N * sizeof *from);
     for (int shift = 0; shift < N; shift += 700) {
         for (int i = 0; i < N; i++)
             from[i] = (i + shift) % N;
-        smooth(N);
+        smooth(N, from, x, y);
         printf("%a %a %a\n", x[1], x[N / 2], x[N - 1]);
-        fflush(NULL);
+        if (getenv("STOP")) // unseen code, so that each call is a region of its own
+            break;
     }
 }
