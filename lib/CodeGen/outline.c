@@ -195,7 +195,8 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     const char *flags[] = {
         step->uneven ? "PARCC_UNEVEN" : NULL,   step->fixed_chunks ? "PARCC_FIXED" : NULL,
         step->ordered ? "PARCC_ORDERED" : NULL, step->sliding ? "PARCC_SLIDING" : NULL,
-        code->repeats ? NULL : "PARCC_ONCE",    step->speculative ? "PARCC_SPECULATIVE" : NULL};
+        code->repeats ? NULL : "PARCC_ONCE",    step->speculative ? "PARCC_SPECULATIVE" : NULL,
+        step->recent ? "PARCC_RECENT" : NULL};
     Expr *across =
         step->across.counter ? context_member(&outline->context, step->across.first->var) : NULL;
     print_line(printer, "static struct parcc_step %s = {", code->name);

@@ -58,7 +58,8 @@ struct Step {
     /* If it has a counter, a second parallel dimension. Rank 0 sets its bounds before the step. */
     Share across;
 
-    Expr *work; /* a double: operations in all iterations; NULL if each is surely worth sending */
+    Expr *work;  /* a double: operations in all iterations; NULL if each is surely worth sending */
+    bool recent; /* the kernel may see the results of merges so far */
     bool speculative; /* the kernel may give up */
     bool uneven;      /* iterations differ in cost */
     bool sliding;     /* its bounds move from call to call, but each iteration keeps its rows */

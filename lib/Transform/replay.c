@@ -474,13 +474,34 @@ static Stmt *send_records(Chunk *chunk)
     return records;
 }
 
+static Expr *is_single(Arena *arena, const Var *sum)
+{
+    return ir_int(arena, &type_int, sum->type->size < type_double.size);
+}
+
+static void send_terms(Chunk *chunk)
+{
+    Arena *arena = chunk->arena;
+    const Replay *replay = &chunk->split->replay;
+    Var *since = ir_temporary(arena, "logged", &type_long), *log = chunk->step->log;
+
+    ir_append(arena, chunk->prologue,
+              ir_decl(arena, since,
+                      RUNTIME_CALL(arena, "parcc_log_size", &type_long, ir_var(arena, log))));
+    FOR_EACH (unit, replay->units)
+        send_term(chunk, unit);
+    ir_append(arena, chunk->epilogue,
+              RUNTIME_STMT(arena, "parcc_digest", ir_var(arena, log), ir_var(arena, since),
+                           ir_cast(arena, &type_double, ir_var(arena, replay->sum)),
+                           is_single(arena, replay->sum)));
+    chunk->step->recent = true;
+}
+
 void replay_apply(Chunk *chunk)
 {
-    const Replay *replay = &chunk->split->replay;
-    if (replay->sum)
-        FOR_EACH (unit, replay->units)
-            send_term(chunk, unit);
-    else if (replay->units.count > 0)
+    if (chunk->split->replay.sum)
+        send_terms(chunk);
+    else if (chunk->split->replay.units.count > 0)
         chunk->record = send_records(chunk);
 }
 
@@ -493,14 +514,11 @@ Stmt *replay_merge(const Chunk *chunk, Expr *end)
                                    .expr = ir_binary(arena, OP_LT, ir_var(arena, cursor), end))
                              : NULL;
     Stmt *block = ir_block(arena);
-    Expr *terms = ir_cast(arena, type_pointer(arena, &type_double), ir_var(arena, cursor));
-    Expr *count = ir_binary(arena, OP_DIV, ir_binary(arena, OP_SUB, end, ir_var(arena, cursor)),
-                            ir_long(arena, type_double.size));
     ir_append(arena, block,
               ir_set(arena, sum,
                      RUNTIME_CALL(arena, "parcc_sum", &type_double,
-                                  ir_cast(arena, &type_double, ir_var(arena, sum)), terms, count,
-                                  ir_int(arena, &type_int, sum->type->size < type_double.size))));
+                                  ir_cast(arena, &type_double, ir_var(arena, sum)),
+                                  ir_var(arena, cursor), end, is_single(arena, sum))));
     ir_append(arena, block, ir_set(arena, cursor, ir_clone_expr(arena, end)));
     return block;
 }

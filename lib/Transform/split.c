@@ -488,6 +488,16 @@ bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, 
     return true;
 }
 
+/* The same sum, a row at a time, would only slow the original down. */
+bool split_is_sure(const Split *split)
+{
+    int64_t trips = table_constant_trips(split->table, split->loop);
+    if (!split->replay.sum)
+        return !split->weak && split->replay.units.count == 0;
+    return (trips < 0 || trips > FEW_TRIPS) && !split->speculates &&
+           split->conditions.count + split->measured.count == 0;
+}
+
 EdgeList split_edges(const Split *split)
 {
     Table *table = split->table;

@@ -69,6 +69,9 @@ typedef VEC(Split) SplitList;
  * traps are left for the caller to deal with. */
 bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, Refusal *refusal);
 
+/* Whether the loops inside have no use for regions of their own. */
+bool split_is_sure(const Split *split);
+
 /* The loop's dependence graph, each edge with what breaks it. */
 EdgeList split_edges(const Split *split);
 

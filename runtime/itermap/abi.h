@@ -72,9 +72,13 @@ struct parcc_log {
 /* Makes room for `size` more bytes, keeping what was appended. */
 void parcc_log_grow(struct parcc_log *log, long size);
 
-/* For a merge: adds the terms to `sum` one by one, only faster; as floats if `single` is set. May
- * raise flags that those additions would not. */
-double parcc_sum(double sum, const double *terms, long count, int single);
+/* An ordered sum, of floats if `single` is set. The kernel logs its terms as doubles, and then
+ * calls parcc_digest with the size that the log had before, and a recent value of the sum. For the
+ * merge, parcc_sum adds them one by one, only faster. Both may raise flags that the additions would
+ * not. */
+long parcc_log_size(const struct parcc_log *log);
+void parcc_digest(struct parcc_log *log, long since, double sum, int single);
+double parcc_sum(double sum, const char *log, const char *end, int single);
 
 /* Tells the inspector that an iteration touches `size` bytes at an address of rank 0. Two reports
  * either have the same address or do not overlap. Iterations are reported in order. */
@@ -99,7 +103,8 @@ enum {
     PARCC_VECTORIZED = 128, /* region: likely to beat the original even on one rank */
     PARCC_SLIDING = 256, /* step: its bounds move between calls, but iteration i keeps its data */
     PARCC_ONCE = 512,    /* step: it is in no loop of its region */
-    PARCC_SPECULATIVE = 1024 /* a region, and its one step, which has a merge: see parcc_abandon */
+    PARCC_SPECULATIVE = 1024, /* a region, and its one step, which has a merge: see parcc_abandon */
+    PARCC_RECENT = 2048 /* step: kernels do best to see what the merges have made of the context */
 };
 
 struct parcc_region {

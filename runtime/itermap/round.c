@@ -72,6 +72,8 @@ static int round_on_node(struct parcc_call *call, const struct parcc_assignment 
     bool staged = members > 1 && parcc_visit.demand.staged_bytes > 0;
     if (staged && !(staged = round_stage_in(call, home)))
         members = 1;
+    if ((call->step->flags & PARCC_RECENT) && call->team.sites == 1)
+        memcpy((void *)home->context, call->context, home->task.context_size);
     parcc_crew_fork(home, members);
     round_merge(call);
     PARCC_BUFFER_CLEAR(round_log);

@@ -2,14 +2,25 @@
  *
  * While a sum keeps its sign and exponent, it is an integer number of last places, and adding a
  * term moves it by that term rounded to last places. Only a tie rounds differently for different
- * sums. So the moves of a block of terms are all found from the sum before the block, and are added
- * as integers. A block with a tie, or in which the sum might change its exponent, is done the slow
- * way. A sum of n like terms has about 2 log n of those. */
+ * sums. So a block of terms has a digest, which depends on nothing of the sum but its exponent, and
+ * in which the moves are added as integers. A block with a tie, or in which the sum might change
+ * its exponent, is done the slow way. A sum of n like terms has about 2 log n of those.
+ *
+ * The rank that computed the terms digests them, for the exponent that the sum had a while ago. If
+ * it still has that, rank 0 never reads them. A log is its terms, their digests, and their count.
+ */
 #include "itermap/support.h"
 
 #include <float.h>
 
-enum { SUM_BLOCK = 256, SUM_LONGEST_PAUSE = 16 * SUM_BLOCK };
+enum { SUM_BLOCK = 256 };
+
+#define SUM_PLACES ((uint64_t)1 << (DBL_MANT_DIG - 1))
+
+struct sum_digest {
+    uint64_t binade;     /* the sign and exponent that it holds for; odd if there are none */
+    uint64_t net, falls; /* of all the moves, and of those towards zero */
+};
 
 /* Each of these becomes one copy for doubles, and one for floats that are held in doubles. */
 #define SUM_INLINE static __inline__ __attribute__((__always_inline__))
@@ -33,26 +44,26 @@ SUM_INLINE double sum_value(uint64_t bits)
     return value;
 }
 
-/* Returns false, and leaves the sum alone, if the block must be done the slow way. A tie shows as
- * another move from the sum's neighbour, whose last bit differs. */
-SUM_INLINE bool sum_block(double *sum, const double *terms, bool single)
+SUM_INLINE uint64_t sum_last_place(bool single)
 {
-    const uint64_t places = (uint64_t)1 << (DBL_MANT_DIG - 1), start = sum_bits(*sum);
-    const uint64_t last = single ? (uint64_t)1 << (DBL_MANT_DIG - FLT_MANT_DIG) : 1;
-    const double before = *sum, neighbour = sum_value(start + last);
+    return single ? (uint64_t)1 << (DBL_MANT_DIG - FLT_MANT_DIG) : 1;
+}
+
+/* A tie shows as another move from the start's neighbour, whose last bit differs. */
+SUM_INLINE struct sum_digest sum_measure(uint64_t binade, const double *terms, bool single)
+{
+    const uint64_t start = binade + SUM_PLACES / 2, last = sum_last_place(single);
+    const double before = sum_value(start), neighbour = sum_value(start + last);
     uint64_t net = 0, falls = 0, trouble = 0;
     int i;
     for (i = 0; i < SUM_BLOCK; i++) {
         uint64_t moved = sum_bits(sum_add(before, terms[i], single)), move = moved - start;
-        trouble |= (moved ^ start) & -places;
+        trouble |= (moved ^ start) & -SUM_PLACES;
         trouble |= sum_bits(sum_add(neighbour, terms[i], single)) - moved - last;
         net += move;
         falls -= (int64_t)move < 0 ? move : 0;
     }
-    if (trouble || falls >= start % places || start % places + net + falls >= places - last)
-        return false;
-    *sum = sum_value(start + net);
-    return true;
+    return (struct sum_digest){binade | (trouble != 0), net, falls};
 }
 
 #if defined __x86_64__
@@ -67,15 +78,41 @@ SUM_INLINE bool sum_block(double *sum, const double *terms, bool single)
 #define SUM_TARGET(sets, width)
 #endif
 
-static SUM_TARGET("avx2", 256) bool sum_block_avx2(double *sum, const double *terms, bool single)
+static SUM_TARGET("avx2", 256) struct sum_digest
+    sum_avx2(uint64_t binade, const double *terms, bool single)
 {
-    return single ? sum_block(sum, terms, true) : sum_block(sum, terms, false);
+    return single ? sum_measure(binade, terms, true) : sum_measure(binade, terms, false);
 }
 
-static SUM_TARGET("avx512f,avx512dq,avx512vl",
-                  512) bool sum_block_avx512(double *sum, const double *terms, bool single)
+static SUM_TARGET("avx512f,avx512dq,avx512vl", 512) struct sum_digest
+    sum_avx512(uint64_t binade, const double *terms, bool single)
 {
-    return single ? sum_block(sum, terms, true) : sum_block(sum, terms, false);
+    return single ? sum_measure(binade, terms, true) : sum_measure(binade, terms, false);
+}
+
+static uint64_t sum_binade(double sum)
+{
+    return sum_bits(sum) & -SUM_PLACES;
+}
+
+/* Narrower vectors would take longer than the additions. */
+static struct sum_digest sum_digest_for(double sum, const double *terms, bool single)
+{
+    int level = sum == 0 ? 0 : parcc_vector_level();
+    if (level == 0)
+        return (struct sum_digest){1, 0, 0};
+    return (level > 1 ? sum_avx512 : sum_avx2)(sum_binade(sum), terms, single);
+}
+
+/* Returns false, and leaves the sum alone, if the digest does not hold for it. */
+static bool sum_advance(double *sum, struct sum_digest digest, bool single)
+{
+    uint64_t places = sum_bits(*sum) % SUM_PLACES;
+    if (digest.binade != sum_binade(*sum) || digest.falls >= places ||
+        places + digest.net + digest.falls >= SUM_PLACES - sum_last_place(single))
+        return false;
+    *sum = sum_value(sum_bits(*sum) + digest.net);
+    return true;
 }
 
 static double sum_slowly(double sum, const double *terms, long count, bool single)
@@ -89,19 +126,39 @@ static double sum_slowly(double sum, const double *terms, long count, bool singl
     return single ? narrow : sum;
 }
 
-/* A sum that hovers about zero fails block after block, so attempts become rarer. */
-PARCC_SHARED double parcc_sum(double sum, const double *terms, long count, int single)
+PARCC_SHARED long parcc_log_size(const struct parcc_log *log)
 {
-    int level = parcc_vector_level();
-    long pause = SUM_BLOCK, done;
-    for (; level > 0 && count >= SUM_BLOCK; terms += done, count -= done) {
-        if (level > 1 ? sum_block_avx512(&sum, terms, single)
-                      : sum_block_avx2(&sum, terms, single)) {
-            done = pause = SUM_BLOCK;
+    return PARCC_BUFFER_SIZE(*(const struct parcc_buffer *)log);
+}
+
+PARCC_SHARED void parcc_digest(struct parcc_log *log, long since, double sum, int single)
+{
+    struct parcc_buffer *buffer = (struct parcc_buffer *)log;
+    long i, count = (parcc_log_size(log) - since) / (long)sizeof sum;
+    for (i = 0; i + SUM_BLOCK <= count; i += SUM_BLOCK) {
+        struct sum_digest digest =
+            sum_digest_for(sum, (const double *)(buffer->start + since) + i, single);
+        parcc_buffer_add(buffer, &digest, sizeof digest);
+    }
+    parcc_buffer_add(buffer, &count, sizeof count);
+}
+
+/* A sum that hovers about zero fails block after block, so fresh digests are made ever more rarely.
+ */
+PARCC_SHARED double parcc_sum(double sum, const char *log, const char *end, int single)
+{
+    const double *terms = (const double *)log;
+    long count = ((const long *)end)[-1], failures = 0;
+    const struct sum_digest *digest = (const struct sum_digest *)(terms + count);
+    for (; count >= SUM_BLOCK; count -= SUM_BLOCK, terms += SUM_BLOCK, digest++) {
+        bool is_worth_trying =
+            (digest->binade & -SUM_PLACES) != sum_binade(sum) && !(failures & (failures - 1));
+        if (sum_advance(&sum, *digest, single) ||
+            (is_worth_trying && sum_advance(&sum, sum_digest_for(sum, terms, single), single))) {
+            failures = 0;
         } else {
-            done = PARCC_MIN(pause, count);
-            sum = sum_slowly(sum, terms, done, single);
-            pause = PARCC_MIN(pause + SUM_BLOCK / 2, SUM_LONGEST_PAUSE);
+            sum = sum_slowly(sum, terms, SUM_BLOCK, single);
+            failures++;
         }
     }
     return sum_slowly(sum, terms, count, single);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { COUNT = 30011 };
+enum { COUNT = 100003 };
 
 static double x[COUNT];
 

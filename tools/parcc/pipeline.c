@@ -219,7 +219,7 @@ static void transform(const Pipeline *pipeline, Candidate *candidate, Loop *loop
         return;
     if (try_speculating(pipeline, candidate, splits)) {
         candidate->region = assemble_splits(candidate->table, (SplitList){split, 1, 1});
-        candidate->is_sure = !split->weak && split->replay.units.count == 0;
+        candidate->is_sure = split_is_sure(split);
     }
 }
 
