@@ -134,6 +134,26 @@ static void inherit_evenness(const Enclosure *enclosure, Region *region)
                 stmt->step->uneven = false;
 }
 
+/* Such totals are gathered on rank 0 in any case. */
+static bool is_histogram(const Array *array)
+{
+    FOR_EACH (access, array->accesses)
+        if (access->is_write && !access->exact &&
+            scalars_update_op(access->statement->stmt) != OP_NONE)
+            return true;
+    return false;
+}
+
+bool enclose_moves_much(const Table *table)
+{
+    FOR_EACH (statement, table->statements)
+        FOR_EACH (access, statement->accesses)
+            if (statement->stmt->kind == STMT_EXPR && normal_moves_much(statement->stmt->expr) &&
+                statement->loop && !statement->loop->parent && !is_histogram(access->array))
+                return true;
+    return false;
+}
+
 static Region *enclose_table(Table *table, Enclosing given)
 {
     Arena *arena = table->arena;

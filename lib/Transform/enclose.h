@@ -11,6 +11,9 @@ typedef struct Enclosing {
     bool regroups;        /* some of those regroup floating-point operations */
 } Enclosing;
 
+/* Whether each iteration copies or clears an array that had better stay on its nodes. */
+bool enclose_moves_much(const Table *table);
+
 /* Returns NULL unless the loops inside the nest's own, those of callees included, split here as
  * they did alone. May change the nest. The region may have a new table, to be freed. */
 Region *enclose_nest(Table *table, Enclosing enclosing);

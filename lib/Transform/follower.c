@@ -8,7 +8,7 @@
 #include "Partition/touch.h"
 #include "Transform/slice.h"
 
-enum { SMALL_TABLE = 1 << 16 }; /* bytes that may as well go whole */
+enum { SMALL_TABLE = 4096 }; /* bytes that may as well go whole */
 
 typedef struct Follower {
     Slice slice;

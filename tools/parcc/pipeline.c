@@ -258,15 +258,6 @@ static bool holds_region(const Pipeline *pipeline, Stmt *stmt)
     return false;
 }
 
-static bool moves_much(const Table *table)
-{
-    FOR_EACH (statement, table->statements)
-        if (statement->stmt->kind == STMT_EXPR && normal_moves_much(statement->stmt->expr) &&
-            statement->loop && !statement->loop->parent)
-            return true;
-    return false;
-}
-
 /* What keeps a loop from being split may not keep it from running in order. NULL if a second look
  * would find nothing new, or is refused. */
 static Table *analyse_in_order(const Pipeline *pipeline, const Candidate *candidate)
@@ -274,7 +265,7 @@ static Table *analyse_in_order(const Pipeline *pipeline, const Candidate *candid
     const Table *table = candidate->table;
     Reason reason = candidate->verdict->refusal.reason;
     bool may_gain =
-        table ? table->traps.count > 0 || moves_much(table)
+        table ? table->traps.count > 0 || enclose_moves_much(table)
               : reason == REASON_EARLY_EXIT || reason == REASON_CALL || reason == REASON_POINTER;
     Nest *nest = may_gain && holds_region(pipeline, candidate->loop)
                      ? normal_form_in_order(pipeline->scratch, pipeline->unit, candidate->loop)
