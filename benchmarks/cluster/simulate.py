@@ -7,9 +7,10 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
-from simulator import ROOT, Cluster, Parcc, Simulator
+from simulator import Cluster, Simulator
 
-SCALING = ["stencil 4096 400", "product 8192 1", "nbody 65536 2", "lu 6144 1"]
+SCALING = ["stencil 4096 1000", "product 8192 1", "nbody 65536 4", "lu 6144 1"]
+SHAPES = ["4x1", "16x1", "64x1", "8x8"]
 UNEVEN = ["nbody 8192 100", "stencil 2048 2000"]
 UNEVEN_SPEEDS = [1, 0.75, 0.5, 0.25]
 # From the paper on the SUIF-based compiler: seconds on one process, and speed-up on 16.
@@ -19,7 +20,7 @@ PUBLISHED = {
     "3 50000 10000": (6.13, 13.7),
     "4 50000 10000": (1.80, 11.8),
     "5 50000 10000": (38.03, 14.5),
-    "6 5000 100": (58.23, 15.4),
+    "6 5000 8": (58.23, 15.4),
     "7 50000 10000": (14.50, 11.5),
     "8 5000 10000": (53.76, 11.8),
 }
@@ -37,13 +38,13 @@ def print_head(*cells: object) -> None:
 def plot(curves: dict[str, dict[int, float]], path: Path) -> None:
     lines = [
         "set terminal svg size 640,420 background 'white'",
-        "set title 'Simulated speed-up over one rank'; set xlabel 'ranks'",
+        "set title 'Simulated speed-up over one rank'; set xlabel 'nodes of one rank'",
         "set logscale xy 2; set key top left; set grid",
         "plot x title 'ideal' dashtype 2 linecolor 'gray', "
         + ", ".join(f"'-' with linespoints title '{name}'" for name in curves),
     ]
     for curve in curves.values():
-        lines += [f"{ranks} {gain}" for ranks, gain in {1: 1, **curve}.items()] + ["e"]
+        lines += [f"{ranks} {gain}" for ranks, gain in {1: 1.0, **curve}.items()] + ["e"]
     drawn = subprocess.check_output(["gnuplot"], input="\n".join(lines), text=True)
     path.write_text(drawn)
 
@@ -58,7 +59,8 @@ def scaling(simulator: Simulator, options: argparse.Namespace) -> None:
         cells, curve, by_hand = [], {}, ""
         for nodes, cores in shapes:
             time = simulator.simulate(case, Cluster([1] * nodes, cores))
-            curve[nodes * cores] = alone / time
+            if cores == 1:
+                curve[nodes] = alone / time
             cells.append(f"{time:.3f} s, {alone / time / (nodes * cores):.0%}")
         if case.startswith(("stencil", "nbody")):
             time = simulator.simulate(case, Cluster([1] * (nodes * cores)), by_hand=True)
@@ -97,15 +99,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("--cases", nargs="+")
-    parser.add_argument("--shapes", nargs="+", default=["4x1", "16x1", "64x1"], help="NODESxCORES")
+    parser.add_argument("--shapes", nargs="+", default=SHAPES, help="NODESxCORES")
     parser.add_argument("--runs", type=int, default=1, help="of which the quickest counts")
     parser.add_argument("--skip-gcc", action="store_true", help="compare with one rank only")
     parser.add_argument("--plot", type=Path, help="an SVG file for gnuplot to draw")
-    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
     options = parser.parse_args()
     source = "livermore.c" if options.table == "livermore" else "kernels.c"
     with tempfile.TemporaryDirectory() as folder:
-        simulator = Simulator(Parcc(options.build), source, Path(folder), options.runs)
+        simulator = Simulator(options.build, source, Path(folder), options.runs)
         print("Simulated\n")
         tables[options.table](simulator, options)
 

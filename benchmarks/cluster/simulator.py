@@ -29,7 +29,7 @@ SETTINGS = [
     "smpi/bcast:scatter_rdb_allgather",
     # Timing itself takes a microsecond, so shorter gaps between calls of MPI cannot be measured.
     "smpi/cpu-threshold:2e-6",
-    ]
+]
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,14 @@ class Cluster:
 class Simulator:
     """Builds one source in several ways, and insists that they all print the same."""
 
-    def __init__(self, parcc: Parcc, source: str, folder: Path, runs: int) -> None:
+    def __init__(self, build: Path, source: str, folder: Path, runs: int) -> None:
         self.folder, self.runs = folder, runs
         self.outputs: dict[str, bytes] = {}
         self.sequential = compile_c("gcc", HERE / source, FLAGS, folder / "sequential")
-        self.generated = self.build(parcc, HERE / source)
+        self.generated = self.translate(Parcc(build), HERE / source)
         self.by_hand = compile_c("smpicc", HERE / "by_hand.c", FLAGS, folder / "by_hand")
 
-    def build(self, parcc: Parcc, source: Path) -> Path:
+    def translate(self, parcc: Parcc, source: Path) -> Path:
         """SMPI has its own mpi.h, so the runtime is compiled anew."""
         includes = ["-I/usr/include/smpi", f"-I{ROOT}/runtime", f"-I{HERE}"]
         flags = [*FLAGS, "-fPIC", "-D_GNU_SOURCE", *includes]
