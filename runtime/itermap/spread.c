@@ -98,6 +98,13 @@ static void spread_evaluate(const struct parcc_call *call, enum parcc_boxes boxe
     parcc_access_finish(&spread_access);
 }
 
+/* A deal would say more, but can be dear to make. */
+static bool spread_may_twin(const struct parcc_call *call)
+{
+    spread_evaluate(call, PARCC_KERNEL_BOXES);
+    return spread_access.partial.count > 0;
+}
+
 /* The bytes that a team would log. Until one has been seen, a chunk's log may hold a copy of all
  * that the merge updates, as a histogram's does. */
 static double spread_logged(const struct parcc_call *call, struct parcc_team team)
@@ -179,6 +186,8 @@ static bool spread_follows(struct parcc_call *call, const struct parcc_model *mo
     double gain = spread_gain(call, model, work, call->team);
     bool hopeful = call->history->placement.calls == 1 && gain > 0;
     struct spread_quote quote;
+    if (hopeful && !spread_may_twin(call))
+        return true;
     if (!hopeful && (gain += spread_price_at_home(call)) <= 0)
         return false;
     quote = spread_quote_away(call, spread_computing(model, work));
@@ -209,7 +218,8 @@ static void spread_consider(struct parcc_call *call, const struct parcc_model *m
             call->team = team;
         }
     }
-    if (most > 0 && most < moving + SPREAD_TWINNED_BYTE * bytes) {
+    if (most > 0 &&
+        (most < moving || (most < moving + SPREAD_TWINNED_BYTE * bytes && spread_may_twin(call)))) {
         struct spread_quote quote = spread_quote_away(call, spread_computing(model, work));
         most += moving - spread_moving(PARCC_MIN(quote.bytes, 2 * bytes), call->team, spreads) -
                 SPREAD_TWINNED_BYTE * quote.twinned;
