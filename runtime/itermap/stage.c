@@ -80,6 +80,11 @@ static bool stage_in_place(uintptr_t begin, uintptr_t end)
 PARCC_SHARED bool parcc_stage_survey(const parcc_spans *touched, long *staged_bytes)
 {
     static parcc_spans unshared, unreachable;
+    long i;
+    /* A box may overshoot its array, and copying that would look like the program's mistake. */
+    for (i = 0; i < touched->count; i++)
+        if (parcc_memory_poisoned(touched->items[i].begin, touched->items[i].end))
+            return false;
     stage_keep_outside(&unshared, touched, stage_in_place);
     stage_keep_outside(&unreachable, &unshared, stage_in_windows);
     *staged_bytes += parcc_spans_bytes(&unshared);

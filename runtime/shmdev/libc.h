@@ -33,5 +33,8 @@ int parcc_libc_pthread_setspecific(unsigned key, const void *value) __asm__("pth
 /* Null unless the program is linked with AddressSanitizer. */
 extern char parcc_asan_marker __asm__("__asan_option_detect_stack_use_after_return")
     __attribute__((__weak__));
+void *parcc_asan_first_poisoned(unsigned long begin,
+                                unsigned long size) __asm__("__asan_region_is_poisoned")
+    __attribute__((__weak__));
 
 #endif

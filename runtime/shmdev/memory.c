@@ -207,9 +207,16 @@ static bool memory_is_unmapped(uintptr_t address)
     return !page || PARCC_SYSCALL(SYS_mincore, page, 1, &resident) == -ENOMEM;
 }
 
+PARCC_SHARED bool parcc_memory_poisoned(uintptr_t begin, uintptr_t end)
+{
+    return parcc_asan_first_poisoned && parcc_asan_first_poisoned(begin, end - begin);
+}
+
 PARCC_SHARED bool parcc_memory_readable(uintptr_t begin, uintptr_t end)
 {
     struct parcc_mapping mapping;
+    if (parcc_memory_poisoned(begin, end))
+        return false;
     for (; begin < end; begin = mapping.range.end)
         if (!memory_is_usual(begin, &mapping) &&
             (memory_is_unmapped(begin) || !parcc_memory_mapping(begin, &mapping) ||

@@ -26,7 +26,9 @@ void parcc_memory_forget(void);
  * A few comparisons when `address` is in the executable, the heap or the main
  * stack; otherwise it asks the kernel. Adjacent mappings may have the same access. */
 bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *mapping);
-/* Whether all of [begin, end) is mapped and readable. */
+/* Whether AddressSanitizer would object to reading some of [begin, end). */
+bool parcc_memory_poisoned(uintptr_t begin, uintptr_t end);
+/* Whether all of [begin, end) is mapped, readable and not poisoned. */
 bool parcc_memory_readable(uintptr_t begin, uintptr_t end);
 /* A range around every object that `address` points into or just past: the block for
  * memory from malloc, otherwise the stack or the run of mappings. Empty if there is no such object.
