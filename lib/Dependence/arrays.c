@@ -70,6 +70,8 @@ static void add_part(Affine *affine, Path *path, int64_t stride, Expr *index)
     Poly value = poly_join_divisions(arena, affine_poly(affine, index, bits));
     if (bits > 0 && hides_sign(affine->table, value))
         value = poly_join_divisions(arena, affine_poly(affine, index, 0));
+    if (!poly_is_tame(value)) /* times the stride, it could overflow */
+        value = poly_atom(arena, index);
     if (path->in_record)
         path->within = poly_add(arena, path->within, stride, value);
     else if (value.count > 0)

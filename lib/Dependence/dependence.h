@@ -4,8 +4,8 @@
 #ifndef PARCC_DEPENDENCE_DEPENDENCE_H
 #define PARCC_DEPENDENCE_DEPENDENCE_H
 
+#include "Dependence/edge.h"
 #include "Dependence/table.h"
-#include "Partition/verdict.h"
 
 /* The accesses to `array` inside `loop`; none if each iteration has an array of its own. */
 AccessList dependence_accesses(Arena *arena, const Loop *loop, const Array *array);

@@ -2,6 +2,7 @@
 #ifndef PARCC_PARTITION_VERDICT_H
 #define PARCC_PARTITION_VERDICT_H
 
+#include "Dependence/edge.h"
 #include "IR/refusal.h"
 
 typedef enum Outcome {
@@ -10,17 +11,6 @@ typedef enum Outcome {
     OUTCOME_INSIDE,     /* runs as part of an enclosing loop's region */
     OUTCOME_SEQUENTIAL, /* stays as written */
 } Outcome;
-
-/* An edge of the dependence graph, between two accesses or two uses of a scalar. */
-typedef struct Edge {
-    const char *kind; /* "flow", "anti", "output" or "input" */
-    const char *source, *sink;
-    Location source_location, sink_location;
-    const char *distance;  /* in iterations of the loop: "1", "k", or "*" if it varies */
-    const char *broken_by; /* "privatization", "reduction"...; NULL if it remains */
-} Edge;
-
-typedef VEC(Edge) EdgeList;
 
 typedef struct Verdict {
     const SourceLoop *loop;
