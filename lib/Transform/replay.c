@@ -460,9 +460,10 @@ static Stmt *send_records(Chunk *chunk)
                 chunk_send(chunk, closure.writer, tag ? ir_block(arena) : records, number, "unit");
             tag = tag ? tag : sent;
         }
-        if (is_head)
-            PUSH(arena, readers, ir_block(arena));
-        closure.reader = readers.at[readers.count - 1];
+        if (is_head) {
+            closure.reader = ir_block(arena);
+            PUSH(arena, readers, closure.reader);
+        }
         if (is_unit(&replay, maker))
             send_unit(&closure, maker, number);
         else

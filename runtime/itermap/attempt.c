@@ -27,6 +27,7 @@ PARCC_SHARED void parcc_attempts_end(void)
 }
 
 /* Any other fault happens again on returning, and then meets the program's own action. */
+/* NOLINTBEGIN(bugprone-signal-handler): it makes system calls, and leaves only a kernel */
 static void attempt_catch(int fault)
 {
     enum { ATTEMPT_UNBLOCK = 1 };
@@ -38,6 +39,7 @@ static void attempt_catch(int fault)
         parcc_abandon();
     }
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 static void attempt_take_faults(void)
 {

@@ -20,7 +20,8 @@ static bool memo_same_peeks(const struct parcc_memo_entry *entry)
         const void *now = (const void *)table.begin;
         size_t size = table.end - table.begin;
         if (table.end > parcc_layout.heap.end ||
-            (size == sizeof(long) ? memcmp(saved, now, sizeof(long)) : memcmp(saved, now, size)))
+            (size == sizeof(long) ? memcmp(saved, now, sizeof(long)) != 0
+                                  : memcmp(saved, now, size) != 0))
             return false;
         saved += size;
     }
