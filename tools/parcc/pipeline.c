@@ -147,6 +147,10 @@ static bool try_scheduling(const Pipeline *pipeline, Candidate *candidate, bool 
         return false;
     Stmt *body =
         schedule_nest(candidate->table, &pipeline->licence, splits && !split->weak, &summary);
+    if (!body && !splits && isl_ctx_aborted(pipeline->isl))
+        candidate->verdict->refusal = (Refusal){.reason = REASON_LIMIT,
+                                                .culprit = "analysis effort",
+                                                .location = candidate->loop->location};
     reset_budget(pipeline);
     if (!body)
         return false;
