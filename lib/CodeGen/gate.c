@@ -98,11 +98,8 @@ static Expr *sure_trips(Outline *outline)
     Arena *arena = outline->arena;
     const SourceLoop *source = outline->region->source;
     const Loop *loop = table_loop(outline->table, outline->table->nest->loop);
-    StmtList stmts = ir_stmts_in(arena, source->function->body);
-    FOR_EACH (stmt, stmts)
-        if (stmt->source == source && loop && loop->end && has_straight_header(arena, stmt))
-            return ir_binary(arena, OP_SUB, loop->end, loop->first);
-    return NULL;
+    bool is_sure = loop && loop->end && has_straight_header(arena, source->written);
+    return is_sure ? ir_binary(arena, OP_SUB, loop->end, loop->first) : NULL;
 }
 
 static bool cannot_fault(const Builder *builder, Expr *place)

@@ -21,7 +21,8 @@ void effort_multiply(void *product, const void *left, const void *right)
     static Multiply *multiply;
     if (!multiply)
         multiply = (Multiply *)dlsym(RTLD_NEXT, "__gmpz_mul");
-    if (meter.products > 0 && --meter.products == 0)
+    meter.products--;
+    if (meter.products == 0)
         isl_ctx_abort(meter.isl);
     multiply(product, left, right);
 }

@@ -159,7 +159,9 @@ static void loop(Parser *parser, CXCursor cursor, const CursorList *children, St
     Stmt *stmt = append(parser, block, STMT_LOOP, cursor);
     size_t outer_scope = parser->scope.count;
 
-    stmt->source = parse_source_loop(parser, cursor);
+    SourceLoop *source = parse_source_loop(parser, cursor);
+    source->written = stmt;
+    stmt->source = source;
     stmt->preceding = block->list.count > 1 ? block->list.at[block->list.count - 2] : NULL;
     stmt->tests_last = cursor.kind == CXCursor_DoStmt;
     if (cursor.kind == CXCursor_ForStmt)

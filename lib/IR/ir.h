@@ -219,6 +219,7 @@ typedef struct Pragma {
 typedef struct SourceLoop {
     Location location;
     Function *function;
+    const Stmt *written; /* in source form */
     /* Byte offset in the unit's text at which a statement prefix can be inserted, ahead of the
      * loop's pragmas; -1 in a header, or where a macro puts other tokens before the loop. */
     int64_t offset;
