@@ -454,7 +454,8 @@ static Expr *selection(Widener *w, Expr *expr)
 }
 
 /* No instruction divides integers, but a quotient of 32-bit integers survives a trip through
- * doubles: unless it is whole, it is at least 2^-32 of itself away from that. */
+ * doubles: unless it is whole, it is at least 2^-32 of itself away from that. A zero divisor gets
+ * the real instruction, and so its signal. */
 static Expr *division(Widener *w, Expr *expr)
 {
     Arena *arena = w->arena;
@@ -466,7 +467,12 @@ static Expr *division(Widener *w, Expr *expr)
                              ir_binary(arena, OP_DIV, ir_cast(arena, &type_double, left), right));
     if (expr->op == OP_REM)
         quotient = ir_binary(arena, OP_SUB, left, ir_binary(arena, OP_MUL, quotient, right));
-    return widen_value(w, quotient);
+    Expr *result =
+        ir_var(arena, widen_temporary(w, "result", expr->type, widen_value(w, quotient)));
+    widen_serially_if(w, with_constant(w, OP_EQ, widen_value(w, right), 0),
+                      ir_assign(arena, result, ir_binary(arena, expr->op, left, right)),
+                      FREQUENCY_RARE / 10);
+    return widen_value(w, result);
 }
 
 static Expr *binary(Widener *w, Expr *expr)
