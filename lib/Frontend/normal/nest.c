@@ -133,6 +133,17 @@ static VarList dead_buffers(Arena *arena, const Job *job, const VarList *dead)
     return census_confined(arena, job->source, &buffers);
 }
 
+/* The site calls exit after the nest's own variables are gone, and a handler might look at one. */
+static void check_exits(Arena *arena, Job *job, const VarList *dead)
+{
+    VarList declared = ir_declared_vars(arena, job->nest.body);
+    FOR_EACH (departure, job->nest.departures)
+        FOR_EACH (var, declared)
+            if (var->escapes && !g_str_has_prefix(departure.statement, "return") &&
+                may_leak_pointer(arena, job->nest.body, dead))
+                refuse(&job->refusal, REASON_EARLY_EXIT, var->location, "an exit");
+}
+
 static void finish_nest(Lower *l)
 {
     Arena *arena = l->arena;
@@ -153,6 +164,7 @@ static void finish_nest(Lower *l)
     lower_finish_helpers(arena, l->job);
     check_fixed_pointers(arena, l->job);
     check_local_addresses(arena, l->job);
+    check_exits(arena, l->job, &liveness.dead);
 }
 
 static bool is_plain_integer(const Var *var)
