@@ -9,7 +9,8 @@
 static void decline_if(Arena *arena, Stmt *block, Expr *condition)
 {
     if (!ir_is_int(condition, 0))
-        ir_append(arena, block, ir_if(arena, condition, ir_return(arena, ir_int(arena, &type_int, 0)), NULL));
+        ir_append(arena, block,
+                  ir_if(arena, condition, ir_return(arena, ir_int(arena, &type_int, 0)), NULL));
 }
 
 static bool is_defined_invariant(const Symbol *symbol)
