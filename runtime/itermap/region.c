@@ -320,6 +320,7 @@ PARCC_SHARED int parcc_leave(void)
         if (visit->timed_work > 0)
             parcc_cost_observe(&region_current->model, visit->timed_work, visit->busy,
                                visit->merging);
+        region_current->began += visit->excused;
         region_report(region_current, !visit->unsettled);
         parcc_fp_set(fp);
     }

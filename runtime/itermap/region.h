@@ -14,6 +14,7 @@ struct parcc_visit {
     bool abandoned;     /* by a speculative kernel */
     bool unsettled;     /* some step was short of a rank, or on trial */
     double timed_work;  /* of those steps */
+    long excused;       /* time that later calls may not need again */
     struct parcc_profile_entry *charged; /* pays for data that rank 0 fetches back; may be null */
 };
 

@@ -179,12 +179,16 @@ static void round_inspect(struct parcc_call *call, struct parcc_run iterations)
 {
     const struct parcc_grouping *grouping;
     struct parcc_assignment *assignment = &call->assignment;
+    long began = call->history->inspected ? 0 : parcc_os_nanoseconds();
     round_claim(call->step->inspected, call->context, iterations);
     grouping = parcc_groups_find(&call->history->groups, call->step, call->context,
                                  assignment->task.context_size, iterations, &round_access.needed,
                                  call->team.ranks);
     assignment->task.table = grouping->table;
     assignment->list = grouping->list.items;
+    if (!call->history->inspected)
+        parcc_visit.excused += parcc_os_nanoseconds() - began;
+    call->history->inspected = true;
 }
 
 /* Sites cannot steal from each other, so uneven iterations are dealt to them in cycles. So are
