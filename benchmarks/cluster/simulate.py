@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 from simulator import Cluster, Simulator
 
-SCALING = ["stencil 4096 1000", "product 8192 1", "nbody 65536 4", "lu 6144 1"]
+SCALING = ["stencil 4096 600", "nbody 65536 2", "product 6144 1", "lu 4096 1"]
 SHAPES = ["4x1", "16x1", "64x1", "8x8"]
 UNEVEN = ["nbody 8192 100", "stencil 2048 2000"]
 UNEVEN_SPEEDS = [1, 0.75, 0.5, 0.25]
