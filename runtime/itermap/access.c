@@ -193,3 +193,12 @@ PARCC_SHARED void parcc_access_finish(struct parcc_access *access)
     parcc_spans_subtract(&access->partial, &access->full);
     parcc_spans_unite(&access->needed, &access->partial);
 }
+
+PARCC_SHARED void parcc_access_find(struct parcc_access *access, parcc_footprint_fn *function,
+                                    const void *context, struct parcc_cursor cursor,
+                                    enum parcc_boxes boxes)
+{
+    parcc_access_clear(access);
+    parcc_access_add(access, function, context, cursor, boxes);
+    parcc_access_finish(access);
+}

@@ -39,5 +39,8 @@ void parcc_access_add_freely(struct parcc_access *access, parcc_footprint_fn *fu
                              struct parcc_latitude *latitude);
 /* Makes the sets normal, and drops from `needed` and `partial` what is not mapped. */
 void parcc_access_finish(struct parcc_access *access);
+/* Clears, adds and finishes. */
+void parcc_access_find(struct parcc_access *access, parcc_footprint_fn *function,
+                       const void *context, struct parcc_cursor cursor, enum parcc_boxes boxes);
 
 #endif

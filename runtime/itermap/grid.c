@@ -55,11 +55,9 @@ static double grid_cost(const struct parcc_step *step, struct parcc_assignment a
     if (units.first == units.end) /* then some other rank has one */
         units = (struct parcc_run){assignment.task.units.first, assignment.task.units.first + 1};
     parcc_task_narrow(&assignment, share->window, &context);
-    parcc_access_clear(&access);
-    parcc_access_add(&access, step->footprint, assignment.context,
-                     parcc_table_cursor(&assignment.task.table, assignment.list, units),
-                     PARCC_KERNEL_BOXES);
-    parcc_access_finish(&access);
+    parcc_access_find(&access, step->footprint, assignment.context,
+                      parcc_table_cursor(&assignment.task.table, assignment.list, units),
+                      PARCC_KERNEL_BOXES);
     parcc_spans_unite(&access.needed, &access.full);
     return (double)(parcc_spans_bytes(&access.needed) + GRID_RANGE_COST * access.needed.count);
 }

@@ -290,9 +290,7 @@ PARCC_SHARED void parcc_claim(parcc_footprint_fn *footprint, const void *context
     static struct parcc_access access;
     if (!parcc_remote_holding)
         return;
-    parcc_access_clear(&access);
-    parcc_access_add(&access, footprint, context, PARCC_ONE_RUN(0, 1), PARCC_ALL_BOXES);
-    parcc_access_finish(&access);
+    parcc_access_find(&access, footprint, context, PARCC_ONE_RUN(0, 1), PARCC_ALL_BOXES);
     region_fetch(&access);
 }
 

@@ -39,11 +39,9 @@ static void round_merge(struct parcc_call *call)
 
 static bool round_stage_in(const struct parcc_call *call, const struct parcc_assignment *home)
 {
-    parcc_access_clear(&round_access);
-    parcc_access_add(&round_access, call->step->footprint, home->context,
-                     parcc_table_cursor(&home->task.table, home->list, home->task.units),
-                     PARCC_KERNEL_BOXES);
-    parcc_access_finish(&round_access);
+    parcc_access_find(&round_access, call->step->footprint, home->context,
+                      parcc_table_cursor(&home->task.table, home->list, home->task.units),
+                      PARCC_KERNEL_BOXES);
     return parcc_stage_in(&round_access);
 }
 
@@ -156,10 +154,8 @@ static void round_all(struct parcc_call *call)
 static void round_claim(parcc_footprint_fn *footprint, const void *context,
                         struct parcc_run iterations)
 {
-    parcc_access_clear(&round_access);
-    parcc_access_add(&round_access, footprint, context,
-                     PARCC_ONE_RUN(iterations.first, iterations.end), PARCC_ALL_BOXES);
-    parcc_access_finish(&round_access);
+    parcc_access_find(&round_access, footprint, context,
+                      PARCC_ONE_RUN(iterations.first, iterations.end), PARCC_ALL_BOXES);
     if (parcc_remote_holding)
         parcc_remote_claim(&round_access);
 }

@@ -58,8 +58,7 @@ static long route_weigh(const parcc_flows *flows)
     for (i = 0; i < flows->count; i++) {
         const struct parcc_flow *flow = &flows->items[i];
         long size = (long)(flow->range.end - flow->range.begin);
-        PARCC_EACH_MEMBER(site, &flow->to)
-        {
+        PARCC_EACH_MEMBER (site, &flow->to) {
             route_work.loads[flow->source].out += size;
             route_work.loads[site].in += size;
             most = PARCC_MAX(most, route_work.loads[site].in);
@@ -71,26 +70,26 @@ static long route_weigh(const parcc_flows *flows)
 static void route_relay(const struct parcc_flow *flow, struct parcc_range slice)
 {
     int site, relay = parcc_group_next(&flow->to, 0);
-    PARCC_EACH_MEMBER(site, &flow->to)
-    if (route_work.loads[site].relayed < route_work.loads[relay].relayed)
-        relay = site;
+    PARCC_EACH_MEMBER (site, &flow->to)
+        if (route_work.loads[site].relayed < route_work.loads[relay].relayed)
+            relay = site;
     route_work.loads[relay].relayed += (long)(slice.end - slice.begin);
     route_add(PARCC_FIRST_HOP, flow->source, relay, slice, flow->fresh);
-    PARCC_EACH_MEMBER(site, &flow->to)
-    if (site != relay)
-        route_add(PARCC_SECOND_HOP, relay, site, slice, false);
+    PARCC_EACH_MEMBER (site, &flow->to)
+        if (site != relay)
+            route_add(PARCC_SECOND_HOP, relay, site, slice, false);
 }
 
 static void route_flow(const struct parcc_flow *flow, long most_received)
 {
     uintptr_t at = flow->range.begin, end = flow->range.end, size;
     int site, readers = 0;
-    PARCC_EACH_MEMBER(site, &flow->to)
-    readers++;
+    PARCC_EACH_MEMBER (site, &flow->to)
+        readers++;
     if (readers < ROUTE_FEWEST_READERS ||
         route_work.loads[flow->source].out <= 2 * most_received + ROUTE_SLACK) {
-        PARCC_EACH_MEMBER(site, &flow->to)
-        route_add(PARCC_FIRST_HOP, flow->source, site, flow->range, flow->fresh);
+        PARCC_EACH_MEMBER (site, &flow->to)
+            route_add(PARCC_FIRST_HOP, flow->source, site, flow->range, flow->fresh);
         return;
     }
     size = parcc_round_up((end - at + readers - 1) / readers, ROUTE_SLICE);

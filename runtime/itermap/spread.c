@@ -92,10 +92,8 @@ static double spread_computing(const struct parcc_model *model, double work)
 
 static void spread_evaluate(const struct parcc_call *call, enum parcc_boxes boxes)
 {
-    parcc_access_clear(&spread_access);
-    parcc_access_add(&spread_access, call->step->footprint, call->context,
-                     PARCC_ONE_RUN(call->iterations.first, call->iterations.end), boxes);
-    parcc_access_finish(&spread_access);
+    parcc_access_find(&spread_access, call->step->footprint, call->context,
+                      PARCC_ONE_RUN(call->iterations.first, call->iterations.end), boxes);
 }
 
 /* A deal would say more, but can be dear to make. */
