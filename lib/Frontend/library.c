@@ -18,6 +18,7 @@ static const char constant_source[] =
     "void qsort(void *base, size_t count, size_t size, int (*compare)(const void *, const void *)) "
     "{\n"
     "    char *items = base, *merged = malloc(count * size + 1);\n"
+    "    if (!merged) __builtin_trap();\n"
     "    long starts[128], ends[128], top = count > 1;\n"
     "    starts[0] = 0, ends[0] = count;\n"
     "    while (top > 0) {\n"

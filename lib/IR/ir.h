@@ -198,6 +198,7 @@ struct Expr {
         Stmt *block;
     };
     bool recoverable; /* an allocation whose failure the program would survive */
+    bool presumed;    /* an allocation whose test has been dropped, so its failure ends the job */
     /* Notes of Dependence (table.h). Clones keep them. */
     bool lossless; /* a narrowing cast that is known to keep the value */
     Expr *value;

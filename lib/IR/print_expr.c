@@ -344,6 +344,8 @@ static Text call_text(Printer *printer, const Expr *expr)
             arena_printf(printer->arena, "%s, %s", args, print_declarator(printer, expr->type, ""));
     if (printer->brief && g_str_has_prefix(name, "__builtin_"))
         name += sizeof "__builtin_" - 1;
+    if (expr->presumed && !printer->brief)
+        return TEXT(printer, PREC_POSTFIX, "parcc_granted(%s(%s))", name, args);
     return TEXT(printer, PREC_POSTFIX, "%s(%s)", name, args);
 }
 

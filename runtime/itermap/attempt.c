@@ -3,6 +3,8 @@
  * by zero is caught here, at no cost to the kernel. */
 #include "itermap/attempt.h"
 
+#include "itermap/helpers.h"
+
 #include <setjmp.h>
 #include <signal.h>
 
@@ -15,6 +17,13 @@ static jmp_buf attempt_start;
 PARCC_SHARED void parcc_abandon(void)
 {
     longjmp(attempt_start, 1);
+}
+
+PARCC_SHARED void parcc_exhausted(void)
+{
+    if (attempt_is_running)
+        parcc_abandon();
+    parcc_fail("out of memory in a split loop");
 }
 
 PARCC_SHARED void parcc_attempts_end(void)

@@ -101,3 +101,8 @@ PARCC_SHARED int parcc_can_allocate(double bytes)
     errno = error;
     return can;
 }
+
+PARCC_SHARED int parcc_can_read(const void *address, long size)
+{
+    return parcc_memory_readable((uintptr_t)address, (uintptr_t)address + size);
+}

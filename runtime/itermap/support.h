@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PARCC_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define PARCC_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define PARCC_LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
-
 /* MPICH's launcher may leave other nodes running if a rank merely exits, but not if it is killed.
  */
 extern bool parcc_fails_by_signal;

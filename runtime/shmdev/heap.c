@@ -123,7 +123,7 @@ static bool heap_carve(struct parcc_span *span)
 {
     size_t left = span->units * PARCC_UNIT / span->block_size - span->carved;
     size_t count = HEAP_CARVE / span->block_size + 1, i;
-    count = count < left ? count : left;
+    count = PARCC_MIN(count, left);
     for (i = count; i > 0; i--)
         heap_push(span, span->begin + (span->carved + i - 1) * span->block_size);
     span->carved += count;

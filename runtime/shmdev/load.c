@@ -62,7 +62,7 @@ static long load_least(const char *controller, long (*allowed_in)(const char *fo
     long least = LONG_MAX;
     for (;; *slash = '\0') {
         long allowed = allowed_in(folder);
-        least = allowed < least ? allowed : least;
+        least = PARCC_MIN(allowed, least);
         if (!(slash = strrchr(group, '/')))
             return least;
     }

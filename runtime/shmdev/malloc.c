@@ -121,7 +121,7 @@ static void *malloc_reallocate(void *block, size_t size)
     void *moved = size > old_size ? parcc_heap_allocate_growing(size) : NULL;
     if (!moved && !(moved = malloc_allocate(size)))
         return NULL;
-    memcpy(moved, block, size < old_size ? size : old_size);
+    memcpy(moved, block, PARCC_MIN(size, old_size));
     parcc_heap_free(block);
     return moved;
 }

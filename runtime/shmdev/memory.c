@@ -5,6 +5,7 @@
 #include "shmdev/heap.h"
 #include "shmdev/libc.h"
 #include "shmdev/share.h"
+#include "shmdev/zones.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -21,11 +22,6 @@ PARCC_SHARED struct parcc_layout parcc_layout;
 static const char memory_maps_path[] = "/proc/thread-self/maps";
 /* For when the program has used up its descriptors, or changed its root. */
 static int memory_spare_maps = -1;
-
-static uintptr_t memory_least(uintptr_t a, uintptr_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Extends the image, which is the run of adjacent segments that ends with the writable ones. */
 static void memory_add_segment(const Elf64_Phdr *segment, uintptr_t bias)
@@ -58,7 +54,7 @@ static void memory_find_image(void)
             parcc_layout.executable_stack = header->p_flags & PF_X;
     }
     if (relocated > parcc_layout.data)
-        parcc_layout.data = memory_least(relocated, parcc_layout.image.end);
+        parcc_layout.data = PARCC_MIN(relocated, parcc_layout.image.end);
 }
 
 /* Under `ulimit -v`, a worker must be able to map the whole stack and heap beside its own. */
@@ -71,16 +67,18 @@ PARCC_SHARED bool parcc_memory_start(void)
     PARCC_SYSCALL(SYS_sysinfo, &machine);
     layout->physical = (machine.totalram + machine.totalswap) * machine.mem_unit;
 
-    uintptr_t depth = memory_least(parcc_os_limit(PARCC_LIMIT_STACK), (uintptr_t)1 << 30);
+    uintptr_t depth = PARCC_MIN(parcc_os_limit(PARCC_LIMIT_STACK), (uintptr_t)1 << 30);
     layout->stack.end = parcc_round_up((uintptr_t)parcc_libc_stack_end, page);
-    layout->stack.begin = layout->stack.end - (memory_least(depth, room / 16) & -page);
+    layout->stack.begin = layout->stack.end - (PARCC_MIN(depth, room / 16) & -page);
 
     /* Far above what brk will reach, and far below where mmap allocates. */
     uintptr_t gap = (layout->stack.begin - layout->image.end) / 8;
-    uintptr_t capacity = memory_least(memory_least(4 * layout->physical, gap), room / 2);
+    uintptr_t capacity = PARCC_MIN(PARCC_MIN(4 * layout->physical, gap), room / 2);
     layout->heap.begin = layout->heap.end =
         parcc_round_up(layout->image.end + gap, PARCC_HUGE_PAGE);
     layout->heap_limit = layout->heap.begin + (capacity & -PARCC_HUGE_PAGE);
+    parcc_zone_widen(PARCC_ZONE_IMAGE, layout->image);
+    parcc_zone_widen(PARCC_ZONE_STACK, layout->stack);
     memory_spare_maps = parcc_os_open(memory_maps_path);
     return memory_spare_maps >= 0;
 }
@@ -183,6 +181,13 @@ static long memory_query(int fd, uintptr_t address, struct parcc_mapping *mappin
     return result;
 }
 
+static int memory_zone_of(struct parcc_range range)
+{
+    if (range.begin < parcc_layout.heap_limit)
+        return range.begin < parcc_layout.heap.begin ? PARCC_ZONE_IMAGE : PARCC_ZONE_HEAP;
+    return range.end <= parcc_layout.stack.begin ? PARCC_ZONE_MAPPED : PARCC_ZONE_STACK;
+}
+
 PARCC_SHARED bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *mapping)
 {
     if (memory_is_usual(address, mapping))
@@ -193,9 +198,12 @@ PARCC_SHARED bool parcc_memory_mapping(uintptr_t address, struct parcc_mapping *
     while (!found && error != -ENOENT && memory_next_mapping(&maps, mapping))
         found = mapping->range.end > address;
     memory_close_maps(maps.fd);
-    if (found && parcc_shared(mapping->range.begin, mapping->range.end))
+    if (!found)
+        return false;
+    if (parcc_shared(mapping->range.begin, mapping->range.end))
         mapping->access &= ~PARCC_ALIASED;
-    return found;
+    parcc_zone_widen(memory_zone_of(mapping->range), mapping->range);
+    return true;
 }
 
 /* Footprints are over-approximated, so they meet null and wild pointers by the thousand. This test

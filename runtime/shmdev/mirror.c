@@ -4,6 +4,9 @@
 #include "shmdev/memory.h"
 
 #include <linux/mman.h>
+#include <string.h>
+
+static bool mirror_is_fenced;
 
 PARCC_SHARED int parcc_mirror_file(void)
 {
@@ -65,6 +68,7 @@ static bool mirror_probe(struct parcc_mirror *mirror)
         if (mirror_try(mirror, -3 * scale) || mirror_try(mirror, -2 * scale) ||
             mirror_try(mirror, 3 * scale) || mirror_try(mirror, 2 * scale))
             return true;
+    mirror->offset = 0;
     return false;
 }
 
@@ -86,6 +90,38 @@ PARCC_SHARED bool parcc_mirror_open(struct parcc_mirror *mirror)
     return true;
 }
 
+static void mirror_protect(const struct parcc_mirror *mirror, uintptr_t begin, uintptr_t end,
+                           int protection)
+{
+    int i;
+    for (i = 0; i < PARCC_WINDOWS; i++) {
+        struct parcc_range window = mirror->windows.ranges[i];
+        uintptr_t from = PARCC_MAX(begin, window.begin), to = PARCC_MIN(end, window.end);
+        if (from < to)
+            PARCC_SYSCALL(SYS_mprotect, from + mirror->offset, to - from, protection);
+    }
+}
+
+/* What is open stays open throughout, as a transfer may be under way. */
+PARCC_SHARED void parcc_mirror_fence(const struct parcc_mirror *mirror,
+                                     const struct parcc_zones *zones)
+{
+    const struct parcc_range *hull;
+    uintptr_t reached = 0;
+    if (!mirror->offset || (mirror_is_fenced && memcmp(&parcc_zones, zones, sizeof *zones) == 0))
+        return;
+    parcc_zones = *zones;
+    mirror_is_fenced = true;
+    for (hull = zones->hulls; hull < zones->hulls + PARCC_ZONES; hull++) {
+        if (!hull->end)
+            continue;
+        mirror_protect(mirror, reached, hull->begin, PROT_NONE);
+        mirror_protect(mirror, hull->begin, hull->end, PROT_READ | PROT_WRITE);
+        reached = PARCC_MAX(reached, hull->end);
+    }
+    mirror_protect(mirror, reached, UINTPTR_MAX, PROT_NONE);
+}
+
 PARCC_SHARED bool parcc_mirror_detach(const struct parcc_mirror *mirror)
 {
     bool ok = true;
@@ -94,6 +130,7 @@ PARCC_SHARED bool parcc_mirror_detach(const struct parcc_mirror *mirror)
         ok &= parcc_os_remap(mirror_window(mirror, i), MAP_SHARED, mirror->file,
                              PARCC_DETACHED + mirror->windows.ranges[i].begin);
     mirror_keep_out_of_dumps(mirror);
+    mirror_is_fenced = false;
     return ok;
 }
 

@@ -3,7 +3,7 @@
 #ifndef PARCC_SHMDEV_MIRROR_H
 #define PARCC_SHMDEV_MIRROR_H
 
-#include "shmdev/os.h"
+#include "shmdev/zones.h"
 
 enum { PARCC_WINDOWS = 3 };
 
@@ -21,7 +21,7 @@ bool parcc_windows_hold(const struct parcc_windows *windows, uintptr_t begin, ui
 struct parcc_mirror {
     struct parcc_windows windows; /* set by the caller */
     int file;                     /* set by the caller */
-    long offset;                  /* a multiple of PARCC_HUGE_PAGE */
+    long offset;                  /* a multiple of PARCC_HUGE_PAGE; 0 unless it is open */
 };
 
 /* After parcc_mirror_detach, an address is at this much beyond its usual position in the file. */
@@ -32,6 +32,9 @@ int parcc_mirror_file(void);
 /* False if the program has closed the file, even if it has then reused the number. */
 bool parcc_mirror_file_is_open(int file);
 bool parcc_mirror_open(struct parcc_mirror *mirror);
+/* Takes rank 0's zones for this rank's own, and makes the rest of the mirror inaccessible. One
+ * comparison if they have not changed. */
+void parcc_mirror_fence(const struct parcc_mirror *mirror, const struct parcc_zones *zones);
 /* Replaces rank 0's pages with empty ones that the node's workers share, at the same offset. */
 bool parcc_mirror_detach(const struct parcc_mirror *mirror);
 

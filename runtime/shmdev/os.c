@@ -6,6 +6,8 @@
 #include <elf.h>
 #include <errno.h>
 #include <linux/mman.h>
+#include <stdlib.h>
+#include <string.h>
 #include <ucontext.h>
 
 /* The kernel's headers for these clash with libc's. */
@@ -90,6 +92,17 @@ PARCC_SHARED char *parcc_os_read(const char *path, char *text, size_t size)
     text[length < 0 ? 0 : length] = '\0';
     parcc_os_close(fd);
     return text;
+}
+
+/* Field 2 is a name in brackets, which may hold anything. */
+PARCC_SHARED void parcc_os_status(uintptr_t fields[PARCC_STATUS_FIELDS])
+{
+    char text[21 * PARCC_STATUS_FIELDS];
+    const char *at = strrchr(parcc_os_read("/proc/self/stat", text, sizeof text), ')');
+    int i;
+    memset(fields, 0, PARCC_STATUS_FIELDS * sizeof *fields);
+    for (i = 3; at && i < PARCC_STATUS_FIELDS && (at = strchr(at, ' ')); i++)
+        fields[i] = strtoul(++at, NULL, 10);
 }
 
 PARCC_SHARED int parcc_os_memory_file(uintptr_t size)

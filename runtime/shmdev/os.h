@@ -11,6 +11,10 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
+#define PARCC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PARCC_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PARCC_LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+
 /* The addresses [begin, end). */
 struct parcc_range {
     uintptr_t begin, end;
@@ -48,6 +52,9 @@ int parcc_os_adopt(long fd);
 void parcc_os_close(int fd);
 /* Reads the start of a file as a string, which is empty on failure. Returns `text`. */
 char *parcc_os_read(const char *path, char *text, size_t size);
+/* The numbers of /proc/self/stat, indexed as in proc(5). Zeros on failure. */
+enum { PARCC_STATUS_FIELDS = 52 };
+void parcc_os_status(uintptr_t fields[PARCC_STATUS_FIELDS]);
 /* A sparse file in memory, with no name by which it could outlive its users. Negative on failure.
  */
 int parcc_os_memory_file(uintptr_t size);

@@ -22,6 +22,7 @@
 #include "shmdev/heap.h"
 #include "shmdev/huge.h"
 #include "shmdev/mirror.h"
+#include "shmdev/zones.h"
 
 #include <linux/mman.h>
 #include <stdio.h>
@@ -129,12 +130,9 @@ static void share_move_idle_stack(void)
  * may hold their start. So it is pointed at a copy, by a call that takes the other bounds too. */
 static void share_keep_command_line(void)
 {
-    enum { SHARE_FIELDS = 52, SHARE_PR_SET_MM = 35, SHARE_PR_SET_MM_MAP = 14 };
-    uintptr_t field[SHARE_FIELDS] = {0}; /* numbered as in proc(5) */
-    char text[1024], *at = strrchr(parcc_os_read("/proc/self/stat", text, sizeof text), ')');
-    int i;
-    for (i = 3; at && i < SHARE_FIELDS && (at = strchr(at, ' ')); i++)
-        field[i] = strtoul(++at, NULL, 10);
+    enum { SHARE_PR_SET_MM = 35, SHARE_PR_SET_MM_MAP = 14 };
+    uintptr_t field[PARCC_STATUS_FIELDS];
+    parcc_os_status(field);
     uintptr_t begin = field[48], size = field[51] - begin;
     char *copy = begin && begin < parcc_layout.stack.end ? parcc_os_map(0, size, -1, 0) : NULL;
     if (!copy)
@@ -243,6 +241,7 @@ PARCC_SHARED bool parcc_share_resize_heap(uintptr_t end)
         parcc_os_unmap(end, heap->end - end);
     if (ok)
         __atomic_store_n(&heap->end, end, __ATOMIC_RELAXED);
+    parcc_zone_widen(PARCC_ZONE_HEAP, *heap);
     if (shared) {
         parcc_huge_watch(PARCC_HUGE_HEAP, *heap);
         share_unlock(&share.remapping);

@@ -109,7 +109,7 @@ static struct parcc_span *span_grow_heap(size_t units)
     const struct parcc_span *last = span_free_before(total);
     size_t wanted = (last ? span_first(last) : total) + units;
     if (units <= SPAN_MODEST_UNITS)
-        wanted += 2 * total < SPAN_SPARE_UNITS ? 2 * total : SPAN_SPARE_UNITS;
+        wanted += PARCC_MIN(2 * total, SPAN_SPARE_UNITS);
     uintptr_t end = parcc_round_up(span_range(0, wanted).end, PARCC_HUGE_PAGE);
     if (end > parcc_layout.heap_limit || !parcc_share_resize_heap(end))
         return NULL;

@@ -1,20 +1,14 @@
 /* Counts this process's threads. */
 #include "shmdev/threads.h"
 
-#include <stdlib.h>
-#include <string.h>
+static uintptr_t threads_at_start;
 
-static long threads_at_start;
-
-/* The count is field 20 of /proc/pid/stat, and field 2, a name in brackets, may hold spaces. */
-static long threads_count(void)
+static uintptr_t threads_count(void)
 {
-    char text[512];
-    const char *at = strrchr(parcc_os_read("/proc/self/stat", text, sizeof text), ')');
-    int field;
-    for (field = 2; at && field < 20; field++)
-        at = strchr(at + 1, ' ');
-    return at ? strtol(at, NULL, 10) : 0;
+    enum { THREADS_FIELD = 20 };
+    uintptr_t fields[PARCC_STATUS_FIELDS];
+    parcc_os_status(fields);
+    return fields[THREADS_FIELD];
 }
 
 PARCC_SHARED void parcc_threads_start(void)
