@@ -245,3 +245,19 @@ Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)
     isl_basic_set_free(hull);
     return box;
 }
+
+Range bounds_bytes(Arena *arena, const Array *array, const Range *ranges)
+{
+    Range bytes = {ir_long(arena, 0), ir_long(arena, array->size - 1)};
+    for (size_t d = 0; d < array->strides.count; d++) {
+        Expr *stride = array->strides.at[d];
+        Expr *low = ir_binary(arena, OP_MUL, stride, ranges[d].first);
+        Expr *high = ir_binary(arena, OP_MUL, stride, ranges[d].last);
+        bool ascends = stride->kind == EXPR_INT;
+        bytes.first = ir_binary(arena, OP_ADD, bytes.first,
+                                ascends ? low : ir_binary(arena, OP_MIN, low, high));
+        bytes.last = ir_binary(arena, OP_ADD, bytes.last,
+                               ascends ? high : ir_binary(arena, OP_MAX, low, high));
+    }
+    return (Range){ir_clone_expr(arena, bytes.first), ir_clone_expr(arena, bytes.last)};
+}

@@ -28,6 +28,8 @@ typedef struct Box {
 } Box;
 
 Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full);
+/* The first and the last byte, from the base of `array`, of the elements within `ranges`. */
+Range bounds_bytes(Arena *arena, const Array *array, const Range *ranges);
 /* Dropping the divisions of a set can leave a bound too far out, so that the rows of a blocked or
  * strided access seem to overlap. Cuts `box` to the exact bounds of `set`, which takes longer. */
 void bounds_tighten(Table *table, Box *box, __isl_keep isl_set *set);

@@ -154,58 +154,122 @@ static Summary summarize_iteration(Analysis *analysis, const Loop *loop)
     return total;
 }
 
-/* The elements that some iteration writes and another may not. */
-static __isl_give isl_set *not_overwritten(const Analysis *analysis, const Loop *loop,
-                                           __isl_take isl_set *written)
+/* The elements that some iteration may write. */
+static __isl_give isl_set *ever_written(const Analysis *analysis, const Loop *loop)
 {
     isl_set *ever = isl_set_empty(isl_space_copy(analysis->space));
     FOR_EACH (access, analysis->accesses)
         if (access->is_write)
             ever = isl_set_union(ever, table_project(isl_set_copy(access->elements), loop, NULL));
-    ever = isl_set_intersect_params(isl_set_coalesce(ever),
-                                    table_project(isl_set_copy(loop->domain), loop, loop->counter));
-    return isl_set_subtract(ever, written);
+    return isl_set_coalesce(ever);
+}
+
+/* The elements that some iteration writes and another may not. */
+static __isl_give isl_set *not_overwritten(const Analysis *analysis, const Loop *loop,
+                                           __isl_keep isl_set *written)
+{
+    isl_set *runs = table_project(isl_set_copy(loop->domain), loop, loop->counter);
+    return isl_set_subtract(isl_set_intersect_params(ever_written(analysis, loop), runs),
+                            surely(analysis, loop, isl_set_copy(written)));
 }
 
 static bool can_be_empty(Table *table, const Loop *loop, __isl_take isl_set *set,
-                         ExprList *conditions)
+                         Coverage *coverage)
 {
     bool is_empty = isl_set_is_empty(set) == isl_bool_true;
-    Expr *escape =
-        is_empty || !conditions ? NULL : dependence_escape(table, loop, isl_set_copy(set));
+    Expr *escape = is_empty ? NULL : dependence_escape(table, loop, isl_set_copy(set));
     if (escape)
-        PUSH(table->arena, *conditions, escape);
+        PUSH(table->arena, coverage->conditions, escape);
     isl_set_free(set);
     return is_empty || escape;
 }
 
-/* Most arrays are updated in place, which the first access gives away. `j ? t[j - 1] : 0` does not.
- */
-static bool is_read_at_once(const Access *first)
+/* Whether no iteration writes an element that is `exposed`. */
+static bool find_boundary(const Analysis *analysis, const Loop *loop, __isl_keep isl_set *exposed,
+                          Coverage *coverage)
 {
-    return !first->is_write && first->statement->exact &&
-           isl_set_is_subset(first->statement->loop->domain, first->domain) == isl_bool_true;
+    Table *table = analysis->table;
+    isl_set *carried = isl_set_intersect(isl_set_copy(exposed), ever_written(analysis, loop));
+    if (!can_be_empty(table, loop, carried, coverage))
+        return false;
+    isl_set *boundary = isl_set_subtract(isl_set_copy(exposed), ever_written(analysis, loop));
+    coverage->boundary = table_keep(table, isl_set_coalesce(table_project(boundary, NULL, NULL)));
+    return isl_set_is_bounded(coverage->boundary) == isl_bool_true;
 }
 
-bool coverage_allows_copies(Table *table, const Loop *loop, const Array *array, bool is_live,
-                            ExprList *conditions)
+/* Whether one run of the loop may read what another wrote, with other invariants. It may be a run
+ * that fails the guard. */
+static bool links_runs(const Analysis *analysis, const Array *array, __isl_keep isl_set *exposed)
 {
-    Analysis analysis = {.table = table,
-                         .accesses = dependence_accesses(table->arena, loop, array)};
-    if (analysis.accesses.count == 0 || is_read_at_once(analysis.accesses.at[0]))
-        return false;
+    bool moves = array->plane != NULL;
+    FOR_EACH (stride, array->strides)
+        moves |= stride->kind != EXPR_INT;
+    isl_set *written = isl_set_project_out_all_params(ever_written(analysis, NULL));
+    isl_bool is_apart = moves ? isl_set_is_empty(exposed) : isl_set_is_disjoint(written, exposed);
+    isl_set_free(written);
+    return is_apart != isl_bool_true || array->confined;
+}
 
-    analysis.space =
-        isl_space_drop_all_params(isl_set_get_space(analysis.accesses.at[0]->elements));
-    Summary summary = summarize_iteration(&analysis, loop);
-    bool covered = can_be_empty(table, loop, summary.exposed, conditions);
-    if (covered && is_live)
-        covered =
-            can_be_empty(table, loop,
-                         not_overwritten(&analysis, loop,
-                                         surely(&analysis, loop, isl_set_copy(summary.written))),
-                         conditions);
+/* Most arrays are updated in place, which the first access gives away. */
+static bool is_updated_at_once(AccessList accesses)
+{
+    const Access *first = accesses.at[0];
+    if (first->is_write || !first->statement->exact)
+        return false;
+    FOR_EACH (access, accesses)
+        if (access->is_write &&
+            isl_set_is_equal(first->elements, access->elements) == isl_bool_true)
+            return true;
+    return false;
+}
+
+/* False if there is no hope; otherwise `finish` must follow. */
+static bool analyse(Analysis *analysis, Table *table, const Loop *loop, const Array *array,
+                    Summary *summary)
+{
+    AccessList accesses = dependence_accesses(table->arena, loop, array);
+    if (accesses.count == 0 || is_updated_at_once(accesses))
+        return false;
+    *analysis =
+        (Analysis){.table = table,
+                   .accesses = accesses,
+                   .space = isl_space_drop_all_params(isl_set_get_space(accesses.at[0]->elements))};
+    *summary = summarize_iteration(analysis, loop);
+    return true;
+}
+
+static void finish(Analysis *analysis, Summary summary)
+{
+    isl_set_free(summary.exposed);
     isl_set_free(summary.written);
-    isl_space_free(analysis.space);
+    isl_space_free(analysis->space);
+}
+
+bool coverage_allows_copies(Table *table, const Loop *loop, const Array *array, Readers readers,
+                            Coverage *coverage)
+{
+    Analysis analysis;
+    Summary summary;
+    if (!analyse(&analysis, table, loop, array, &summary))
+        return false;
+    bool covered = can_be_empty(table, loop, isl_set_copy(summary.exposed), coverage) ||
+                   find_boundary(&analysis, loop, summary.exposed, coverage);
+    coverage->is_live = readers == READERS_ANY || (covered && readers == READERS_LATER_RUNS &&
+                                                   links_runs(&analysis, array, summary.exposed));
+    if (covered && coverage->is_live)
+        covered =
+            can_be_empty(table, loop, not_overwritten(&analysis, loop, summary.written), coverage);
+    finish(&analysis, summary);
     return covered;
+}
+
+bool coverage_is_complete(Table *table, const Loop *loop, const Array *array)
+{
+    Analysis analysis;
+    Summary summary;
+    if (!analyse(&analysis, table, loop, array, &summary))
+        return false;
+    bool is_complete = isl_set_is_empty(summary.exposed) == isl_bool_true;
+    finish(&analysis, summary);
+    return is_complete;
 }

@@ -100,6 +100,7 @@ struct Array {
     Stmt *allocation; /* by this statement, unless it is a variable */
     const Array *result; /* a written array that this one may be after all, as in f(x, x) */
     bool written;
+    bool confined; /* its accesses are only guessed to stay in a window (window.h) */
     bool permuted; /* a table whose rows change places between the inner loops */
     bool measured; /* the guard checks each iteration's range, and not that subscripts are distinct
                     */

@@ -104,11 +104,13 @@ bool window_assume(Table *table, const Loop *loop, Array *array, Window *window)
         FOR_EACH (access, accesses)
             confine(table, loop, access, window, guess);
     isl_set_free(guess);
-    return window->confined.count > 0;
+    array->confined = window->confined.count > 0;
+    return array->confined;
 }
 
 void window_retract(const Window *window)
 {
+    window->array->confined = false;
     for (size_t i = 0; i < window->confined.count; i++) {
         Access *access = window->confined.at[i];
         isl_set_free(access->elements);

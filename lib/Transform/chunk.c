@@ -20,6 +20,10 @@
 #include "Transform/replay.h"
 #include "Transform/speculate.h"
 
+#include <isl/aff.h>
+#include <isl/id.h>
+#include <isl/space.h>
+
 /* An iteration's log is held whole, so this bounds the replayed work of one. */
 enum { LOG_LIMIT = 1 << 23 };
 
@@ -111,6 +115,17 @@ int64_t chunk_slot_size(Arena *arena, Stmt *loop)
     return slot;
 }
 
+/* The elements that an access touches if its chunk is the step's last, and otherwise none. */
+static isl_set *in_last_chunk(Table *table, const Step *step, __isl_keep isl_set *elements)
+{
+    isl_set *anywhere = isl_set_universe(isl_space_unit(table->isl));
+    isl_id *end = isl_id_copy(table_parameter(table, step->end)->id);
+    isl_id *upper = isl_id_copy(table_parameter(table, step->upper->var)->id);
+    isl_pw_aff *chunk_end = isl_pw_aff_param_on_domain_id(isl_set_copy(anywhere), end);
+    isl_set *is_last = isl_pw_aff_ge_set(chunk_end, isl_pw_aff_param_on_domain_id(anywhere, upper));
+    return table_keep(table, isl_set_intersect_params(isl_set_copy(elements), is_last));
+}
+
 static void add_touches(const Split *split, Step *step)
 {
     Step all = {0};
@@ -119,6 +134,8 @@ static void add_touches(const Split *split, Step *step)
         const Copy *copy = split_copy_of(split, touch.access->array);
         touch.home = copy && copy->kind == COPY_PARTIAL;
         touch.perhaps = copy != NULL;
+        if (copy && copy->kind == COPY_SCRATCH)
+            touch.elements = in_last_chunk(split->table, step, touch.elements);
         if (!copy || copy->kind != COPY_DECLARED)
             PUSH(split->table->arena, step->touches, touch);
     }
@@ -288,7 +305,8 @@ void split_apply(const Split *split, Region *region)
     Arena *arena = split->table->arena;
     const Loop *loop = split->loop;
     Var *lower = ir_temporary(arena, "lower", &type_long),
-        *trips = ir_temporary(arena, "trips", &type_long);
+        *trips = ir_temporary(arena, "trips", &type_long),
+        *upper = ir_temporary(arena, "upper", &type_long);
     Expr *count = ir_speculative(arena, induction_count(arena, loop->stmt, &loop->scalars).trips);
     Stmt *host = ir_block(arena);
     Step *step = new_step(split);
@@ -307,7 +325,6 @@ void split_apply(const Split *split, Region *region)
 
     in_place_allow(split);
     add_costs(split, region);
-    add_touches(split, step);
     mark_independent_loops(split);
     ir_append(
         arena, host,
@@ -315,7 +332,11 @@ void split_apply(const Split *split, Region *region)
     ir_append(arena, host,
               ir_decl(arena, trips, ir_binary(arena, OP_MAX, count, ir_long(arena, 0))));
     step->lower = ir_var(arena, lower);
-    step->upper = ir_binary(arena, OP_ADD, ir_var(arena, lower), ir_var(arena, trips));
+    ir_append(arena, host,
+              ir_decl(arena, upper,
+                      ir_binary(arena, OP_ADD, ir_var(arena, lower), ir_var(arena, trips))));
+    step->upper = ir_var(arena, upper);
+    add_touches(split, step);
     ir_append(arena, host, NEW(arena, Stmt, .kind = STMT_SPLIT, .step = step));
     FOR_EACH (scalar, loop->scalars)
         if (scalar.role == SCALAR_INDUCTION && vars_contain(&split->live, scalar.var))

@@ -2,11 +2,11 @@
  * array's variable at it. */
 #include "Transform/copies.h"
 
-#include "Dependence/coverage.h"
 #include "Dependence/dependence.h"
 #include "IR/query.h"
 #include "Partition/calls.h"
 #include "Partition/footprint.h"
+#include "Transform/boundary.h"
 
 enum { STACK_BYTES_LIMIT = 1 << 18 };
 
@@ -102,7 +102,8 @@ static bool assume_dead_buffer(const Split *split, Copy *copy)
         dependence_accesses(arena, split->loop, copy->array).count != copy->array->accesses.count)
         return false;
     if (nest->assumes_alone && var->storage != STORAGE_AUTO)
-        PUSH(arena, copy->conditions, calls_verbatim(arena, "parcc_is_alone()", &type_int));
+        PUSH(arena, copy->coverage.conditions,
+             calls_verbatim(arena, "parcc_is_alone()", &type_int));
     return true;
 }
 
@@ -114,18 +115,25 @@ static bool is_used_in_increment(const Loop *loop, const Array *array)
     return false;
 }
 
+static Readers readers_of(const Split *split, Copy *copy)
+{
+    const Var *var = copy->array->var;
+    if (var && !vars_contain(&split->live, var))
+        return split->loop->parent ? READERS_LATER_RUNS : READERS_NONE;
+    return assume_dead_buffer(split, copy) ? READERS_LATER_RUNS : READERS_ANY;
+}
+
 bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
 {
     const Array *array = copy->array;
     Var *var = array->var;
-    bool is_dead =
-        asserted || (var && !vars_contain(&split->live, var)) || assume_dead_buffer(split, copy);
-    if (!asserted &&
-        !coverage_allows_copies(split->table, split->loop, array, !is_dead, &copy->conditions))
+    if (!asserted && !coverage_allows_copies(split->table, split->loop, array,
+                                             readers_of(split, copy), &copy->coverage))
         return false;
     bool is_small = var && var->type->size > 0 && var->type->size <= STACK_BYTES_LIMIT;
-    copy->kind = is_dead && is_small && !is_used_in_increment(split->loop, array) ? COPY_DECLARED
-                                                                                  : COPY_SCRATCH;
+    bool can_declare = !copy->coverage.is_live && !copy->coverage.boundary && is_small &&
+                       !is_used_in_increment(split->loop, array);
+    copy->kind = can_declare ? COPY_DECLARED : COPY_SCRATCH;
     if (copy->kind == COPY_SCRATCH)
         return !array->is_local && footprint_has_extent(split->table, array);
 
@@ -137,7 +145,7 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
             !has_stray_pointers(&(Split){.table = split->table,
                                          .loop = inner,
                                          .live = table_live_after(split->table, inner)}) &&
-            coverage_allows_copies(split->table, inner, array, false, NULL))
+            coverage_is_complete(split->table, inner, array))
             copy->scope = inner;
     return true;
 }
@@ -263,8 +271,14 @@ static void allocate_copy(Chunk *chunk, const Copy *copy)
         place = ir_select(arena, is_last_chunk(chunk), original_bytes(arena, copy->array, extent),
                           place);
     Var *pointer = redirect(chunk, copy->array, extent, place);
-    if (copy->kind == COPY_SCRATCH)
+    if (copy->coverage.boundary) {
+        chunk->loop->independent = false; /* a lane's copy would start empty */
+        ir_append(arena, chunk->prologue,
+                  ir_if(arena, ir_unary(arena, OP_NOT, is_last_chunk(chunk)),
+                        boundary_copy_in(chunk, copy, extent, memory), NULL));
+    } else if (copy->kind == COPY_SCRATCH) {
         offer_to_lanes(chunk, copy->array, extent, pointer);
+    }
     ir_append(arena, chunk->epilogue, RUNTIME_STMT(arena, "parcc_release", ir_var(arena, memory)));
 }
 
@@ -273,7 +287,7 @@ void copies_apply(Chunk *chunk)
     FOR_EACH (copy, chunk->split->copies) {
         if (!split_copy_of(chunk->split, copy.array))
             continue;
-        FOR_EACH (condition, copy.conditions)
+        FOR_EACH (condition, copy.coverage.conditions)
             PUSH(chunk->arena, chunk->split->table->conditions, condition);
         if (copy.kind == COPY_DECLARED)
             declare_inside(chunk, copy_at);

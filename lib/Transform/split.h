@@ -10,6 +10,7 @@
 #ifndef PARCC_TRANSFORM_SPLIT_H
 #define PARCC_TRANSFORM_SPLIT_H
 
+#include "Dependence/coverage.h"
 #include "Dependence/window.h"
 #include "Partition/region.h"
 #include "Partition/verdict.h"
@@ -27,8 +28,8 @@ typedef struct Copy {
     Array *array;
     CopyKind kind;
     Op op;
-    ExprList conditions; /* for the guard */
-    const Loop *scope;   /* of COPY_DECLARED */
+    Coverage coverage;
+    const Loop *scope; /* of COPY_DECLARED */
 } Copy;
 
 typedef VEC(Array *) ArrayList;
