@@ -1,11 +1,14 @@
-/* Two kinds of step can lose much by splitting. Logging may cost more than the work that it frees,
- * and iterations that are dealt out a few at a time share cache lines. */
+/* The team and one rank take turns at a few slices, and each is judged by its quickest: waking,
+ * cold caches and preemption can only add time. */
 #include "itermap/audition.h"
 
-#define AUDITION_SHORTEST_SLICE 6e4 /* nanoseconds */
-#define AUDITION_MARGIN 1.1
+#define AUDITION_SHORTEST_SLICE 6e4 /* nanoseconds for each rank */
 
-enum { AUDITION_SLICES = 128 /* for each rank */, AUDITION_FEWEST_SLICES = 16, AUDITION_TRIES = 2 };
+enum {
+    AUDITION_TURNS = 3,
+    AUDITION_SLICES = 128, /* in a long call, for each rank */
+    AUDITION_FEWEST_SLICES = 24
+};
 
 static long audition_count(const struct parcc_call *call)
 {
@@ -23,14 +26,9 @@ static long audition_slice(const struct parcc_call *call, double expected)
 
 PARCC_SHARED bool parcc_audition_is_due(const struct parcc_call *call, double expected)
 {
-    bool logs = call->step->flags & PARCC_ORDERED;
-    long slice;
-    if (call->team.ranks == 1 || !(logs || call->period) || call->step->inspector ||
-        (call->step->flags & PARCC_FIXED))
-        return false;
-    slice = audition_slice(call, expected);
-    return slice <= audition_count(call) / AUDITION_FEWEST_SLICES && call->period <= slice / 2 &&
-           call->period >= -slice / 2;
+    return call->team.ranks > 1 &&
+           (call->step->flags & (PARCC_ORDERED | PARCC_FIXED)) == PARCC_ORDERED &&
+           audition_slice(call, expected) <= audition_count(call) / AUDITION_FEWEST_SLICES;
 }
 
 /* Runs the first `count` iterations that are left in `rest`, and adds what they did to `whole`.
@@ -42,31 +40,29 @@ static double audition_part(struct parcc_call *whole, struct parcc_call *rest, l
     long began = parcc_os_nanoseconds();
     part.team = team;
     part.iterations.end = rest->iterations.first += count;
-    parcc_rounds_run(&part, expected * (double)count / (double)audition_count(whole));
-    if (part.outcome.error)
-        whole->outcome.error = part.outcome.error;
-    whole->outcome.raised |= part.outcome.raised;
-    whole->outcome.busy += part.outcome.busy;
-    whole->outcome.ranks = PARCC_MAX(whole->outcome.ranks, part.outcome.ranks);
+    if (!whole->outcome.abandoned)
+        parcc_rounds_run(&part, expected * (double)count / (double)audition_count(whole));
+    part.outcome.error_at = part.iterations.first; /* which a fused run does not note */
+    parcc_outcome_follow(&whole->outcome, &part.outcome);
     whole->own_busy += part.own_busy;
     whole->merging += part.merging;
     return (double)PARCC_MAX(parcc_os_nanoseconds() - began, 1);
 }
 
-/* The team's first slice wakes it. It has several tries, and the benefit of the doubt. */
 PARCC_SHARED double parcc_audition_run(struct parcc_call *call, double expected)
 {
-    const struct parcc_team one = {1, 1, 1};
     struct parcc_call rest = *call;
-    long slice = audition_slice(call, expected), tries;
-    double together = audition_part(call, &rest, slice, call->team, expected);
-    double alone = audition_part(call, &rest, slice, one, expected);
-    for (tries = 0; tries < AUDITION_TRIES && together > AUDITION_MARGIN * alone; tries++) {
-        double again = audition_part(call, &rest, slice, call->team, expected);
-        together = PARCC_MIN(together, again);
+    long slice = audition_slice(call, expected);
+    double together = 0, alone = 0;
+    int turn;
+    for (turn = 0; turn < AUDITION_TURNS; turn++) {
+        double team_time = audition_part(call, &rest, slice, call->team, expected);
+        double own_time = audition_part(call, &rest, slice, PARCC_ONE_RANK, expected);
+        together = turn ? PARCC_MIN(together, team_time) : team_time;
+        alone = turn ? PARCC_MIN(alone, own_time) : own_time;
     }
-    if (together > AUDITION_MARGIN * alone)
-        call->team = one;
+    if (together > alone)
+        call->team = PARCC_ONE_RANK;
     audition_part(call, &rest, audition_count(&rest), call->team, expected);
     return together / alone;
 }

@@ -53,7 +53,7 @@ static struct {
 static void cost_build_ladder(void)
 {
     int cores = parcc_crew_cores(), divisor;
-    cost_ladder.teams[cost_ladder.count++] = (struct parcc_team){1, 1, 1};
+    cost_ladder.teams[cost_ladder.count++] = PARCC_ONE_RANK;
     for (divisor = 16; divisor > 0; divisor /= 4)
         if (cores / divisor > 1)
             cost_ladder.teams[cost_ladder.count++] =
@@ -103,7 +103,7 @@ static double cost_original_rate(const struct parcc_model *model, int flags)
 
 static double cost_on_node(const struct parcc_model *model, const struct parcc_demand *demand)
 {
-    double alone = cost_on_team(model, demand, demand->work, (struct parcc_team){1, 1, 1});
+    double alone = cost_on_team(model, demand, demand->work, PARCC_ONE_RANK);
     double shared = cost_on_team(model, demand, demand->work, parcc_cost_widest_team());
     return demand->portable ? PARCC_MIN(alone, shared) : alone;
 }

@@ -51,6 +51,8 @@ struct parcc_team {
     int ranks;
 };
 
+#define PARCC_ONE_RANK ((struct parcc_team){1, 1, 1})
+
 /* The team that a way of a step's choice stands for. */
 struct parcc_team parcc_cost_team(int way);
 struct parcc_team parcc_cost_widest_team(void);

@@ -6,6 +6,8 @@
 #include "itermap/settings.h"
 #include "itermap/spread.h"
 
+#define SPLIT_PERIOD_NS 200.0
+
 enum { SPLIT_UNKNOWN_WORK = 100000 }; /* for each iteration */
 
 struct split_state {
@@ -16,10 +18,15 @@ struct split_state {
     bool auditioned;
 };
 
-/* A Group Table is expected to serve for as many calls as there have been. */
+/* The time that a team would spend on keeping groups of iterations together. Those a period apart
+ * are dealt a few at a time, so ranks share cache lines in every period. A Group Table is expected
+ * to serve for as many calls as there have been. */
 static double split_setup(const struct parcc_call *call)
 {
     const struct split_state *state = call->step->state;
+    double count = (double)(call->iterations.end - call->iterations.first);
+    if (call->period)
+        return SPLIT_PERIOD_NS * count / (double)labs(call->period);
     if (!call->step->inspector)
         return 0;
     return parcc_groups_time(&call->history->groups, call->step, call->context, call->iterations,
@@ -33,7 +40,7 @@ static struct parcc_choice *split_choose(struct parcc_call *call, double work, b
     struct parcc_model *model = &((struct split_state *)call->step->state)->model;
     long count = call->iterations.end - call->iterations.first;
     struct parcc_choice *choice;
-    call->team = (struct parcc_team){1, 1, 1};
+    call->team = PARCC_ONE_RANK;
     if (!parcc_task_name_kernel(&call->assignment.task, call->step) ||
         (count == 1 && !call->step->across) || !parcc_visit.demand.portable)
         return NULL;

@@ -28,6 +28,8 @@ static void shift_rows(long n, long m, double **rows)
             rows[i][j] += 1;
 }
 
+// Ranks would share every cache line.
+// RUN: %{check} %(line+3) 'max_ranks == 1'
 static void lagged(long n, double *a)
 {
     for (long i = 4; i < n; i++)
@@ -51,6 +53,18 @@ static void ordered(long n, const double *a)
     printf("%lu %ld %ld %a %d\n", hash, k, last, top, errno);
 }
 
+// The speculation fails in the last slice.
+static double checked(long n, const double *a)
+{
+    double sum = 0;
+    for (long i = 0; i < n; i++) {
+        if (a[i] < 0)
+            return -1;
+        sum += log(a[i]);
+    }
+    return sum;
+}
+
 int main(int argc, char **argv)
 {
     double *a = malloc(sizeof *a * 2 * N), **rows = malloc(N * sizeof *rows);
@@ -67,12 +81,15 @@ int main(int argc, char **argv)
     }
     lagged(2 * N, a);
     ordered(2 * N, a);
+    a[N] = -1;
+    printf("%a\n", checked(2 * N, a));
     return argv == NULL;
 }
 
 // Ranks that have no core get no work.
 // RUN: one=$(taskset -cp $$ | grep -o '[0-9]*$')
 // RUN: for transport in auto mpi; do \
-// RUN:   PARCC_TRANSPORT=$transport PARCC_PROFILE=%t.json taskset -c $one %mpiexec -n 3 %t > %t.got && \
+// RUN:   PARCC_TRANSPORT=$transport PARCC_PROFILE=%t.json taskset -c $one %mpiexec -n 3 %t > %t.got
+// && \
 // RUN:   diff %t.expected %t.got && %{check} all 'max_ranks == 1' || exit 1; \
 // RUN: done
