@@ -15,6 +15,7 @@ enum {
     PRINT_COST = 300,
     RECURSION_COST = 2000,
     BULK_COST = 30, /* memset, memcpy, an allocation */
+    STEP_COST = 24, /* from parcc_split to a kernel, if the step is too short to share */
     UNKNOWN_TRIPS = 16,
     TYPICAL_SIZE = 100,
     FORMULA_SIZE_LIMIT = 2000,
@@ -89,6 +90,22 @@ Expr *work_average(Table *table, const Loop *loop, Expr *work)
     return work;
 }
 
+/* `work` in every iteration of `loop`. */
+static Expr *repeated(Table *table, const Loop *loop, Expr *work)
+{
+    Arena *arena = table->arena;
+    Expr *trips = ir_binary(arena, OP_MAX, trips_of(table, loop), ir_long(arena, 0));
+    return ir_binary(arena, OP_MUL, trips, at_middle(table, loop, work));
+}
+
+Expr *work_of_calls(Table *table, const Loop *loop)
+{
+    Expr *work = ir_long(table->arena, loop->parent ? STEP_COST : 0);
+    while ((loop = loop->parent))
+        work = repeated(table, loop, work);
+    return work;
+}
+
 static bool is_listed(const StmtList *list, const Stmt *stmt)
 {
     FOR_EACH (listed, *list)
@@ -121,10 +138,7 @@ Expr *work_given(Table *table, Stmt *stmt, const StmtList *only, int64_t toll, E
     FOR_EACH (child, stmt->list)
         work = sum(arena, work, work_given(table, child, only, toll, given));
     work = tidy(arena, work);
-    if (!loop || ir_is_int(work, 0))
-        return work;
-    Expr *trips = ir_binary(arena, OP_MAX, trips_of(table, loop), ir_long(arena, 0));
-    return ir_binary(arena, OP_MUL, trips, at_middle(table, loop, work));
+    return loop && !ir_is_int(work, 0) ? repeated(table, loop, work) : work;
 }
 
 Expr *work_of(Table *table, Stmt *stmt, const StmtList *only, int64_t toll)

@@ -13,6 +13,9 @@ Expr *work_given(Table *table, Stmt *stmt, const StmtList *only, int64_t toll, E
 /* `work` for an average iteration of `loop` and of the loops around it. */
 Expr *work_average(Table *table, const Loop *loop, Expr *work);
 
+/* What its region spends on calls, if `loop` becomes a step within other loops. */
+Expr *work_of_calls(Table *table, const Loop *loop);
+
 /* `work` for sizes that are typical of programs worth speeding up. */
 double work_guess(const Expr *work);
 
