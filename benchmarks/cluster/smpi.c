@@ -71,6 +71,7 @@ static void describe_memory(struct parcc_windows *windows, uintptr_t frame)
     *windows = (struct parcc_windows){{layout->image,
                                        {HEAP_BEGIN, layout->heap_limit},
                                        whole_pages(frame - PARCC_HUGE_PAGE, frame)}};
+    parcc_zone_widen(PARCC_ZONE_IMAGE, (struct parcc_range){1, UINTPTR_MAX}); /* no fences */
 }
 
 static void serve(const struct parcc_windows *windows, int rank)

@@ -36,7 +36,8 @@ static struct {
     int count, dealt; /* sites, and those of them that the directory can name */
     long required;    /* bytes of memory */
     long lead, replied_at;
-    int timed_team; /* only the times of one team can be compared */
+    int timed_team;           /* only the times of one team can be compared */
+    struct parcc_zones zones; /* as the sites know them */
 
     /* The current exchange. */
     struct parcc_order order;
@@ -119,8 +120,11 @@ static void remote_tell_all(enum parcc_order_kind kind)
 {
     struct parcc_order order = {.kind = kind};
     int i;
-    for (i = 1; i < remote_job.count; i++)
+    for (i = 1; i < remote_job.count; i++) {
         parcc_post_add(i, &order, sizeof order);
+        if (kind == PARCC_ORDER_ZONES)
+            parcc_post_add(i, &remote_job.zones, sizeof remote_job.zones);
+    }
     parcc_post_send();
     parcc_link_wait();
 }
@@ -214,6 +218,10 @@ static void remote_start_exchange(struct parcc_deal *deal,
 {
     const struct parcc_plan *plan = parcc_plan(deal, remote_job.dealt);
     struct remote_site *site;
+    if (memcmp(&remote_job.zones, &parcc_zones, sizeof parcc_zones) != 0) {
+        remote_job.zones = parcc_zones;
+        remote_tell_all(PARCC_ORDER_ZONES);
+    }
     remote_job.order.slot = plan->slot;
     remote_job.order.replayed = plan->replayed;
     parcc_traffic.bytes += plan->traffic.bytes;

@@ -99,6 +99,8 @@ PARCC_SHARED void parcc_site_serve(const struct parcc_mirror *mirror)
         order = parcc_post_read(&letter, sizeof *order);
         if (order->kind == PARCC_ORDER_SCRIPT)
             site_obey(order, letter, mirror->offset);
+        else if (order->kind == PARCC_ORDER_ZONES)
+            parcc_mirror_fence(mirror, parcc_post_read(&letter, sizeof parcc_zones));
         else if (order->kind == PARCC_ORDER_ECHO)
             parcc_link_send(0, letter.at, letter.end - letter.at);
         parcc_link_wait();

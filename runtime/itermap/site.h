@@ -11,6 +11,7 @@
 
 enum parcc_order_kind {
     PARCC_ORDER_SCRIPT,
+    PARCC_ORDER_ZONES, /* followed by parcc_zones */
     PARCC_ORDER_ECHO,
     PARCC_ORDER_SUMMONS,
     PARCC_ORDER_QUIT
