@@ -48,6 +48,7 @@ struct crew_seat {
     struct parcc_task task CREW_LINE;
     int members, detached;
     struct parcc_windows windows;
+    struct parcc_zones zones;
     int turn CREW_LINE;
 };
 
@@ -150,6 +151,8 @@ static bool crew_mirror_ready(struct parcc_mirror *mirror)
     }
     if (state == CREW_MAPPED && host->detached)
         state = parcc_mirror_detach(mirror) ? CREW_DETACHED : CREW_BROKEN;
+    if (state != CREW_BROKEN)
+        parcc_mirror_fence(mirror, &host->zones);
     return state != CREW_BROKEN;
 }
 
@@ -352,6 +355,7 @@ PARCC_SHARED void parcc_crew_fork(const struct parcc_assignment *assignment, int
         return;
     host = crew_seat_of(0);
     crew_publish(&host->task, task, sizeof *task);
+    crew_publish(&host->zones, &parcc_zones, sizeof parcc_zones);
     crew_publish(&host->members, &members, sizeof members);
     crew_publish_area(0, assignment->context, task->context_size);
     crew_publish_area(1, assignment->list, task->table.listed * (long)sizeof *assignment->list);

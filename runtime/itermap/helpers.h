@@ -36,10 +36,22 @@ int parcc_host_snprintf(void *to, unsigned long size, const char *format, ...) _
 int parcc_host_sprintf(void *to, const char *format, ...) __asm__("sprintf");
 long parcc_host_time(void *time) __asm__("time");
 
-/* For guards. Whether malloc could give so many bytes now; and whether the executable is free of
- * constructors and destructors, by which another file could run unseen. */
+/* For guards. Whether malloc could give so many bytes now; whether a load would not fault; and
+ * whether the executable is free of constructors and destructors, by which another file could run
+ * unseen. */
 int parcc_can_allocate(double bytes);
+int parcc_can_read(const void *address, long size);
 int parcc_is_alone(void);
+
+/* In a kernel: gives up if it is speculative, and otherwise ends the job with a message. */
+void parcc_exhausted(void) __attribute__((__noreturn__));
+
+PARCC_HELPER void *parcc_granted(void *allocated)
+{
+    if (!allocated)
+        parcc_exhausted();
+    return allocated;
+}
 
 PARCC_HELPER void parcc_set_dim(struct parcc_dim *dim, long stride, long first, long last)
 {
