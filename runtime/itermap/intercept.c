@@ -15,6 +15,14 @@ extern int(__cxa_at_quick_exit)(void (*)(void), void *);
 /* Those that were open when the program began. */
 static bool intercept_inherited[INTERCEPT_DESCRIPTORS];
 
+static int (*intercept_libc_execvpe)(const char *, char *const *, char *const *);
+
+/* Done at start-up too, since dlsym is not safe in a signal handler or a child of vfork. */
+static bool intercept_find_execvpe(void)
+{
+    return intercept_libc_execvpe || parcc_os_next_function(&intercept_libc_execvpe, "execvpe");
+}
+
 /* A thread of MPI's would keep the process alive after the program's last has ended. */
 static void intercept_main_thread_exit(void *value)
 {
@@ -29,6 +37,7 @@ PARCC_SHARED void parcc_intercept_start(void)
     int fd;
     for (fd = 3; fd < INTERCEPT_DESCRIPTORS; fd++)
         intercept_inherited[fd] = PARCC_SYSCALL(SYS_fcntl, fd, INTERCEPT_F_GETFD) >= 0;
+    intercept_find_execvpe();
     __cxa_at_quick_exit(parcc_finish, NULL);
     if (parcc_libc_pthread_key_create &&
         parcc_libc_pthread_key_create(&key, intercept_main_thread_exit) == 0)
@@ -96,10 +105,30 @@ INTERCEPTOR int intercept_dup2(int from, int to)
     return parcc_libc_syscall(SYS_fcntl, (long)from, (long)INTERCEPT_F_GETFD) < 0 ? -1 : to;
 }
 
+/* The exec family comes down to these three. */
+
 INTERCEPTOR int intercept_execve(const char *path, char *const *arguments, char *const *environment)
 {
     parcc_retire();
     return (int)parcc_libc_syscall(SYS_execve, path, arguments, environment);
+}
+
+INTERCEPTOR int intercept_execveat(int folder, const char *path, char *const *arguments,
+                                   char *const *environment, int flags)
+{
+    parcc_retire();
+    return (int)parcc_libc_syscall(SYS_execveat, (long)folder, path, arguments, environment,
+                                   (long)flags);
+}
+
+INTERCEPTOR int intercept_execvpe(const char *name, char *const *arguments,
+                                  char *const *environment)
+{
+    parcc_retire();
+    if (intercept_find_execvpe())
+        return intercept_libc_execvpe(name, arguments, environment);
+    errno = ENOSYS;
+    return -1;
 }
 
 INTERCEPTOR int intercept_execv(const char *path, char *const *arguments)
@@ -109,8 +138,15 @@ INTERCEPTOR int intercept_execv(const char *path, char *const *arguments)
 
 INTERCEPTOR int intercept_execvp(const char *name, char *const *arguments)
 {
-    parcc_retire();
-    return parcc_libc_execvpe(name, arguments, parcc_libc_environ);
+    return intercept_execvpe(name, arguments, parcc_libc_environ);
+}
+
+INTERCEPTOR int intercept_fexecve(int fd, char *const *arguments, char *const *environment)
+{
+    if (fd >= 0 && arguments && environment)
+        return intercept_execveat(fd, "", arguments, environment, PARCC_AT_EMPTY_PATH);
+    errno = EINVAL;
+    return -1;
 }
 
 static int intercept_count_arguments(const char *first, va_list others)
@@ -143,14 +179,19 @@ INTERCEPT_LISTED(intercept_execl, intercept_execv(path, arguments))
 INTERCEPT_LISTED(intercept_execlp, intercept_execvp(path, arguments))
 INTERCEPT_LISTED(intercept_execle, intercept_execve(path, arguments, va_arg(others, char **)))
 
+/* MPI closes its own descriptors, so only the program's calls are caught. */
 PARCC_INTERPOSE(close, intercept_close, "hidden");
 PARCC_INTERPOSE(close_range, intercept_close_range, "hidden");
 PARCC_INTERPOSE(closefrom, intercept_closefrom, "hidden");
 PARCC_INTERPOSE(dup2, intercept_dup2, "hidden");
 PARCC_INTERPOSE(dup3, intercept_dup3, "hidden");
-PARCC_INTERPOSE(execl, intercept_execl, "hidden");
-PARCC_INTERPOSE(execle, intercept_execle, "hidden");
-PARCC_INTERPOSE(execlp, intercept_execlp, "hidden");
-PARCC_INTERPOSE(execv, intercept_execv, "hidden");
-PARCC_INTERPOSE(execve, intercept_execve, "hidden");
-PARCC_INTERPOSE(execvp, intercept_execvp, "hidden");
+
+PARCC_INTERPOSE(execl, intercept_execl, "default");
+PARCC_INTERPOSE(execle, intercept_execle, "default");
+PARCC_INTERPOSE(execlp, intercept_execlp, "default");
+PARCC_INTERPOSE(execv, intercept_execv, "default");
+PARCC_INTERPOSE(execve, intercept_execve, "default");
+PARCC_INTERPOSE(execveat, intercept_execveat, "default");
+PARCC_INTERPOSE(execvp, intercept_execvp, "default");
+PARCC_INTERPOSE(execvpe, intercept_execvpe, "default");
+PARCC_INTERPOSE(fexecve, intercept_fexecve, "default");

@@ -13,8 +13,6 @@ int parcc_libc_sched_getcpu(void) __asm__("sched_getcpu");
 unsigned long parcc_libc_getauxval(unsigned long type) __asm__("getauxval");
 int parcc_libc_pthread_atfork(void (*before)(void), void (*in_parent)(void),
                               void (*in_child)(void)) __asm__("pthread_atfork");
-int parcc_libc_execvpe(const char *name, char *const *arguments,
-                       char *const *environment) __asm__("execvpe");
 extern char **parcc_libc_environ __asm__("__environ");
 /* Just above the main thread's first frame. */
 extern void *parcc_libc_stack_end __asm__("__libc_stack_end");

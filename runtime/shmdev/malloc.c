@@ -52,26 +52,18 @@ static bool malloc_resolved;
 /* Volatile, because the compiler takes it that malloc touches none of this file's data. */
 static __thread volatile bool malloc_declined;
 
-static void malloc_resolve(void *function, const char *name)
-{
-    void *const search_next = (void *)-1L; /* RTLD_NEXT */
-    void *found = parcc_libc_dlsym ? parcc_libc_dlsym(search_next, name) : NULL;
-    if (found)
-        memcpy(function, &found, sizeof found);
-}
-
 /* The first call comes before there is a second thread, since making one allocates. */
 static __attribute__((__noinline__)) const struct malloc_allocator *malloc_fallback(void)
 {
     malloc_declined = true;
     if (!malloc_resolved) {
         malloc_resolved = true;
-        malloc_resolve(&malloc_others.allocate, "malloc");
-        malloc_resolve(&malloc_others.allocate_zeros, "calloc");
-        malloc_resolve(&malloc_others.reallocate, "realloc");
-        malloc_resolve(&malloc_others.allocate_aligned, "memalign");
-        malloc_resolve(&malloc_others.deallocate, "free");
-        malloc_resolve(&malloc_others.measure, "malloc_usable_size");
+        parcc_os_next_function(&malloc_others.allocate, "malloc");
+        parcc_os_next_function(&malloc_others.allocate_zeros, "calloc");
+        parcc_os_next_function(&malloc_others.reallocate, "realloc");
+        parcc_os_next_function(&malloc_others.allocate_aligned, "memalign");
+        parcc_os_next_function(&malloc_others.deallocate, "free");
+        parcc_os_next_function(&malloc_others.measure, "malloc_usable_size");
     }
     return &malloc_others;
 }

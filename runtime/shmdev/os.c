@@ -63,6 +63,15 @@ PARCC_SHARED uintptr_t parcc_os_limit(enum parcc_limit resource)
     return soft_and_hard[0];
 }
 
+PARCC_SHARED bool parcc_os_next_function(void *function, const char *name)
+{
+    void *const search_next = (void *)-1L; /* RTLD_NEXT */
+    void *found = parcc_libc_dlsym ? parcc_libc_dlsym(search_next, name) : NULL;
+    if (found)
+        memcpy(function, &found, sizeof found);
+    return found != NULL;
+}
+
 /* If the program was started without a standard stream, that descriptor must stay closed. */
 PARCC_SHARED int parcc_os_adopt(long fd)
 {
@@ -119,13 +128,13 @@ PARCC_SHARED int parcc_os_memory_file(uintptr_t size)
 
 PARCC_SHARED struct parcc_file_usage parcc_os_file_usage(int fd)
 {
-    enum { OS_AT_EMPTY_PATH = 0x1000, OS_STATX_SIZE_AND_BLOCKS = 0x600 };
+    enum { OS_STATX_SIZE_AND_BLOCKS = 0x600 };
     struct {
         uint64_t before[5];
         struct parcc_file_usage usage;
         uint64_t after[25];
     } status = {{0}, {0, 0}, {0}};
-    PARCC_SYSCALL(SYS_statx, fd, "", OS_AT_EMPTY_PATH, OS_STATX_SIZE_AND_BLOCKS, &status);
+    PARCC_SYSCALL(SYS_statx, fd, "", PARCC_AT_EMPTY_PATH, OS_STATX_SIZE_AND_BLOCKS, &status);
     return status.usage;
 }
 

@@ -1,6 +1,6 @@
 /* The runtime's view of Linux. The user's text has already fixed which declarations libc's headers
  * give, so everything beyond ISO C is a system call with the kernel's own constants. Nothing here
- * changes errno or calls malloc. */
+ * changes errno or, unless it says so, calls malloc. */
 #ifndef PARCC_SHMDEV_OS_H
 #define PARCC_SHMDEV_OS_H
 
@@ -45,6 +45,11 @@ enum parcc_limit {
 };
 uintptr_t parcc_os_limit(enum parcc_limit resource);
 
+/* Stores in the pointer at `function` the definition of `name` that the executable's own hides.
+ * False, with nothing stored, if there is none, as under static linking. May call malloc. */
+bool parcc_os_next_function(void *function, const char *name);
+
+enum { PARCC_AT_EMPTY_PATH = 0x1000 };
 /* Opens a file for reading, closed on exec. Negative on failure. */
 int parcc_os_open(const char *path);
 /* Takes the result of a call that makes a descriptor, and keeps it clear of 0, 1 and 2. */
