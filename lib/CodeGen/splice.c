@@ -97,7 +97,7 @@ static void emit_line_directive(GString *out, size_t line, const char *path)
 {
     g_autofree char *escaped = g_strescape(path, NULL);
     g_autoptr(GString) name = g_string_new(escaped);
-    g_string_replace(name, "??", "?\\?", 0); /* not a trigraph */
+    g_string_replace(name, "?", "\\?", 0); /* no trigraphs */
     emit(out, "#line %zu \"%s\"\n", line, name->str);
 }
 
@@ -105,7 +105,7 @@ static size_t count_lines(const char *text, size_t size)
 {
     size_t lines = 0;
     for (size_t i = 0; i < size; i++)
-        lines += text[i] == '\n';
+        lines += text_ends_line(text + i, text + size);
     return lines;
 }
 
@@ -263,12 +263,13 @@ static char *displaced_header(const Unit *unit, size_t begin, const char *name, 
  * The text is searched, because __has_include and skipped branches count too. */
 static void anchor_includes(GString *out, GArray *edits, const Unit *unit, const char *folder)
 {
-    g_autoptr(GRegex) quoted = g_regex_new(
-        "(?:^(?:\xEF\xBB\xBF)?[ \t]*#[ \t]*include|\\b__has_include *\\()[ \t]*\"([^\"\\\\\n]+)\"",
-        G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) quoted =
+        g_regex_new("(?:^(?:\xEF\xBB\xBF)?[ \t]*#[ \t]*include|\\b__has_include *\\()[ "
+                    "\t]*\"([^\"\\\\\r\n]+)\"",
+                    G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(quoted, unit->text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    g_regex_match_full(quoted, unit->text, (gssize)unit->size, 0, 0, &match, NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int begin = 0;
         int end = 0;
         g_match_info_fetch_pos(match, 1, &begin, &end);

@@ -69,8 +69,11 @@ static void print_diagnostic(CXDiagnostic diagnostic)
     fprintf(stderr, "%s\n", clang_getCString(text));
     clang_disposeString(text);
     CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
-    for (unsigned k = 0; k < clang_getNumDiagnosticsInSet(notes); k++)
-        print_diagnostic(clang_getDiagnosticInSet(notes, k));
+    for (unsigned k = 0; k < clang_getNumDiagnosticsInSet(notes); k++) {
+        CXDiagnostic note = clang_getDiagnosticInSet(notes, k);
+        print_diagnostic(note);
+        clang_disposeDiagnostic(note);
+    }
 }
 
 /* Options that only gcc knows are not errors in the C. */

@@ -4,15 +4,23 @@
 
 #include <string.h>
 
+static gboolean is_same_file(void *handle, void *file G_GNUC_UNUSED, void *other)
+{
+    return clang_File_isEqual(handle, other);
+}
+
+/* A file has a handle for each path by which it was reached. */
 File *tokens_file(Parser *parser, CXFile handle)
 {
     File *file = g_hash_table_lookup(parser->files, handle);
     if (file)
         return file;
-    CXSourceLocation start = clang_getLocationForOffset(parser->clang, handle, 0);
-    file = NEW(parser->scratch, File, .handle = handle,
-               .name = cursor_string(parser->arena, clang_getFileName(handle)),
-               .is_system = clang_Location_isInSystemHeader(start));
+    file = g_hash_table_find(parser->files, is_same_file, handle);
+    if (!file)
+        file = NEW(parser->scratch, File, .handle = handle,
+                   .name = cursor_string(parser->arena, clang_getFileName(handle)),
+                   .is_system = clang_Location_isInSystemHeader(
+                       clang_getLocationForOffset(parser->clang, handle, 0)));
     g_hash_table_insert(parser->files, handle, file);
     return file;
 }
@@ -24,14 +32,15 @@ static unsigned offset_of(CXSourceLocation location)
     return offset;
 }
 
-/* Whether the white space text[begin, end) holds a newline that is not spliced away. */
+/* Whether the white space text[begin, end) holds a line end that is not spliced away. */
 static bool ends_line(const char *text, unsigned begin, unsigned end)
 {
     bool spliced = false;
     for (unsigned at = begin; at < end; at++) {
-        if (text[at] == '\n' && !spliced)
+        bool is_line_end = text_ends_line(text + at, text + end);
+        if (is_line_end && !spliced)
             return true;
-        spliced = text[at] == '\\' || (spliced && text[at] != '\n');
+        spliced = text[at] == '\\' || (spliced && !is_line_end);
     }
     return false;
 }
@@ -61,7 +70,7 @@ File *tokens_read(Parser *parser, File *file)
 {
     if (file->tokens.count > 0)
         return file;
-    size_t size;
+    size_t size = 0;
     const char *text = clang_getFileContents(parser->clang, file->handle, &size);
     CXSourceRange all =
         clang_getRange(clang_getLocationForOffset(parser->clang, file->handle, 0),

@@ -39,14 +39,9 @@ static char *source_line(const Unit *unit, Location location)
         text = header;
     }
     const char *end = text + size;
-    for (unsigned line = 1; text && line < location.line; line++) {
-        text = memchr(text, '\n', (size_t)(end - text));
-        text = text ? text + 1 : NULL;
-    }
-    if (!text)
-        return NULL;
-    const char *newline = memchr(text, '\n', (size_t)(end - text));
-    return g_strchomp(g_strndup(text, (size_t)((newline ? newline : end) - text)));
+    for (unsigned line = 1; text < end && line < location.line; text++)
+        line += text_ends_line(text, end);
+    return g_strchomp(g_strndup(text, strcspn(text, "\r\n")));
 }
 
 /* Columns count bytes. The caret is indented by the line's own tabs, and a space a character. */

@@ -1,9 +1,8 @@
 /* Lists are short, so every search is linear. */
 #include "Support/strings.h"
 
-#include <string.h>
-
 #include <glib.h>
+#include <string.h>
 
 bool strings_contain(const StringList *list, const char *string)
 {
@@ -43,6 +42,11 @@ char **strings_to_argv(Arena *arena, const StringList *list)
     strings_append(arena, &copy, list);
     PUSH(arena, copy, NULL);
     return (char **)copy.at;
+}
+
+bool text_ends_line(const char *at, const char *end)
+{
+    return *at == '\n' || (*at == '\r' && (at + 1 == end || at[1] != '\n'));
 }
 
 bool format_converts(const char *format, const char *letters)

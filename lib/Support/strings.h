@@ -1,4 +1,4 @@
-/* Lists of strings, and printf formats. */
+/* Lists of strings, lines of text, and printf formats. */
 #ifndef PARCC_SUPPORT_STRINGS_H
 #define PARCC_SUPPORT_STRINGS_H
 
@@ -18,6 +18,10 @@ void strings_append(Arena *arena, StringList *list, const StringList *more);
 
 /* A copy that ends with NULL. */
 char **strings_to_argv(Arena *arena, const StringList *list);
+
+/* Whether `at`, in text that stops before `end`, is the last byte of a line end. C compilers take
+ * LF, CR LF and a lone CR for one. */
+bool text_ends_line(const char *at, const char *end);
 
 /* Whether a printf format has a conversion that ends in one of `letters`. */
 bool format_converts(const char *format, const char *letters);
