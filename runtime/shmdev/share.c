@@ -36,6 +36,8 @@ static struct {
     bool in_region, remapping; /* locks, taken in this order */
 } share;
 
+static __thread bool share_is_holding; /* this thread, between hold and release */
+
 /* Returns false, without the lock, if sharing is off. */
 static bool share_lock(bool *lock)
 {
@@ -55,11 +57,12 @@ static void share_unlock(bool *lock)
 
 PARCC_SHARED bool parcc_share_hold(void)
 {
-    return share_lock(&share.in_region);
+    return share_is_holding = share_lock(&share.in_region);
 }
 
 PARCC_SHARED void parcc_share_release(void)
 {
+    share_is_holding = false;
     share_unlock(&share.in_region);
 }
 
@@ -196,17 +199,23 @@ PARCC_SHARED int parcc_share_start(void)
     return share.file;
 }
 
+static void share_abort(const char *reason)
+{
+    fprintf(stderr, "parcc: %s; set PARCC_TRANSPORT=mpi\n", reason);
+    abort();
+}
+
 PARCC_SHARED void parcc_share_stop(void)
 {
+    if (share_is_holding) /* the region cannot end before the handler returns */
+        share_abort("a signal handler forked, or changed a mapping, during a split loop");
     if (!share_lock(&share.in_region) || !share_lock(&share.remapping))
         return;
     parcc_huge_stop();
     if (!parcc_mirror_file_is_open(share.file) || !share_remap(parcc_layout.heap, MAP_PRIVATE) ||
         (share.image && !share_remap(share_data(), MAP_PRIVATE)) ||
-        (share.stack && !share_remap(parcc_layout.stack, MAP_PRIVATE))) {
-        fputs("parcc: cannot make shared memory private again; set PARCC_TRANSPORT=mpi\n", stderr);
-        abort();
-    }
+        (share.stack && !share_remap(parcc_layout.stack, MAP_PRIVATE)))
+        share_abort("cannot make shared memory private again");
     __atomic_store_n(&share.on, false, __ATOMIC_RELEASE);
 }
 

@@ -78,6 +78,12 @@ static void fault(Fault what)
     parcc_leave();
 }
 
+static void fork_in_handler(int number)
+{
+    (void)number;
+    fork();
+}
+
 static void note_interrupt(int number)
 {
     interrupted = number;
@@ -134,6 +140,7 @@ int main(int argc, char **argv)
     ON("divide", divide_by_zero());
     ON("kill-worker", fault((Fault){1, SIGKILL, 0}));
     ON("kill-rank-0", fault((Fault){0, SIGKILL, 0}));
+    ON("fork-in-handler", (signal(SIGUSR1, fork_in_handler), fault((Fault){0, SIGUSR1, 0})));
     ON("exit-worker", fault((Fault){1, 0, 0}));
     ON("exhaust-worker", fault((Fault){1, 0, -1}));
     ON("interrupt", interrupt(SIG_DFL));
