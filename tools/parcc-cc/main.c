@@ -62,7 +62,14 @@ static bool parse(Arena *arena, char **argv, Invocation *call)
 static bool generates_code(const Invocation *call)
 {
     return call->options.cc.inputs.count &&
-           !strings_match(&call->original, "^-(E|MM?|fsyntax-only|###|x.*|Wp,-M.*)$");
+           !strings_match(&call->original, "^-(E|MM?|fsyntax-only|###)$");
+}
+
+/* With -x, a name does not tell the language. With -Wp,-MD, a depfile would list the translation.
+ */
+static bool can_translate(const Invocation *call)
+{
+    return generates_code(call) && !strings_match(&call->original, "^-(x.*|Wp,-M.*)$");
 }
 
 static bool links_program(const Invocation *call)
@@ -77,8 +84,8 @@ static int run_mpicc(Arena *arena, const Invocation *call, const StringList *wor
     strings_append(arena, &mpicc.words, words);
     /* Used only if no object brings a runtime. Without one, every rank would run main. */
     if (links_program(call))
-        strings_add(arena, &mpicc.words, "-u", "parcc_threshold", project_runtime_library(arena),
-                    NULL);
+        strings_add(arena, &mpicc.words, "-u", "parcc_threshold", "-xnone",
+                    project_runtime_library(arena), NULL);
     return process_run(arena, &mpicc);
 }
 
@@ -113,7 +120,7 @@ static int stand_in(Arena *arena, char **argv)
     if (!parse(arena, argv + 1, &call))
         return EXIT_FAILURE;
     JobList jobs = gather(arena, &call.options.cc);
-    if (!jobs.count || !generates_code(&call))
+    if (!jobs.count || !can_translate(&call))
         return run_mpicc(arena, &call, &call.original);
     const char *folder = scratch_new(arena);
     if (!folder)

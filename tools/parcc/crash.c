@@ -1,5 +1,4 @@
-/* After a crash nothing in the process can be trusted, so the handler replaces it with a new one.
- */
+/* After a crash nothing in the process can be trusted, so the handler starts a new one. */
 #define _GNU_SOURCE
 #include "crash.h"
 
@@ -26,7 +25,9 @@ bool crash_restart_on_failure(char **argv)
     }
     saved_argv = argv;
     saved_environment = g_environ_setenv(g_get_environ(), marker, "1", true);
-    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true); /* or its handlers displace these */
+    /* Otherwise libclang displaces these handlers, and parses where they have no stack. */
+    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
+    g_setenv("LIBCLANG_NOTHREADS", "1", true);
 
     static char stack[1 << 16]; /* the crash may be an overflow of the usual one */
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);

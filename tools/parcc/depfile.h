@@ -2,7 +2,7 @@
 #ifndef PARCC_DEPFILE_H
 #define PARCC_DEPFILE_H
 
-#include "Frontend/frontend.h"
+#include "Support/strings.h"
 
 typedef struct Depfile {
     bool wanted;        /* -MD or -MMD */

@@ -5,6 +5,7 @@
 #include "Support/strings.h"
 #include "files.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <glib.h>
@@ -18,34 +19,51 @@ static void restore_signals(void *mask)
     sigprocmask(SIG_SETMASK, mask, NULL);
 }
 
+enum { STREAMS = 3 };
+
+/* Leaves -1 for a stream that is inherited. */
+static bool open_streams(const Process *process, int streams[STREAMS])
+{
+    const char *paths[STREAMS] = {process->in, process->out, process->err};
+    for (int i = 0; i < STREAMS; i++) {
+        int mode = i == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
+        if (paths[i] && (streams[i] = open(paths[i], mode | O_CLOEXEC, 0600)) < 0)
+            return fail("cannot open '%s': %s", paths[i], g_strerror(errno));
+    }
+    return true;
+}
+
+static GStrv environment_of(const Process *process)
+{
+    GStrv environment = g_get_environ();
+    FOR_EACH (setting, process->environment) {
+        g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], true);
+    }
+    return environment;
+}
+
 static bool spawn(Arena *arena, const Process *process, sigset_t *mask, GPid *child)
 {
     StringList call = {0};
     PUSH(arena, call, process->file ? process->file : process->words.at[0]);
     strings_append(arena, &call, &process->words);
-    g_auto(GStrv) environment = g_get_environ();
-    FOR_EACH (setting, process->environment) {
-        g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
-        environment = g_environ_setenv(environment, parts[0], parts[1], true);
-    }
+    g_auto(GStrv) environment = environment_of(process);
     /* Other descriptors stay open for make's job server. */
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_FILE_AND_ARGV_ZERO |
                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
                         (process->in ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
-    const char *paths[] = {process->in, process->out, process->err};
-    int streams[G_N_ELEMENTS(paths)];
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        int mode = i == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
-        streams[i] = paths[i] ? open(paths[i], mode | O_CLOEXEC, 0600) : -1;
-    }
+    int streams[STREAMS] = {-1, -1, -1};
     g_autoptr(GError) error = NULL;
-    bool ok = g_spawn_async_with_fds(NULL, strings_to_argv(arena, &call), environment, flags,
-                                     restore_signals, mask, child, streams[0], streams[1],
-                                     streams[2], &error);
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+    bool ok = open_streams(process, streams) &&
+              (g_spawn_async_with_fds(NULL, strings_to_argv(arena, &call), environment, flags,
+                                      restore_signals, mask, child, streams[0], streams[1],
+                                      streams[2], &error) ||
+               fail("%s", error->message));
+    for (int i = 0; i < STREAMS; i++)
         if (streams[i] >= 0)
             close(streams[i]);
-    return ok || fail("%s", error->message);
+    return ok;
 }
 
 static int await(GPid child, const sigset_t *signals)

@@ -2,7 +2,7 @@
 #ifndef PARCC_PROCESS_H
 #define PARCC_PROCESS_H
 
-#include "Frontend/frontend.h"
+#include "Support/strings.h"
 
 typedef struct Process {
     StringList words;
