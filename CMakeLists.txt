@@ -27,4 +27,4 @@ if(BUILD_TESTING)
   add_subdirectory(test)
 endif()
 
-include(cmake/Install.cmake OPTIONAL)
+include(cmake/Install.cmake)

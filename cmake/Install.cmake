@@ -11,7 +11,7 @@ install(FILES cmake/parccConfig.cmake ${PROJECT_BINARY_DIR}/parccConfigVersion.c
 
 install(FILES docs/parcc.1 DESTINATION share/man/man1)
 install(FILES docs/parcc.1 DESTINATION share/man/man1 RENAME parcc-cc.1)
-install(FILES README.md DESTINATION share/doc/parcc OPTIONAL)
+install(FILES README.md DESTINATION share/doc/parcc)
 install(FILES LICENSE DESTINATION share/doc/parcc RENAME copyright)
 install(DIRECTORY docs examples DESTINATION share/doc/parcc PATTERN parcc.1 EXCLUDE)
 

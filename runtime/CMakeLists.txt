@@ -22,6 +22,4 @@ file(STRINGS scalapack/calls.c stand_ins REGEX "^#ifdef PARCC_CALLS_")
 list(TRANSFORM stand_ins REPLACE "^#ifdef " "")
 target_compile_definitions(parcc_scalapack PRIVATE ${stand_ins})
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/shmdev/mpi/CMakeLists.txt)
-  add_subdirectory(shmdev/mpi)
-endif()
+add_subdirectory(shmdev/mpi)

@@ -2,7 +2,6 @@
  * __extension__, so its body may use C99 and GNU C whatever the -std. */
 #include "IR/printer.h"
 #include "IR/query.h"
-#include "Partition/step.h"
 
 typedef enum Use { USE_NONE, USE_WRITTEN, USE_READ } Use;
 
@@ -40,12 +39,6 @@ static bool note_uses(Stmt *stmt, void *printer)
     ir_walk_expr(stmt->expr, note_read, &reader);
     if (stmt->kind == STMT_GOTO)
         note_use(printer, stmt->var, USE_READ);
-    if (stmt->kind == STMT_SPLIT) {
-        ir_walk_expr(stmt->step->lower, note_read, &reader);
-        ir_walk_expr(stmt->step->upper, note_read, &reader);
-        ir_walk(stmt->step->kernel, note_uses, printer);
-        ir_walk(stmt->step->merge, note_uses, printer);
-    }
     return true;
 }
 
@@ -261,18 +254,6 @@ static void print_if(Printer *printer, const Stmt *stmt)
     print_line(printer, "}");
 }
 
-static void print_split(Printer *printer, const Step *step)
-{
-    print_line(printer, "split [%s, %s) of [%s, %s) {", step->first->name, step->end->name,
-               print_expr(printer, step->lower), print_expr(printer, step->upper));
-    print_inside(printer, step->kernel);
-    if (step->merge) {
-        print_line(printer, "} merge {");
-        print_inside(printer, step->merge);
-    }
-    print_line(printer, "}");
-}
-
 static void print_case(Printer *printer, const Stmt *stmt)
 {
     if (!stmt->expr)
@@ -327,15 +308,14 @@ static void print_one(Printer *printer, const Stmt *stmt)
         print_line(printer, "return%s%s;", stmt->expr ? " " : "",
                    stmt->expr ? printer_converted(printer, stmt->expr) : "");
         break;
-    case STMT_SPLIT:
-        print_split(printer, stmt->step);
-        break;
     case STMT_CASE:
         print_case(printer, stmt);
         break;
     case STMT_OPAQUE:
         print_line(printer, "<%s>;", stmt->text);
         break;
+    case STMT_SPLIT: /* CodeGen has made it a call */
+        g_assert_not_reached();
     }
 }
 

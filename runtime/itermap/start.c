@@ -37,26 +37,34 @@ static struct {
     struct parcc_mirror mirror;
 } start_job;
 
-/* Whether any launcher has left its mark, which is then removed so that programs started by this
- * one do not take themselves for ranks. */
-static bool start_take_launcher_marks(bool remove_them)
+/* Variables by which launchers tell a process that it is a rank. */
+static const char *const start_marks[] = {"PMI_RANK",
+                                          "PMI_SIZE",
+                                          "PMI_FD",
+                                          "PMI_PORT",
+                                          "PMI_ID",
+                                          "PMIX_RANK",
+                                          "PALS_RANKID",
+                                          "OMPI_COMM_WORLD_RANK",
+                                          "OMPI_COMM_WORLD_SIZE",
+                                          "ALPS_APP_PE",
+                                          "MV2_COMM_WORLD_RANK"};
+
+static bool start_was_launched(void)
 {
-    static const char *const marks[] = {"PMI_RANK",
-                                        "PMI_SIZE",
-                                        "PMI_FD",
-                                        "PMI_PORT",
-                                        "PMI_ID",
-                                        "PMIX_RANK",
-                                        "PALS_RANKID",
-                                        "OMPI_COMM_WORLD_RANK",
-                                        "OMPI_COMM_WORLD_SIZE",
-                                        "ALPS_APP_PE",
-                                        "MV2_COMM_WORLD_RANK"};
-    bool found = false;
     int i;
-    for (i = 0; i < PARCC_LENGTH(marks); i++)
-        found |= remove_them ? parcc_settings_remove(marks[i]) : getenv(marks[i]) != NULL;
-    return found;
+    for (i = 0; i < PARCC_LENGTH(start_marks); i++)
+        if (getenv(start_marks[i]))
+            return true;
+    return false;
+}
+
+/* So that programs started by this one do not take themselves for ranks. */
+static void start_remove_marks(void)
+{
+    int i;
+    for (i = 0; i < PARCC_LENGTH(start_marks); i++)
+        parcc_settings_remove(start_marks[i]);
 }
 
 static void start_serve(void)
@@ -136,7 +144,7 @@ static void start_rank_zero(bool sees_memory)
     parcc_os_at_fork(NULL, NULL, start_in_child);
     parcc_intercept_start();
     start_job.process = PARCC_SYSCALL(SYS_getpid);
-    start_take_launcher_marks(true);
+    start_remove_marks();
     if (parcc_settings.profile)
         parcc_profile_start(parcc_settings.profile);
     if (parcc_settings.input)
@@ -156,7 +164,7 @@ static int start_find_ranks(void)
     if (parcc_settings.force)
         parcc_threshold = -__LONG_MAX__ - 1;
     if (!known)
-        start_job.uses_mpi = start_take_launcher_marks(false);
+        start_job.uses_mpi = start_was_launched();
     else if (launch.size > 1)
         start_job.uses_mpi = launch.local_size != launch.size || parcc_settings.messages_only ||
                              &parcc_needs_mpi != NULL;

@@ -64,7 +64,7 @@ static void node_address_letter(struct node_letter *letter, struct node_greeting
     letter->header.msg_iov = &letter->body;
     letter->header.msg_iovlen = 1;
     letter->header.msg_control = letter->enclosure.bytes;
-    letter->header.msg_controllen = files ? CMSG_LEN(files * sizeof(int)) : 0;
+    letter->header.msg_controllen = files ? CMSG_SPACE(files * sizeof(int)) : 0;
 }
 
 static bool node_send(int link, struct node_greeting *body, const int *files, int count)
@@ -73,7 +73,7 @@ static bool node_send(int link, struct node_greeting *body, const int *files, in
     node_address_letter(&letter, body, count);
     if (count) {
         struct cmsghdr *control = letter.header.msg_control;
-        control->cmsg_len = letter.header.msg_controllen;
+        control->cmsg_len = CMSG_LEN(count * sizeof *files);
         control->cmsg_level = SOL_SOCKET;
         control->cmsg_type = SCM_RIGHTS;
         memcpy(CMSG_DATA(control), files, count * sizeof *files);

@@ -82,11 +82,6 @@ static void finish_cancelled(struct transfer *transfer)
     finish(transfer);
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Puts a transfer's remaining cells, and returns whether that was all. */
 static bool put(struct channel *channel, struct transfer *transfer, bool *moved)
 {
@@ -98,7 +93,7 @@ static bool put(struct channel *channel, struct transfer *transfer, bool *moved)
         return ok;
     }
     do {
-        size_t length = least(envelope->size - transfer->moved, QUEUE_PACKET);
+        size_t length = PARCC_MIN(envelope->size - transfer->moved, QUEUE_PACKET);
         if (!queue_put(&channel->queue, transfer->peer, envelope, transfer->bytes + transfer->moved,
                        length))
             return false;
@@ -167,7 +162,7 @@ static void absorb(struct channel *channel, struct transfer *receive, const char
                    size_t length)
 {
     size_t at = receive->moved;
-    size_t kept = at < receive->capacity ? least(length, receive->capacity - at) : 0;
+    size_t kept = at < receive->capacity ? PARCC_MIN(length, receive->capacity - at) : 0;
     if (kept && !receive->combine)
         memcpy(receive->bytes + at, bytes, kept);
     else if (kept && receive->own_is_left)

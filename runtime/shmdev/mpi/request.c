@@ -103,7 +103,7 @@ int operation_conclude(struct operation *operation, MPI_Status *status)
 {
     const struct transfer *transfer = &operation->transfer;
     bool truncated = operation->mode == MODE_RECEIVE && transfer->moved > transfer->capacity;
-    size_t received = transfer->moved < transfer->capacity ? transfer->moved : transfer->capacity;
+    size_t received = PARCC_MIN(transfer->moved, transfer->capacity);
     if (!operation->concluded) {
         operation->concluded = true;
         int error = buffer_close(&operation->buffer, received, operation->comm->handle);

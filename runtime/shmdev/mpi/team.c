@@ -105,7 +105,7 @@ static void plant(struct tree *tree, const struct team *team, int root, size_t s
 
 static size_t slice_at(size_t at, size_t size)
 {
-    return size - at < SLICE ? size - at : SLICE;
+    return PARCC_MIN(size - at, SLICE);
 }
 
 void team_broadcast(const struct team *team, void *bytes, size_t size, int root)
