@@ -285,6 +285,7 @@ static void add_costs(const Split *split, Region *region)
         region->serial =
             ir_binary(arena, OP_ADD, region->serial, replay_work(split, table->nest->body));
     }
+    region->serial = ir_binary(arena, OP_ADD, region->serial, work_of_calls(table, split->loop));
     region->improved |= split->replay.sum && split->weak && !split->loop->parent;
     region->grain =
         ir_binary(arena, OP_MAX, region->grain, work_average(table, split->loop->parent, work));

@@ -100,8 +100,11 @@ bool lower_is_nonnull(const Lower *l, Expr *pointer)
         }
     }
     if (tree_is_allocation(pointer)) {
+        /* No guard sees inside a helper, so it keeps its test. */
+        bool presumes = !(recovers && in_helper);
         pointer->recoverable |= recovers;
-        return !(recovers && in_helper); /* no guard sees inside a helper, so it keeps its test */
+        pointer->presumed |= presumes;
+        return presumes;
     }
     return pointer->kind == EXPR_FUNCTION ||
            (pointer->kind == EXPR_ADDRESS && ir_root_var(pointer->arg[0]));
