@@ -29,7 +29,8 @@ static bool checkpoint_is_programs(struct parcc_range range, const struct parcc_
 }
 
 PARCC_SHARED bool parcc_checkpoint_plan(const parcc_spans *written,
-                                        const struct parcc_extent *extents, const void *frames)
+                                        const struct parcc_extent *extents, const void *frames,
+                                        long *bytes)
 {
     long i, size;
     for (i = 0; i < written->count; i++)
@@ -37,7 +38,7 @@ PARCC_SHARED bool parcc_checkpoint_plan(const parcc_spans *written,
             return false;
     parcc_spans_copy(&checkpoint.ranges, written);
     parcc_spans_normalize(&checkpoint.ranges);
-    size = parcc_spans_bytes(&checkpoint.ranges);
+    *bytes = size = parcc_spans_bytes(&checkpoint.ranges);
     if (size > checkpoint.capacity) {
         free(checkpoint.bytes);
         checkpoint.bytes = malloc(size);

@@ -1,23 +1,24 @@
-/* The predicting half of the cost model. The constants only order the first trials: every way that
- * is used gets measured. */
+/* The predicting half of the cost model. The constants decide a loop's first call and the order of
+ * its trials. After that, every way that has run is judged by its times. */
 #include "itermap/cost.h"
 
 #include "itermap/crew.h"
 #include "itermap/remote.h"
 #include "itermap/spread.h"
 
-/* Only enough to try a vectorized region first: the compiler may have vectorized the original too.
- */
-#define COST_SCALAR_PENALTY 1.1
-
 /* In nanoseconds. */
 #define COST_OPERATION 0.25
 #define COST_IMPROVED_OPERATION 0.05
-#define COST_ENTRY 100.0
+#define COST_ENTRY 100.0 /* of a region */
 #define COST_FORK 400.0
 #define COST_GUEST 100.0
 #define COST_LONG_STEP 5e4
 #define COST_STAGED_BYTE 1.0
+#define COST_SAVED_BYTE 0.1
+#define COST_FRESH_BYTE 1.0 /* the first touch of a page */
+
+/* Just enough to try vectors first: the C compiler may have vectorized the original too. */
+#define COST_SCALAR_PENALTY 1.1
 
 PARCC_SHARED struct parcc_choice *parcc_cost_choice(struct parcc_model *model, double work)
 {
@@ -44,37 +45,22 @@ PARCC_SHARED double parcc_cost_rate(const struct parcc_model *model, int flags)
     return flags & PARCC_IMPROVED ? COST_IMPROVED_OPERATION : COST_OPERATION;
 }
 
-static struct {
-    int count;
-    struct parcc_team teams[PARCC_WAYS];
-} cost_ladder;
-
-/* One rank, then up to three teams on this node, a factor of 4 apart. */
-static void cost_build_ladder(void)
-{
-    int cores = parcc_crew_cores(), divisor;
-    cost_ladder.teams[cost_ladder.count++] = PARCC_ONE_RANK;
-    for (divisor = 16; divisor > 0; divisor /= 4)
-        if (cores / divisor > 1)
-            cost_ladder.teams[cost_ladder.count++] =
-                (struct parcc_team){cores / divisor, 1, cores / divisor};
-}
-
+/* After one rank come up to three teams, a factor of 4 apart, of which the last has every core. */
 static int cost_teams(void)
 {
-    if (!cost_ladder.count)
-        cost_build_ladder();
-    return cost_ladder.count;
+    int cores = parcc_crew_cores();
+    return 1 + (cores > 1) + (cores / 4 > 1) + (cores / 16 > 1);
 }
 
 PARCC_SHARED struct parcc_team parcc_cost_team(int way)
 {
-    return cost_ladder.teams[way];
+    int members = way ? parcc_crew_cores() >> 2 * PARCC_MAX(cost_teams() - 1 - way, 0) : 1;
+    return (struct parcc_team){members, 1, members};
 }
 
 PARCC_SHARED struct parcc_team parcc_cost_widest_team(void)
 {
-    return cost_ladder.teams[cost_teams() - 1];
+    return parcc_cost_team(cost_teams() - 1);
 }
 
 static double cost_latency(struct parcc_team team)
@@ -108,41 +94,53 @@ static double cost_on_node(const struct parcc_model *model, const struct parcc_d
     return demand->portable ? PARCC_MIN(alone, shared) : alone;
 }
 
+/* What a region adds to its steps, wherever they run. */
+static double cost_overhead(const struct parcc_model *model, const struct parcc_demand *demand)
+{
+    double serial = demand->serial * PARCC_MIN(parcc_cost_rate(model, 0), COST_OPERATION);
+    double saving =
+        (double)demand->saved_bytes * (COST_SAVED_BYTE + COST_FRESH_BYTE / (double)model->plans);
+    return COST_ENTRY + (double)demand->guard + serial + saving;
+}
+
 PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc_choice *choice,
                                          const struct parcc_demand *demand)
 {
-    double fixed = COST_ENTRY + (double)demand->guard + demand->serial * COST_OPERATION;
-    double predicted[] = {-1, -1, -1}, cluster = -1;
+    double predicted[] = {-1, -1, -1}, node = cost_on_node(model, demand), cluster = -1;
+    bool vectorized = (demand->flags & PARCC_VECTORIZED) && parcc_vector_level() > 0;
     model->plans++;
     if (!(demand->flags & PARCC_REQUIRED))
-        predicted[PARCC_ORIGINAL] = cost_original_rate(model, demand->flags);
-    predicted[PARCC_NODE] = (fixed + cost_on_node(model, demand)) / demand->work;
-    if ((demand->flags & PARCC_VECTORIZED) && predicted[PARCC_ORIGINAL] > 0 &&
-        parcc_vector_level() > 0)
-        predicted[PARCC_ORIGINAL] *= COST_SCALAR_PENALTY;
+        predicted[PARCC_ORIGINAL] =
+            cost_original_rate(model, demand->flags) * (vectorized ? COST_SCALAR_PENALTY : 1);
+    predicted[PARCC_NODE] = (cost_overhead(model, demand) + node) / demand->work;
     if (demand->portable && parcc_remote_sites() > 1)
-        cluster = parcc_spread_predict(model, demand, cost_on_node(model, demand));
+        cluster = parcc_spread_predict(model, demand, node);
     if (cluster >= 0)
-        predicted[PARCC_CLUSTER] = (fixed + cluster) / demand->work;
+        predicted[PARCC_CLUSTER] = (cost_overhead(model, demand) + cluster) / demand->work;
     parcc_choice_open(choice, predicted, PARCC_LENGTH(predicted));
 }
 
+/* Whether the step on one rank is just the loop as written, which its region tries anyway. */
+static bool cost_is_original(const struct parcc_demand *demand, const struct parcc_step *step,
+                             double work)
+{
+    return work == demand->work && !(demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)) &&
+           (step->fused || !(step->flags & PARCC_ORDERED));
+}
+
+/* Trials of a long step are dear, so it leaves the original to its region if it can. */
 PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct parcc_choice *choice,
-                                       const struct parcc_demand *demand, double work, bool fused,
-                                       double setup)
+                                       const struct parcc_demand *demand,
+                                       const struct parcc_step *step, double work, double setup)
 {
     double predicted[PARCC_WAYS];
     int way, count = cost_teams();
-    for (way = 0; way < count; way++)
-        predicted[way] =
-            (cost_on_team(model, demand, work, parcc_cost_team(way)) + (way ? setup : 0)) / work;
-    if (fused)
-        predicted[0] = cost_original_rate(model, 0);
-    /* A long step that is its whole region is, on one rank, the original, which the region tries.
-     */
-    if (count > 1 && choice->ways[0].work == 0 && setup == 0 && work == demand->work &&
-        predicted[0] * work > COST_LONG_STEP &&
-        !(demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)))
+    predicted[0] = step->fused ? cost_original_rate(model, 0)
+                               : cost_on_team(model, demand, work, PARCC_ONE_RANK) / work;
+    for (way = 1; way < count; way++)
+        predicted[way] = (cost_on_team(model, demand, work, parcc_cost_team(way)) + setup) / work;
+    if (count > 1 && setup == 0 && choice->ways[0].work == 0 &&
+        predicted[0] * work > COST_LONG_STEP && cost_is_original(demand, step, work))
         predicted[0] = -1;
     parcc_choice_open(choice, predicted, count);
 }

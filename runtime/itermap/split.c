@@ -6,7 +6,7 @@
 #include "itermap/settings.h"
 #include "itermap/spread.h"
 
-#define SPLIT_PERIOD_NS 200.0
+#define SPLIT_PERIOD_NS 1000.0
 
 enum { SPLIT_UNKNOWN_WORK = 100000 }; /* for each iteration */
 
@@ -59,7 +59,7 @@ static struct parcc_choice *split_choose(struct parcc_call *call, double work, b
     choice = parcc_cost_choice(model, work);
     ((struct split_state *)call->step->state)->calls++;
     if (!choice->open)
-        parcc_cost_plan_step(model, choice, &parcc_visit.demand, work, call->step->fused != NULL,
+        parcc_cost_plan_step(model, choice, &parcc_visit.demand, call->step, work,
                              split_setup(call));
     call->team = parcc_cost_team(choice->way);
     return choice;
@@ -148,7 +148,6 @@ static struct split_state *split_state_of(struct parcc_step *step)
 static bool split_is_brief(struct parcc_step *step, double work)
 {
     struct split_state *state = split_state_of(step);
-    struct parcc_choice *choice;
     if (work < 0 || parcc_remote_holding || (step->flags & (PARCC_FIXED | PARCC_SPECULATIVE)))
         return false;
     if (work < (double)parcc_threshold) {
@@ -156,8 +155,7 @@ static bool split_is_brief(struct parcc_step *step, double work)
             parcc_profile_count_small(state->entry);
         return true;
     }
-    choice = state->model.choices[parcc_cost_size(work)];
-    return choice && !state->entry && parcc_choice_coasts(choice);
+    return !state->entry && parcc_cost_coasts(&state->model, work);
 }
 
 static void split_fully(struct parcc_step *step, void *context, long context_size,

@@ -89,7 +89,6 @@ int main(int argc, char **argv)
 // Ranks that have no core get no work.
 // RUN: one=$(taskset -cp $$ | grep -o '[0-9]*$')
 // RUN: for transport in auto mpi; do \
-// RUN:   PARCC_TRANSPORT=$transport PARCC_PROFILE=%t.json taskset -c $one %mpiexec -n 3 %t > %t.got
-// && \
+// RUN:   PARCC_TRANSPORT=$transport PARCC_PROFILE=%t.json taskset -c $one %mpiexec -n 3 %t > %t.got && \
 // RUN:   diff %t.expected %t.got && %{check} all 'max_ranks == 1' || exit 1; \
 // RUN: done
