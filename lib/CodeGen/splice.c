@@ -243,45 +243,58 @@ static char *existing_file(const char *folder, const char *name)
 }
 
 /* A quoted name is first sought beside the including file, and that file is moving to `folder`.
- * Returns the header that the name at `begin` meant, if it would no longer find it. */
-static char *displaced_header(const Unit *unit, size_t begin, const char *name, const char *folder)
+ * Returns the header that `include` meant, if it would no longer find it. */
+static char *displaced_header(const Unit *unit, Include include, const char *folder)
 {
     g_autofree char *parent = g_path_get_dirname(unit->path);
     g_autofree char *from = g_canonicalize_filename(parent, NULL);
     g_autofree char *to = folder ? g_canonicalize_filename(folder, NULL) : NULL;
     if (g_strcmp0(from, to) == 0)
         return NULL;
-    char *own = existing_file(from, name);
-    g_autofree char *usurper = to && !own ? existing_file(to, name) : NULL;
-    FOR_EACH (include, unit->includes)
-        if (usurper && include.begin == begin)
-            return g_canonicalize_filename(include.path, NULL);
-    return own;
+    char *own = existing_file(from, include.name);
+    g_autofree char *usurper = to && !own ? existing_file(to, include.name) : NULL;
+    return usurper && include.path ? g_canonicalize_filename(include.path, NULL) : own;
 }
 
-/* Names each displaced header by its full path, or as written if the output has left the machine.
- * The text is searched, because __has_include and skipped branches count too. */
+/* Names a displaced header by its full path, or as written if the output has left the machine. */
+static void anchor_include(GString *out, GArray *edits, const Unit *unit, Include include,
+                           const char *folder)
+{
+    g_autofree char *path = displaced_header(unit, include, folder);
+    if (!path || strpbrk(path, "\"\r\n"))
+        return;
+    Edit edit = {include.begin, include.end, g_strdup_printf(" PARCC_HEADER_%u", edits->len)};
+    emit(out, "#if __has_include(\"%s\")\n#define%s \"%s\"\n", path, edit.text, path);
+    emit(out, "#else\n#define%s \"%s\"\n#endif\n", edit.text, include.name);
+    g_array_append_val(edits, edit);
+}
+
+static bool is_listed(const Unit *unit, size_t begin)
+{
+    FOR_EACH (include, unit->includes)
+        if (include.begin == begin)
+            return true;
+    return false;
+}
+
+/* The text is searched too, for __has_include and for branches that were skipped. */
 static void anchor_includes(GString *out, GArray *edits, const Unit *unit, const char *folder)
 {
     g_autoptr(GRegex) quoted =
-        g_regex_new("(?:^(?:\xEF\xBB\xBF)?[ \t]*#[ \t]*include|\\b__has_include *\\()[ "
-                    "\t]*\"([^\"\\\\\r\n]+)\"",
+        g_regex_new("(?:^[ \t]*#[ \t]*include|\\b__has_include *\\()[ \t]*\"([^\"\\\\\r\n]+)\"",
                     G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
+
+    FOR_EACH (include, unit->includes)
+        anchor_include(out, edits, unit, include, folder);
     g_regex_match_full(quoted, unit->text, (gssize)unit->size, 0, 0, &match, NULL);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        int begin = 0;
-        int end = 0;
+        int begin = 0, end = 0;
         g_match_info_fetch_pos(match, 1, &begin, &end);
         g_autofree char *name = g_match_info_fetch(match, 1);
-        g_autofree char *path = displaced_header(unit, (size_t)begin - 1, name, folder);
-        if (!path || strpbrk(path, "\"\n"))
-            continue;
-        Edit edit = {(size_t)begin - 1, (size_t)end + 1,
-                     g_strdup_printf(" PARCC_HEADER_%u", edits->len)};
-        emit(out, "#if __has_include(\"%s\")\n#define%s \"%s\"\n", path, edit.text, path);
-        emit(out, "#else\n#define%s \"%s\"\n#endif\n", edit.text, name);
-        g_array_append_val(edits, edit);
+        Include found = {(size_t)begin - 1, (size_t)end + 1, name, NULL};
+        if (!is_listed(unit, found.begin))
+            anchor_include(out, edits, unit, found, folder);
     }
 }
 

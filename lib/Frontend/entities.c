@@ -23,6 +23,13 @@ static void hide(Parser *parser, Var *var, const char *kind)
                         arena_printf(parser->arena, "%s '%s'", kind, var->name));
 }
 
+/* Another file may then define it otherwise. */
+static bool is_weak(Parser *parser, CXCursor declaration, const char *name)
+{
+    return cursor_has_attribute(parser, declaration, "weak") ||
+           strings_contain(&parser->weak_names, name);
+}
+
 static void read_var_attributes(Parser *parser, CXCursor declaration, Var *var)
 {
     if (clang_getCursorTLSKind(declaration) != CXTLS_None ||
@@ -30,7 +37,7 @@ static void read_var_attributes(Parser *parser, CXCursor declaration, Var *var)
         hide(parser, var, "thread-local");
     if (cursor_has_attribute(parser, declaration, "cleanup used section"))
         expose(var);
-    if (cursor_has_attribute(parser, declaration, "weak"))
+    if (is_weak(parser, declaration, var->name))
         hide(parser, var, "weak symbol");
     if (cursor_has_attribute(parser, declaration, "alias weakref asm")) {
         hide(parser, var, "the alias");
@@ -211,7 +218,8 @@ static void define_function(Parser *parser, CXCursor definition)
     pragmas_pass_construct(parser, cursor_start(definition));
     PUSH(parser->arena, parser->unit->functions, function);
     if (children.count == 0 || children.at[children.count - 1].kind != CXCursor_CompoundStmt ||
-        cursor_has_attribute(parser, definition, "weak naked")) {
+        is_weak(parser, definition, function->name) ||
+        cursor_has_attribute(parser, definition, "naked")) {
         parse_mentions(parser, definition);
         return;
     }

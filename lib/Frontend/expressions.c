@@ -270,7 +270,10 @@ static Expr *convert(Parser *parser, CXCursor cursor)
 {
     CursorList operands = cursor_operands(parser, cursor);
     CXCursor last = operands.count ? operands.at[operands.count - 1] : cursor;
+    const char *disputed = disputes_find(parser, cursor, &operands);
 
+    if (disputed)
+        return parse_opaque(parser, cursor, disputed);
     switch (cursor.kind) {
     case CXCursor_IntegerLiteral:
     case CXCursor_CharacterLiteral:
@@ -345,7 +348,6 @@ static const char *obstacle(Parser *parser, CXCursor cursor)
         return "a volatile access";
     if (canonical.kind == CXType_Atomic)
         return "an atomic access";
-
     if (is_builtin_name(cursor))
         return NULL;
     TypeKind kind = parse_type(parser, type)->kind;

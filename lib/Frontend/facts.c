@@ -127,15 +127,23 @@ static void ask_file(Questions *questions, File *file)
     }
 }
 
+static bool is_quoted(const char *text)
+{
+    return text[0] == '"' || g_str_equal(text, "#");
+}
+
 static void note_include(Parser *parser, CXCursor directive, const File *included)
 {
     int hash;
     const File *file = tokens_spelled_at(parser, clang_getCursorLocation(directive), &hash);
-    if (file == parser->main_file && tokens_text(file, hash + 2)[0] == '"') {
-        const Token *name = &file->tokens.at[hash + 2];
+    if (file != parser->main_file || !tokens_are(file, hash + 1, "include"))
+        return;
+    const char *operand = tokens_text(file, hash + 2);
+    if (is_quoted(operand) || macros_mention(parser, operand, is_quoted))
         PUSH(parser->arena, parser->unit->includes,
-             (Include){name->begin, name->end, included->name});
-    }
+             (Include){file->tokens.at[hash + 2].begin,
+                       file->tokens.at[tokens_directive_end(file, hash) - 1].end,
+                       cursor_name(parser, directive), included->name});
 }
 
 void parse_preprocessor_facts(Parser *parser, const CursorList *top_level)

@@ -9,6 +9,7 @@
 static const char *const leniency[] = {
     "-xc",
     "-Wno-everything",
+    "-Wignored-attributes", /* for is_error */
     "-ferror-limit=20",
     "-fbracket-depth=512",
 };
@@ -76,12 +77,14 @@ static void print_diagnostic(CXDiagnostic diagnostic)
     }
 }
 
-/* Options that only gcc knows are not errors in the C. */
+/* Options that only gcc knows are not errors in the C. An attribute that comes after a definition
+ * is, since gcc heeds what clang drops. */
 static bool is_error(Arena *arena, CXDiagnostic diagnostic)
 {
     const char *text = cursor_string(arena, clang_getDiagnosticSpelling(diagnostic));
-    return clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-           !g_str_has_prefix(text, "unknown argument");
+    if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
+        return g_str_equal(text, "attribute declaration must precede definition");
+    return !g_str_has_prefix(text, "unknown argument");
 }
 
 static bool report_errors(Arena *arena, CXTranslationUnit clang)

@@ -8,10 +8,11 @@
 #include "IR/ir.h"
 #include "Support/strings.h"
 
-/* A quoted #include in the unit's text. */
+/* An #include in the unit's text, other than one with angle brackets. */
 typedef struct Include {
-    size_t begin, end; /* the bytes of the name, quotes included */
-    const char *path;  /* the file that it found */
+    size_t begin, end; /* the bytes of its operand: a quoted name, or a macro that yields one */
+    const char *name;
+    const char *path; /* the file that it found */
 } Include;
 
 typedef struct Span {

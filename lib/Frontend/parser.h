@@ -65,6 +65,7 @@ typedef struct Parser {
     const char *loose_math; /* why floating-point results are up to the compiler, or NULL */
     bool reorders_bytes;    /* scalar_storage_order, which clang ignores */
     bool includes_itself;
+    StringList weak_names; /* by #pragma weak */
 
     File *main_file;
     GHashTable *files;  /* CXFile -> File */
@@ -174,6 +175,10 @@ Expr *parse_opaque(Parser *parser, CXCursor cursor, const char *what);
 bool parse_has_opaque(Expr *expr);
 bool parse_has_effect(Expr *expr);
 bool parse_constant(CXCursor cursor, int64_t *value);
+
+/* disputes.c */
+/* What gcc and clang disagree about in this very node, or NULL. */
+const char *disputes_find(Parser *parser, CXCursor cursor, const CursorList *operands);
 
 /* places.c and operators.c. These return NULL for what is not understood. */
 CXType parse_pointee(CXCursor pointer);

@@ -226,6 +226,10 @@ static void scan_token(Parser *parser, File *file, int at)
 
     if (word_is(&words, 0, "parcc"))
         note_own_pragma(parser, file, at, &words);
+    if (word_is(&words, 0, "weak")) {
+        PUSH(parser->scratch, parser->weak_names, word(&words, 1));
+        parser->has_aliases |= word_is(&words, 2, "=");
+    }
     if (word_is(&words, 1, "FP_CONTRACT") && word_is(&words, 2, "ON"))
         parser->loose_math = "floating point under FP_CONTRACT ON";
     if (words_contain("optimize __optimize__", token->text))
