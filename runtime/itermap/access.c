@@ -8,6 +8,7 @@
 enum {
     ACCESS_SHORT_RANGE = 128,     /* bytes */
     ACCESS_MOST_RANGES = 1 << 20, /* in one box */
+    ACCESS_FEWEST_ROWS = 8,       /* in a panel */
     ACCESS_MOST_RUNS = 64
 };
 
@@ -19,14 +20,43 @@ struct access_state {
     struct parcc_latitude *latitude;
 };
 
-static void access_enumerate(parcc_spans *set, uintptr_t begin, uintptr_t length,
+static bool access_is_mapped(struct parcc_range range)
+{
+    struct parcc_mapping mapping;
+    return parcc_memory_mapping(range.begin, &mapping) && (mapping.access & PARCC_READABLE) &&
+           parcc_range_holds(mapping.range, range.begin, range.end);
+}
+
+static void access_enumerate(struct parcc_bytes *bytes, struct parcc_panel panel,
                              const struct parcc_axis *axes, int count)
 {
     uintptr_t i;
-    if (count == 0)
-        parcc_spans_add(set, begin, begin + length);
-    for (i = 0; count > 0 && i <= axes[count - 1].steps; i++)
-        access_enumerate(set, begin + i * axes[count - 1].stride, length, axes, count - 1);
+    if (count == 0 && panel.rows > 1)
+        *PARCC_PUSH(bytes->panels) = panel;
+    else if (count == 0)
+        parcc_spans_add(&bytes->ranges, panel.first.begin, panel.first.end);
+    for (i = 0; count > 0 && i <= axes[count - 1].steps; i++) {
+        access_enumerate(bytes, panel, axes, count - 1);
+        panel.first.begin += axes[count - 1].stride;
+        panel.first.end += axes[count - 1].stride;
+    }
+}
+
+/* The first axis makes panels, if it is long. They are not cut to what is mapped, as ranges are. */
+static void access_add_rows(struct parcc_access *access, int mode, struct parcc_range hull,
+                            uintptr_t length, const struct parcc_axis *axes, int count)
+{
+    struct parcc_panel panel = {{hull.begin, hull.begin + length}, 0, 1};
+    if (count > 0 && axes->steps + 1 >= ACCESS_FEWEST_ROWS &&
+        (mode & (PARCC_WRITE | PARCC_FULL)) != PARCC_WRITE && access_is_mapped(hull)) {
+        panel.stride = axes->stride;
+        panel.rows = axes++->steps + 1;
+        count--;
+    }
+    if (mode & PARCC_READ)
+        access_enumerate(&access->needed, panel, axes, count);
+    if (mode & PARCC_WRITE)
+        access_enumerate(mode & PARCC_FULL ? &access->full : &access->partial, panel, axes, count);
 }
 
 static bool access_too_many(const struct parcc_axis *axes, int count)
@@ -63,27 +93,11 @@ static bool access_takes_hull(const struct parcc_latitude *latitude, int mode,
     return latitude->at_hand(latitude->site, hull);
 }
 
-/* No iteration writes what another reads, so what was current for one part is for the next. */
-static bool access_repeats(struct parcc_buffer *seen, struct parcc_range hull, uintptr_t length,
-                           struct parcc_axis axis)
-{
-    uintptr_t box[] = {hull.begin, length, axis.stride, axis.steps};
-    const char *at;
-    if (axis.steps < ACCESS_MOST_RUNS)
-        return false;
-    for (at = seen->start; at != seen->log.next; at += sizeof box)
-        if (memcmp(at, box, sizeof box) == 0)
-            return true;
-    if (PARCC_BUFFER_SIZE(*seen) < ACCESS_MOST_RUNS * (long)sizeof box)
-        parcc_buffer_add(seen, box, sizeof box);
-    return false;
-}
-
 static void access_take_box(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
                             long size, int rank, const struct parcc_dim *dims)
 {
     struct access_state *state = (struct access_state *)footprint;
-    struct parcc_access *access = state->access;
+
     struct parcc_axis all_axes[PARCC_MOST_DIMS], *axes = all_axes;
     int count = mode & PARCC_SOLID ? 0 : parcc_footprint_axes(rank, dims, axes);
     uintptr_t length = mode & PARCC_SOLID ? hull.end - hull.begin : (uintptr_t)size;
@@ -109,19 +123,13 @@ static void access_take_box(struct parcc_footprint *footprint, int mode, struct 
     if ((mode & (PARCC_WRITE | PARCC_FULL)) == PARCC_WRITE &&
         access_adopts(state->latitude, sure, hull))
         mode |= PARCC_READ | PARCC_FULL;
-    if (!(mode & PARCC_WRITE) && count == 1 && state->latitude->seen &&
-        access_repeats(state->latitude->seen, hull, length, *axes))
-        return;
-    if (mode & PARCC_READ)
-        access_enumerate(&access->needed, hull.begin, length, axes, count);
-    if (mode & PARCC_WRITE)
-        access_enumerate(mode & PARCC_FULL ? &access->full : &access->partial, hull.begin, length,
-                         axes, count);
+    access_add_rows(state->access, mode, hull, length, axes, count);
 }
 
 PARCC_SHARED void parcc_access_clear(struct parcc_access *access)
 {
-    access->needed.count = access->partial.count = access->full.count = 0;
+    access->needed.ranges.count = access->partial.ranges.count = access->full.ranges.count = 0;
+    access->needed.panels.count = access->full.panels.count = 0;
 }
 
 static void access_evaluate(struct access_state *state, parcc_footprint_fn *function,
@@ -163,7 +171,7 @@ PARCC_SHARED void parcc_access_add_freely(struct parcc_access *access, parcc_foo
                                  ~0,
                                  latitude};
     access_evaluate(&state, function, context, cursor);
-    parcc_lines_take(&access->needed);
+    parcc_lines_take(&access->needed.ranges);
 }
 
 PARCC_SHARED void parcc_keep_mapped(parcc_spans *set)
@@ -185,13 +193,23 @@ PARCC_SHARED void parcc_keep_mapped(parcc_spans *set)
 /* A full write to unmapped memory is left in, to crash as the sequential program would. */
 PARCC_SHARED void parcc_access_finish(struct parcc_access *access)
 {
-    parcc_spans_normalize(&access->needed);
-    parcc_spans_normalize(&access->partial);
-    parcc_spans_normalize(&access->full);
-    parcc_keep_mapped(&access->needed);
-    parcc_keep_mapped(&access->partial);
-    parcc_spans_subtract(&access->partial, &access->full);
-    parcc_spans_unite(&access->needed, &access->partial);
+    parcc_spans *needed = &access->needed.ranges, *partial = &access->partial.ranges;
+    parcc_spans_normalize(needed);
+    parcc_spans_normalize(&access->full.ranges);
+    parcc_keep_mapped(needed);
+    if (partial->count == 0)
+        return;
+    parcc_spans_normalize(partial);
+    parcc_keep_mapped(partial);
+    parcc_bytes_unfold(&access->full);
+    parcc_spans_subtract(partial, &access->full.ranges);
+    parcc_spans_unite(needed, partial);
+}
+
+PARCC_SHARED void parcc_access_unfold(struct parcc_access *access)
+{
+    parcc_bytes_unfold(&access->needed);
+    parcc_bytes_unfold(&access->full);
 }
 
 PARCC_SHARED void parcc_access_find(struct parcc_access *access, parcc_footprint_fn *function,

@@ -3,11 +3,12 @@
 #define PARCC_ITERMAP_ACCESS_H
 
 #include "itermap/footprint.h"
+#include "itermap/panel.h"
 
 struct parcc_access {
-    parcc_spans needed;  /* must be current beforehand: those read, and `partial` */
-    parcc_spans partial; /* may be written */
-    parcc_spans full;    /* are written */
+    struct parcc_bytes needed;  /* must be current beforehand: those read, and `partial` */
+    struct parcc_bytes partial; /* may be written; has no panels */
+    struct parcc_bytes full;    /* are written */
 };
 
 enum parcc_boxes { PARCC_KERNEL_BOXES = 1, PARCC_MERGE_BOXES = 2, PARCC_ALL_BOXES = 3 };
@@ -24,7 +25,6 @@ struct parcc_latitude {
     /* If `sliding`: a read whose hull is at hand needs no closer look. */
     bool (*at_hand)(int site, struct parcc_range hull);
     int site;
-    struct parcc_buffer *seen; /* large read-only boxes of the site's earlier parts, or null */
 
     bool adopted, followed; /* set if that happened */
 };
@@ -42,5 +42,8 @@ void parcc_access_finish(struct parcc_access *access);
 /* Clears, adds and finishes. */
 void parcc_access_find(struct parcc_access *access, parcc_footprint_fn *function,
                        const void *context, struct parcc_cursor cursor, enum parcc_boxes boxes);
+
+/* Leaves ranges alone. */
+void parcc_access_unfold(struct parcc_access *access);
 
 #endif

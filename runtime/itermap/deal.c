@@ -22,7 +22,7 @@ static struct {
 
     /* For the deal in hand. */
     int sites;
-    const parcc_directory *directory;
+    const struct parcc_directory *directory;
 } deal_state;
 
 PARCC_SHARED void parcc_deal_forget(void)
@@ -104,10 +104,14 @@ static void deal_clear(struct parcc_deal *deal, int parts)
     }
 }
 
-static void deal_key_set(const parcc_spans *set)
+static void deal_key_set(const struct parcc_bytes *bytes)
 {
-    parcc_buffer_add(&deal_state.key, &set->count, sizeof set->count);
-    parcc_buffer_add(&deal_state.key, set->items, set->count * (long)sizeof *set->items);
+    const parcc_spans *ranges = &bytes->ranges;
+    const parcc_panels *panels = &bytes->panels;
+    long counts[] = {ranges->count, panels->count};
+    parcc_buffer_add(&deal_state.key, counts, sizeof counts);
+    parcc_buffer_add(&deal_state.key, ranges->items, ranges->count * (long)sizeof *ranges->items);
+    parcc_buffer_add(&deal_state.key, panels->items, panels->count * (long)sizeof *panels->items);
 }
 
 PARCC_SHARED struct parcc_deal *parcc_deal_claim(const struct parcc_access *access, int sites)
@@ -124,9 +128,9 @@ PARCC_SHARED struct parcc_deal *parcc_deal_claim(const struct parcc_access *acce
     deal = deal_look_up(&found);
     if (!found) {
         deal_clear(deal, 1);
-        parcc_spans_copy(&deal->accesses->needed, &access->needed);
-        parcc_spans_copy(&deal->accesses->partial, &access->partial);
-        parcc_spans_copy(&deal->accesses->full, &access->full);
+        parcc_bytes_append(&deal->accesses->needed, &access->needed);
+        parcc_bytes_append(&deal->accesses->partial, &access->partial);
+        parcc_bytes_append(&deal->accesses->full, &access->full);
     }
     return deal;
 }
@@ -157,7 +161,7 @@ static bool deal_at_hand(int site, struct parcc_range hull)
 static void deal_evaluate(struct parcc_deal *deal, const struct parcc_hand *hand,
                           struct parcc_latitude *latitude)
 {
-    static struct parcc_buffer context, seen;
+    static struct parcc_buffer context;
     const struct parcc_step *step = hand->step;
     const struct parcc_table *table = &hand->assignment->task.table;
     int i;
@@ -166,9 +170,8 @@ static void deal_evaluate(struct parcc_deal *deal, const struct parcc_hand *hand
         parcc_access_add(deal->accesses, step->footprint, hand->assignment->context,
                          PARCC_ONE_RUN(table->iterations.first, table->iterations.end),
                          PARCC_MERGE_BOXES);
-    latitude->seen = deal->parts > 1 ? &seen : NULL;
     for (latitude->site = 0; latitude->site < deal_state.sites; latitude->site++) {
-        PARCC_BUFFER_CLEAR(seen);
+
         for (i = latitude->site; i < deal->parts * deal_state.sites; i += deal_state.sites) {
             struct parcc_assignment share = *hand->assignment;
             parcc_task_narrow(&share, deal->shares[i].window, &context);
@@ -176,18 +179,23 @@ static void deal_evaluate(struct parcc_deal *deal, const struct parcc_hand *hand
                                     parcc_table_cursor(table, share.list, deal->shares[i].units),
                                     latitude);
             parcc_access_finish(&deal->accesses[i]);
-            deal->twinned |= latitude->site > 0 && deal->accesses[i].partial.count > 0;
+            deal->twinned |= latitude->site > 0 && deal->accesses[i].partial.ranges.count > 0;
         }
     }
 }
 
+/* One access's panels may overlap each other, so they are unfolded first. */
 static bool deal_writes_overlap(const struct parcc_deal *deal)
 {
+    static struct parcc_bytes full;
     static parcc_spans writes;
     long i;
     for (writes.count = i = 0; i < (long)deal->parts * deal_state.sites; i++) {
-        parcc_spans_append(&writes, &deal->accesses[i].partial);
-        parcc_spans_append(&writes, &deal->accesses[i].full);
+        full.ranges.count = 0;
+        parcc_bytes_append(&full, &deal->accesses[i].full);
+        parcc_bytes_unfold(&full);
+        PARCC_APPEND(writes, full.ranges);
+        PARCC_APPEND(writes, deal->accesses[i].partial.ranges);
     }
     parcc_spans_sort(&writes);
     for (i = 1; i < writes.count; i++)
@@ -243,7 +251,7 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
 }
 
 PARCC_SHARED struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, const int *weights,
-                                                int sites, const parcc_directory *directory)
+                                                int sites, const struct parcc_directory *directory)
 {
     struct parcc_deal *deal = &deal_state.passing;
     bool found = false;

@@ -29,7 +29,7 @@ struct parcc_deal {
 
 /* These last until the next deal. Sites with no weight get nothing. */
 struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, const int *weights, int sites,
-                                   const parcc_directory *directory);
+                                   const struct parcc_directory *directory);
 /* An access that rank 0 makes alone. */
 struct parcc_deal *parcc_deal_claim(const struct parcc_access *access, int sites);
 

@@ -3,54 +3,63 @@
 #define PARCC_ITERMAP_DIRECTORY_H
 
 #include "itermap/access.h"
-
-enum { PARCC_MOST_SITES = 256 };
-
-struct parcc_group {
-    uint64_t words[PARCC_MOST_SITES / 64];
-};
-
-/* The first member from `site` on, or PARCC_MOST_SITES. */
-int parcc_group_next(const struct parcc_group *group, int site);
-#define PARCC_EACH_MEMBER(site, group)                                                             \
-    for ((site) = parcc_group_next(group, 0); (site) < PARCC_MOST_SITES;                           \
-         (site) = parcc_group_next(group, (site) + 1))
+#include "itermap/siteset.h"
 
 /* It begins where the one before it ends. There is no padding, so maps compare as bytes. */
 struct parcc_segment {
     uintptr_t end;
     long source; /* the holder that supplies others: the last to write it */
-    struct parcc_group holders;
+    struct parcc_siteset holders;
 };
-typedef PARCC_VECTOR(struct parcc_segment) parcc_directory;
+
+/* A range in which the map repeats, as it does down the rows of a matrix that is dealt by columns.
+ * Only the first period has segments of its own. The last of those runs on to the fold's end. */
+struct parcc_fold {
+    uintptr_t end, begin, period;
+};
+
+/* Each is in order of address. */
+struct parcc_directory {
+    PARCC_VECTOR(struct parcc_segment) segments;
+    PARCC_VECTOR(struct parcc_fold) folds;
+};
 
 /* Everything is on rank 0 alone. */
-void parcc_directory_reset(parcc_directory *directory);
-/* Adds to `lacking` the parts of a set that a site does not hold. */
-void parcc_directory_lacking(const parcc_directory *directory, int site, const parcc_spans *set,
-                             parcc_spans *lacking);
+void parcc_directory_reset(struct parcc_directory *directory);
+void parcc_directory_copy(struct parcc_directory *directory, const struct parcc_directory *other);
+bool parcc_directory_equals(const struct parcc_directory *a, const struct parcc_directory *b);
+/* Whether two segments differ only in where they end. */
+bool parcc_segments_are_alike(const struct parcc_segment *a, const struct parcc_segment *b);
+/* The state of the byte at an address, ending no later than that state does. */
+struct parcc_segment parcc_directory_at(const struct parcc_directory *directory, uintptr_t address);
+
+/* These three judge a fold as a whole, and so may err towards bytes being away. */
+
 /* Counts the bytes that rank 0 does not hold, and adds them to `away` unless that is null. */
-long parcc_directory_away(const parcc_directory *directory, parcc_spans *away);
-bool parcc_directory_holds(const parcc_directory *directory, int site, struct parcc_range range);
+long parcc_directory_away(const struct parcc_directory *directory, parcc_spans *away);
+bool parcc_directory_holds(const struct parcc_directory *directory, int site,
+                           struct parcc_range range);
 /* Whether rank 0 can make an access with no message, and no change to the map. */
-bool parcc_directory_allows(const parcc_directory *directory, const struct parcc_access *access);
+bool parcc_directory_allows(const struct parcc_directory *directory,
+                            const struct parcc_access *access);
 
-/* Bytes that must move before an exchange's iterations run. */
-struct parcc_flow {
-    struct parcc_range range;
-    int source;
-    bool fresh; /* written by the iterations of the exchange before */
-    struct parcc_group to;
-};
-typedef PARCC_VECTOR(struct parcc_flow) parcc_flows;
+/* For a vector whose items begin with ascending ends: the first item from `from` on that ends past
+ * an address, or else the last. It takes time logarithmic in the distance. */
+#define PARCC_FIND_BY_END(vector, from, address)                                                   \
+    ((vector).items +                                                                              \
+     parcc_find_by_end((vector).items, (vector).count, sizeof *(vector).items, from, address))
 
-/* A map is updated by opening it for some accesses, making exchanges of them, and closing it. An
- * exchange takes one access for each site, gives the flows in order of address, and records them
- * and the writes that follow. Bytes that a site surely writes become its own. Those that it only
- * may write stay rank 0's, which must need them too, and come back as changes. */
-void parcc_directory_open(const parcc_directory *directory, const struct parcc_access *accesses,
-                          long count);
-void parcc_directory_exchange(const struct parcc_access *accesses, int sites, parcc_flows *flows);
-void parcc_directory_close(parcc_directory *directory);
+static __inline__ __attribute__((__unused__)) long
+parcc_find_by_end(const void *items, long count, size_t size, long low, uintptr_t address)
+{
+    const char *ends = items;
+    long width = 1;
+    for (; low + width < count && *(const uintptr_t *)(ends + (low + width - 1) * size) <= address;
+         width *= 2)
+        low += width;
+    for (count = PARCC_MIN(width, count - low); count > 1; count -= count / 2)
+        low += *(const uintptr_t *)(ends + (low + count / 2 - 1) * size) <= address ? count / 2 : 0;
+    return low;
+}
 
 #endif

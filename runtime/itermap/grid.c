@@ -58,8 +58,10 @@ static double grid_cost(const struct parcc_step *step, struct parcc_assignment a
     parcc_access_find(&access, step->footprint, assignment.context,
                       parcc_table_cursor(&assignment.task.table, assignment.list, units),
                       PARCC_KERNEL_BOXES);
-    parcc_spans_unite(&access.needed, &access.full);
-    return (double)(parcc_spans_bytes(&access.needed) + GRID_RANGE_COST * access.needed.count);
+    parcc_access_unfold(&access);
+    parcc_spans_unite(&access.needed.ranges, &access.full.ranges);
+    return (double)(parcc_spans_bytes(&access.needed.ranges) +
+                    GRID_RANGE_COST * access.needed.ranges.count);
 }
 
 static int grid_choose(const struct grid_team *team, const struct parcc_step *step,

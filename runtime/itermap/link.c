@@ -119,6 +119,7 @@ PARCC_SHARED void parcc_link_receive(int site, struct parcc_buffer *message)
 static struct {
     PARCC_VECTOR(MPI_Aint) places;
     PARCC_VECTOR(int) lengths;
+    long size;
 } link_batch;
 
 static void link_start_batch(bool sends, int site)
@@ -141,27 +142,32 @@ static void link_start_batch(bool sends, int site)
 
     if (type != MPI_BYTE)
         MPI_Type_free(&type);
-    link_batch.places.count = link_batch.lengths.count = 0;
+    link_batch.places.count = link_batch.lengths.count = link_batch.size = 0;
 }
 
-/* Both ends cut the same ranges into the same batches. */
-PARCC_SHARED void parcc_link_move(bool sends, int site, const struct parcc_range *ranges,
+/* Both ends cut the same rows into the same batches. */
+static void link_add_row(bool sends, int site, uintptr_t at, long size)
+{
+    while (size > 0) {
+        long length = PARCC_MIN(size, PARCC_LINK_LARGEST - link_batch.size);
+        *PARCC_PUSH(link_batch.places) = (MPI_Aint)at;
+        *PARCC_PUSH(link_batch.lengths) = (int)length;
+        at += length;
+        size -= length;
+        if ((link_batch.size += length) == PARCC_LINK_LARGEST)
+            link_start_batch(sends, site);
+    }
+}
+
+PARCC_SHARED void parcc_link_move(bool sends, int site, const struct parcc_panel *panels,
                                   long count, long offset)
 {
-    long i, room = PARCC_LINK_LARGEST;
-    for (i = 0; i < count; i++) {
-        uintptr_t at = ranges[i].begin;
-        while (at < ranges[i].end) {
-            long length = PARCC_MIN((long)(ranges[i].end - at), room);
-            *PARCC_PUSH(link_batch.places) = (MPI_Aint)(at + offset);
-            *PARCC_PUSH(link_batch.lengths) = (int)length;
-            at += length;
-            if ((room -= length) == 0) {
-                link_start_batch(sends, site);
-                room = PARCC_LINK_LARGEST;
-            }
-        }
-    }
+    const struct parcc_panel *panel;
+    uintptr_t row;
+    for (panel = panels; panel < panels + count; panel++)
+        for (row = 0; row < panel->rows; row++)
+            link_add_row(sends, site, panel->first.begin + row * panel->stride + offset,
+                         (long)(panel->first.end - panel->first.begin));
     if (link_batch.places.count)
         link_start_batch(sends, site);
 }

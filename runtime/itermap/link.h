@@ -3,7 +3,7 @@
 #ifndef PARCC_ITERMAP_LINK_H
 #define PARCC_ITERMAP_LINK_H
 
-#include "itermap/spans.h"
+#include "itermap/panel.h"
 
 #include <mpi.h>
 
@@ -22,7 +22,7 @@ void parcc_link_doze(void);
 void parcc_link_send(int site, const void *message, long size);
 
 /* Sends or receives a set of rank 0's addresses, which this rank keeps at `offset`. */
-void parcc_link_move(bool sends, int site, const struct parcc_range *ranges, long count,
+void parcc_link_move(bool sends, int site, const struct parcc_panel *panels, long count,
                      long offset);
 void parcc_link_wait(void);
 

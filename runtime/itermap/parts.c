@@ -48,11 +48,11 @@ static void parts_add_returns(struct parcc_deal *deal, int sites)
     for (part = 0; part < deal->parts; part++) {
         struct parcc_access *home = &deal->accesses[(long)part * sites];
         for (site = 1; site < sites; site++) {
-            parcc_spans_append(&home->needed, &home[site].partial);
+            parcc_bytes_append(&home->needed, &home[site].partial);
             if (deal->parts == PARCC_STREAMED_PARTS && part >= 2)
-                parcc_spans_append(&home->needed, &home[site - 2 * sites].full);
+                parcc_bytes_append(&home->needed, &home[site - 2 * sites].full);
         }
-        parcc_spans_normalize(&home->needed);
+        parcc_spans_normalize(&home->needed.ranges);
     }
 }
 
@@ -61,8 +61,10 @@ static void parts_join_halos(struct parcc_deal *deal, int sites)
 {
     struct parcc_access *ends = deal->accesses + sites;
     int site;
-    for (site = 0; site < sites; site++)
-        parcc_spans_unite(&ends[site].needed, &ends[site + sites].needed);
+    for (site = 0; site < sites; site++) {
+        parcc_bytes_append(&ends[site].needed, &ends[site + sites].needed);
+        parcc_spans_normalize(&ends[site].needed.ranges);
+    }
 }
 
 PARCC_SHARED void parcc_parts_prefetch(struct parcc_deal *deal, int sites)

@@ -10,22 +10,22 @@ enum {
 
 /* Index 0 of each is for what is not kept. */
 static struct {
-    parcc_directory states[PLAN_STATES];
+    struct parcc_directory states[PLAN_STATES];
     struct parcc_plan plans[PARCC_PLANS];
     int last_state, last_plan, current;
     long segments;
 } plan_automaton;
 
-PARCC_SHARED const parcc_directory *parcc_plan_directory(void)
+PARCC_SHARED const struct parcc_directory *parcc_plan_directory(void)
 {
-    if (plan_automaton.states[plan_automaton.current].count == 0)
+    if (plan_automaton.states[plan_automaton.current].segments.count == 0)
         parcc_plan_forget();
     return &plan_automaton.states[plan_automaton.current];
 }
 
 static void plan_swap_states(int a, int b)
 {
-    parcc_directory state = plan_automaton.states[a];
+    struct parcc_directory state = plan_automaton.states[a];
     plan_automaton.states[a] = plan_automaton.states[b];
     plan_automaton.states[b] = state;
 }
@@ -46,14 +46,13 @@ PARCC_SHARED void parcc_plan_forget(void)
 /* Gives the current state a number, the same as any equal state had. */
 static int plan_intern(void)
 {
-    const parcc_directory *states = plan_automaton.states;
+    const struct parcc_directory *states = plan_automaton.states;
     int i;
     for (i = plan_automaton.last_state; i > 0 && !plan_automaton.current; i--)
-        if (states[i].count == states->count &&
-            memcmp(states[i].items, states->items, states->count * sizeof *states->items) == 0)
+        if (parcc_directory_equals(&states[i], states))
             plan_automaton.current = i;
     if (!plan_automaton.current) {
-        plan_automaton.segments += states->count;
+        plan_automaton.segments += states->segments.count;
         plan_swap_states(0, plan_automaton.current = ++plan_automaton.last_state);
     }
     return plan_automaton.current;
@@ -62,12 +61,9 @@ static int plan_intern(void)
 /* Makes the current state one that may be changed. */
 static void plan_leave_state(void)
 {
-    parcc_directory *states = plan_automaton.states, *kept = &states[plan_automaton.current];
-    if (kept != states) {
-        PARCC_RESERVE(*states, kept->count);
-        memcpy(states->items, kept->items, kept->count * sizeof *kept->items);
-        states->count = kept->count;
-    }
+    struct parcc_directory *states = plan_automaton.states, *kept = &states[plan_automaton.current];
+    if (kept != states)
+        parcc_directory_copy(states, kept);
     plan_automaton.current = 0;
 }
 
@@ -99,13 +95,13 @@ static void plan_write(struct parcc_plan *plan, struct parcc_deal *deal, int sit
     plan->traffic = (struct parcc_traffic){0};
     plan->replayed = false;
     plan_leave_state();
-    parcc_directory_open(plan_automaton.states, deal->accesses, count);
+    parcc_exchange_open(plan_automaton.states, deal->accesses, deal->parts, sites);
     for (at = 0; at < count; at += sites) {
-        parcc_directory_exchange(deal->accesses + at, sites, &flows);
+        parcc_exchange_next(&flows);
         parcc_route(&flows, deal->accesses + at, deal->shares + at, sites, plan->scripts,
                     &plan->traffic);
     }
-    parcc_directory_close(plan_automaton.states);
+    parcc_exchange_close(plan_automaton.states);
     for (site = 0; site < sites; site++)
         plan_simplify(&plan->scripts[site], deal->parts);
 }

@@ -19,7 +19,7 @@ struct parcc_plan {
 };
 
 /* The directory as it stands. */
-const parcc_directory *parcc_plan_directory(void);
+const struct parcc_directory *parcc_plan_directory(void);
 /* Moves the directory on, as if the plan had been played. */
 const struct parcc_plan *parcc_plan(struct parcc_deal *deal, int sites);
 /* Drops all plans, and says that only rank 0 holds anything. */

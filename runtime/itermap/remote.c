@@ -393,7 +393,7 @@ PARCC_SHARED unsigned parcc_remote_recall(void)
     struct parcc_outcome outcome = {0};
     long began = parcc_os_nanoseconds();
     parcc_access_clear(&away);
-    parcc_directory_away(parcc_plan_directory(), &away.needed);
+    parcc_directory_away(parcc_plan_directory(), &away.needed.ranges);
     remote_fetch(&away, true);
     remote_take_replies(NULL, &outcome);
     parcc_plan_forget();

@@ -42,6 +42,7 @@ static bool round_stage_in(const struct parcc_call *call, const struct parcc_ass
     parcc_access_find(&round_access, call->step->footprint, home->context,
                       parcc_table_cursor(&home->task.table, home->list, home->task.units),
                       PARCC_KERNEL_BOXES);
+    parcc_access_unfold(&round_access);
     return parcc_stage_in(&round_access);
 }
 
@@ -177,9 +178,10 @@ static void round_inspect(struct parcc_call *call, struct parcc_run iterations)
     struct parcc_assignment *assignment = &call->assignment;
     long began = call->history->inspected ? 0 : parcc_os_nanoseconds();
     round_claim(call->step->inspected, call->context, iterations);
+    parcc_access_unfold(&round_access);
     grouping = parcc_groups_find(&call->history->groups, call->step, call->context,
-                                 assignment->task.context_size, iterations, &round_access.needed,
-                                 call->team.ranks);
+                                 assignment->task.context_size, iterations,
+                                 &round_access.needed.ranges, call->team.ranks);
     assignment->task.table = grouping->table;
     assignment->list = grouping->list.items;
     if (!call->history->inspected)

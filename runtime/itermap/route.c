@@ -13,7 +13,7 @@ enum {
 struct route_pair {
     int hop, from, to;
     bool fresh;
-    parcc_spans ranges;
+    parcc_panels panels;
 };
 
 static struct {
@@ -31,7 +31,7 @@ static int *route_number(int hop, int from, int to)
     return &route_work.numbers[(hop * route_work.sites + from) * route_work.sites + to];
 }
 
-static void route_add(int hop, int from, int to, struct parcc_range range, bool fresh)
+static void route_add(int hop, int from, int to, struct parcc_panel bytes, bool fresh)
 {
     int *number = route_number(hop, from, to);
     struct route_pair *pair;
@@ -39,14 +39,14 @@ static void route_add(int hop, int from, int to, struct parcc_range range, bool 
         pair = PARCC_PUSH(route_work.pairs);
         *number = (int)route_work.pairs.count;
         if (route_work.made < *number)
-            pair->ranges = (parcc_spans){0};
+            pair->panels = (parcc_panels){0};
         route_work.made = PARCC_MAX(route_work.made, *number);
-        *pair = (struct route_pair){hop, from, to, false, pair->ranges};
-        pair->ranges.count = 0;
+        *pair = (struct route_pair){hop, from, to, false, pair->panels};
+        pair->panels.count = 0;
     }
     pair = &route_work.pairs.items[*number - 1];
     pair->fresh |= fresh;
-    parcc_spans_add(&pair->ranges, range.begin, range.end);
+    parcc_panels_add(&pair->panels, bytes);
 }
 
 /* Returns the most that any site receives. */
@@ -57,7 +57,7 @@ static long route_weigh(const parcc_flows *flows)
     memset(route_work.loads, 0, route_work.sites * sizeof *route_work.loads);
     for (i = 0; i < flows->count; i++) {
         const struct parcc_flow *flow = &flows->items[i];
-        long size = (long)(flow->range.end - flow->range.begin);
+        long size = parcc_panel_bytes(flow->bytes);
         PARCC_EACH_MEMBER (site, &flow->to) {
             route_work.loads[flow->source].out += size;
             route_work.loads[site].in += size;
@@ -67,63 +67,89 @@ static long route_weigh(const parcc_flows *flows)
     return most;
 }
 
-static void route_relay(const struct parcc_flow *flow, struct parcc_range slice)
+static void route_relay(const struct parcc_flow *flow, struct parcc_panel slice)
 {
-    int site, relay = parcc_group_next(&flow->to, 0);
+    int site, relay = parcc_siteset_next(&flow->to, 0);
     PARCC_EACH_MEMBER (site, &flow->to)
         if (route_work.loads[site].relayed < route_work.loads[relay].relayed)
             relay = site;
-    route_work.loads[relay].relayed += (long)(slice.end - slice.begin);
+    route_work.loads[relay].relayed += parcc_panel_bytes(slice);
     route_add(PARCC_FIRST_HOP, flow->source, relay, slice, flow->fresh);
     PARCC_EACH_MEMBER (site, &flow->to)
         if (site != relay)
             route_add(PARCC_SECOND_HOP, relay, site, slice, false);
 }
 
+/* A panel is cut between its rows, and a single row anywhere. */
+static void route_slices(const struct parcc_flow *flow, int readers)
+{
+    struct parcc_panel whole = flow->bytes;
+    uintptr_t size =
+        parcc_round_up((parcc_panel_bytes(whole) + readers - 1) / readers, ROUTE_SLICE);
+    uintptr_t length = whole.first.end - whole.first.begin, rows = (size + length - 1) / length, at;
+    for (at = 0; whole.rows > 1 && at < whole.rows; at += rows) {
+        uintptr_t begin = whole.first.begin + at * whole.stride;
+        route_relay(flow, (struct parcc_panel){{begin, begin + length},
+                                               whole.stride,
+                                               PARCC_MIN(rows, whole.rows - at)});
+    }
+    for (at = whole.first.begin; whole.rows == 1 && at < whole.first.end; at += size)
+        route_relay(flow, (struct parcc_panel){{at, PARCC_MIN(at + size, whole.first.end)}, 0, 1});
+}
+
 static void route_flow(const struct parcc_flow *flow, long most_received)
 {
-    uintptr_t at = flow->range.begin, end = flow->range.end, size;
+
     int site, readers = 0;
     PARCC_EACH_MEMBER (site, &flow->to)
         readers++;
     if (readers < ROUTE_FEWEST_READERS ||
         route_work.loads[flow->source].out <= 2 * most_received + ROUTE_SLACK) {
         PARCC_EACH_MEMBER (site, &flow->to)
-            route_add(PARCC_FIRST_HOP, flow->source, site, flow->range, flow->fresh);
+            route_add(PARCC_FIRST_HOP, flow->source, site, flow->bytes, flow->fresh);
         return;
     }
-    size = parcc_round_up((end - at + readers - 1) / readers, ROUTE_SLICE);
-    for (; at < end; at += size)
-        route_relay(flow, (struct parcc_range){at, PARCC_MIN(at + size, end)});
+    route_slices(flow, readers);
 }
 
-static long route_move_size(const parcc_spans *ranges)
+static long route_move_size(const parcc_panels *panels)
 {
-    return ranges->count ? (long)(sizeof(struct parcc_move) + ranges->count * sizeof *ranges->items)
+    return panels->count ? (long)(sizeof(struct parcc_move) + panels->count * sizeof *panels->items)
                          : 0;
 }
 
 static void route_write(struct parcc_buffer *script, int hop, int peer, bool sends,
-                        const parcc_spans *ranges)
+                        const parcc_panels *panels)
 {
-    struct parcc_move move = {hop, peer, sends, (int)ranges->count};
-    if (ranges->count == 0)
+    struct parcc_move move = {hop, peer, sends, (int)panels->count};
+    if (panels->count == 0)
         return;
     parcc_buffer_add(script, &move, sizeof move);
-    parcc_buffer_add(script, ranges->items, ranges->count * (long)sizeof *ranges->items);
+    parcc_buffer_add(script, panels->items, panels->count * (long)sizeof *panels->items);
+}
+
+static void route_add_bulk(parcc_panels *bulk, struct parcc_range range)
+{
+    if (range.end - range.begin >= PARCC_HUGE_PAGE / 2)
+        *PARCC_PUSH(*bulk) = PARCC_ONE_ROW(range);
 }
 
 /* Adds the stretches of a set that are long, and have only short gaps. */
-static void route_find_bulk(const parcc_spans *set, parcc_spans *bulk)
+static void route_find_bulk(const struct parcc_bytes *bytes, parcc_panels *bulk)
 {
+    const struct parcc_range *ranges = bytes->ranges.items;
     long i, first = 0;
-    for (i = 0; i < set->count; i++) {
-        struct parcc_range range = set->items[i];
-        if (i + 1 < set->count && set->items[i + 1].begin - range.end <= range.end - range.begin)
+    for (i = 0; i < bytes->ranges.count; i++) {
+        if (i + 1 < bytes->ranges.count &&
+            ranges[i + 1].begin - ranges[i].end <= ranges[i].end - ranges[i].begin)
             continue;
-        if (range.end - set->items[first].begin >= PARCC_HUGE_PAGE / 2)
-            *PARCC_PUSH(*bulk) = (struct parcc_range){set->items[first].begin, range.end};
+        route_add_bulk(bulk, (struct parcc_range){ranges[first].begin, ranges[i].end});
         first = i + 1;
+    }
+    for (i = 0; i < bytes->panels.count; i++) {
+        struct parcc_panel panel = bytes->panels.items[i];
+        if (2 * (panel.first.end - panel.first.begin) >= panel.stride)
+            route_add_bulk(bulk, parcc_panel_hull(panel));
     }
 }
 
@@ -131,13 +157,15 @@ static void route_find_bulk(const parcc_spans *set, parcc_spans *bulk)
 static void route_write_head(struct parcc_buffer *script, struct parcc_part part,
                              const struct parcc_access *access)
 {
-    static parcc_spans bulk;
-    bulk.count = 0;
+    static parcc_panels twins, bulk;
+    long i;
+    for (twins.count = bulk.count = i = 0; i < access->partial.ranges.count; i++)
+        *PARCC_PUSH(twins) = PARCC_ONE_ROW(access->partial.ranges.items[i]);
     route_find_bulk(&access->needed, &bulk);
     route_find_bulk(&access->full, &bulk);
-    part.size += route_move_size(&access->partial) + route_move_size(&bulk);
+    part.size += route_move_size(&twins) + route_move_size(&bulk);
     parcc_buffer_add(script, &part, sizeof part);
-    route_write(script, PARCC_TWIN, 0, false, &access->partial);
+    route_write(script, PARCC_TWIN, 0, false, &twins);
     route_write(script, PARCC_BULK, 0, false, &bulk);
 }
 
@@ -152,8 +180,8 @@ static void route_write_heads(const struct parcc_access *accesses, struct parcc_
         parts[site].early = true;
     }
     for (i = 0; i < route_work.pairs.count; i++) {
-        parts[pair[i].from].size += route_move_size(&pair[i].ranges);
-        parts[pair[i].to].size += route_move_size(&pair[i].ranges);
+        parts[pair[i].from].size += route_move_size(&pair[i].panels);
+        parts[pair[i].to].size += route_move_size(&pair[i].panels);
         parts[pair[i].from].early &= !pair[i].fresh;
         parts[pair[i].to].early &= !pair[i].fresh;
     }
@@ -179,10 +207,10 @@ PARCC_SHARED void parcc_route(const parcc_flows *flows, const struct parcc_acces
     route_write_heads(accesses, parts, scripts);
     for (i = 0; i < route_work.pairs.count; i++) {
         const struct route_pair *pair = &route_work.pairs.items[i];
-        route_write(&scripts[pair->from], pair->hop, pair->to, true, &pair->ranges);
-        route_write(&scripts[pair->to], pair->hop, pair->from, false, &pair->ranges);
+        route_write(&scripts[pair->from], pair->hop, pair->to, true, &pair->panels);
+        route_write(&scripts[pair->to], pair->hop, pair->from, false, &pair->panels);
         *route_number(pair->hop, pair->from, pair->to) = 0;
-        traffic->bytes += parcc_spans_bytes(&pair->ranges);
+        traffic->bytes += parcc_panels_bytes(&pair->panels);
         traffic->messages++;
     }
 }

@@ -2,7 +2,7 @@
 #ifndef PARCC_ITERMAP_ROUTE_H
 #define PARCC_ITERMAP_ROUTE_H
 
-#include "itermap/directory.h"
+#include "itermap/exchange.h"
 #include "itermap/link.h"
 #include "itermap/script.h"
 

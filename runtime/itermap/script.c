@@ -10,7 +10,7 @@ static const struct parcc_move *script_move(const struct parcc_part *part, enum 
 {
     const char *end = (const char *)(part + 1) + part->size;
     do
-        move = move ? (const void *)((const struct parcc_range *)(move + 1) + move->ranges)
+        move = move ? (const void *)((const struct parcc_panel *)(move + 1) + move->panels)
                     : (const void *)(part + 1);
     while ((const char *)move < end && move->hop != (int)hop);
     return (const char *)move < end ? move : NULL;
@@ -20,8 +20,8 @@ static void script_start_hop(const struct parcc_part *part, enum parcc_hop hop, 
 {
     const struct parcc_move *move = NULL;
     while ((move = script_move(part, hop, move)))
-        parcc_link_move(move->sends, move->site, (const struct parcc_range *)(move + 1),
-                        move->ranges, offset);
+        parcc_link_move(move->sends, move->site, (const struct parcc_panel *)(move + 1),
+                        move->panels, offset);
 }
 
 PARCC_SHARED struct parcc_player parcc_script_start(const struct parcc_buffer *script)
@@ -59,12 +59,12 @@ PARCC_SHARED bool parcc_script_next(struct parcc_player *player,
     return false;
 }
 
-PARCC_SHARED const struct parcc_range *parcc_script_twinned(const struct parcc_player *player,
+PARCC_SHARED const struct parcc_panel *parcc_script_twinned(const struct parcc_player *player,
                                                             long *count)
 {
     const struct parcc_move *move = script_move(player->part, PARCC_TWIN, NULL);
-    *count = move ? move->ranges : 0;
-    return move ? (const struct parcc_range *)(move + 1) : NULL;
+    *count = move ? move->panels : 0;
+    return move ? (const struct parcc_panel *)(move + 1) : NULL;
 }
 
 PARCC_SHARED void parcc_script_each_bulk(const struct parcc_buffer *script,
@@ -75,8 +75,8 @@ PARCC_SHARED void parcc_script_each_bulk(const struct parcc_buffer *script,
         const struct parcc_part *part = (const void *)at;
         const struct parcc_move *move = script_move(part, PARCC_BULK, NULL);
         int i;
-        for (i = 0; move && i < move->ranges; i++)
-            action(((const struct parcc_range *)(move + 1))[i]);
+        for (i = 0; move && i < move->panels; i++)
+            action(((const struct parcc_panel *)(move + 1))[i].first);
         at += sizeof *part + part->size;
     }
 }

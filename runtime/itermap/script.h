@@ -2,13 +2,13 @@
  * runs units. Rank 0 writes every site's script, and plays its own as the others do.
  *
  *     script: any number of parcc_part, each followed by its moves
- *     move:   parcc_move, and its ranges
+ *     move:   parcc_move, and its panels
  *
  * Each of these is a multiple of 16 bytes. */
 #ifndef PARCC_ITERMAP_SCRIPT_H
 #define PARCC_ITERMAP_SCRIPT_H
 
-#include "itermap/spans.h"
+#include "itermap/panel.h"
 #include "itermap/task.h"
 
 struct parcc_part {
@@ -21,13 +21,13 @@ struct parcc_part {
 enum parcc_hop {
     PARCC_FIRST_HOP,
     PARCC_SECOND_HOP,
-    PARCC_TWIN, /* nothing moves: the part may write these ranges */
+    PARCC_TWIN, /* nothing moves: the part may write these single rows */
     PARCC_BULK  /* likewise: it touches most of these, which are large */
 };
 
 struct parcc_move {
     int hop, site;
-    int sends, ranges;
+    int sends, panels;
 };
 
 struct parcc_player {
@@ -41,7 +41,7 @@ struct parcc_player parcc_script_start(const struct parcc_buffer *script);
  * every message has been completed. */
 bool parcc_script_next(struct parcc_player *player, struct parcc_assignment *assignment);
 /* The ranges that the current part may write, for which rank 0 expects changes. */
-const struct parcc_range *parcc_script_twinned(const struct parcc_player *player, long *count);
+const struct parcc_panel *parcc_script_twinned(const struct parcc_player *player, long *count);
 
 void parcc_script_each_bulk(const struct parcc_buffer *script, void (*action)(struct parcc_range));
 

@@ -30,20 +30,20 @@ static void site_run(const struct parcc_assignment *assignment, const struct par
     int guest, members = site_members(&assignment->task);
     struct parcc_outcome outcome = {0};
     long i, size, count;
-    const struct parcc_range *twinned = parcc_script_twinned(player, &count);
+    const struct parcc_panel *twinned = parcc_script_twinned(player, &count);
     const char *twin;
     PARCC_BUFFER_CLEAR(site_state.twin);
     PARCC_BUFFER_CLEAR(site_state.log);
     for (i = 0; i < count; i++)
-        parcc_buffer_add(&site_state.twin, (char *)twinned[i].begin + assignment->offset,
-                         (long)(twinned[i].end - twinned[i].begin));
+        parcc_buffer_add(&site_state.twin, (char *)twinned[i].first.begin + assignment->offset,
+                         (long)(twinned[i].first.end - twinned[i].first.begin));
     parcc_crew_fork(assignment, members);
     parcc_crew_join(assignment, &site_state.log, &outcome);
     parcc_outcome_follow(&site_state.reply.outcome, &outcome);
     for (i = 0, twin = site_state.twin.start; i < count;
-         twin += twinned[i].end - twinned[i].begin, i++)
-        parcc_changes_find(&site_state.message, twinned[i], twin,
-                           (char *)twinned[i].begin + assignment->offset);
+         twin += twinned[i].first.end - twinned[i].first.begin, i++)
+        parcc_changes_find(&site_state.message, twinned[i].first, twin,
+                           (char *)twinned[i].first.begin + assignment->offset);
     site_state.reply.changes_size = PARCC_BUFFER_SIZE(site_state.message);
     parcc_buffer_add(&site_state.message, site_state.log.start, PARCC_BUFFER_SIZE(site_state.log));
     for (guest = 1; guest < members; guest++) {

@@ -48,10 +48,7 @@ PARCC_SHARED void parcc_spans_normalize(parcc_spans *set)
 
 PARCC_SHARED void parcc_spans_append(parcc_spans *set, const parcc_spans *other)
 {
-    PARCC_RESERVE(*set, set->count + other->count);
-    if (other->count)
-        memcpy(set->items + set->count, other->items, other->count * sizeof *set->items);
-    set->count += other->count;
+    PARCC_APPEND(*set, *other);
 }
 
 PARCC_SHARED void parcc_spans_copy(parcc_spans *set, const parcc_spans *other)

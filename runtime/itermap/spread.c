@@ -4,6 +4,7 @@
 #include "itermap/spread.h"
 
 #include "itermap/crew.h"
+#include "itermap/exchange.h"
 #include "itermap/plan.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
@@ -100,7 +101,7 @@ static void spread_evaluate(const struct parcc_call *call, enum parcc_boxes boxe
 static bool spread_may_twin(const struct parcc_call *call)
 {
     spread_evaluate(call, PARCC_KERNEL_BOXES);
-    return spread_access.partial.count > 0;
+    return spread_access.partial.ranges.count > 0;
 }
 
 /* The bytes that a team would log. Until one has been seen, a chunk's log may hold a copy of all
@@ -114,8 +115,9 @@ static double spread_logged(const struct parcc_call *call, struct parcc_team tea
     if (!call->step->merge || history->chunk_log > 0)
         return history->chunk_log * team.ranks;
     spread_evaluate(call, PARCC_MERGE_BOXES);
-    parcc_spans_unite(&spread_access.needed, &spread_access.full);
-    return (double)parcc_spans_bytes(&spread_access.needed) * team.ranks;
+    parcc_access_unfold(&spread_access);
+    parcc_spans_unite(&spread_access.needed.ranges, &spread_access.full.ranges);
+    return (double)parcc_spans_bytes(&spread_access.needed.ranges) * team.ranks;
 }
 
 /* What a call saves on a team, were its data in place. Merging is rank 0's either way. */
@@ -135,33 +137,40 @@ static double spread_gain(const struct parcc_call *call, const struct parcc_mode
     return gain;
 }
 
-/* What a site lacks for an access. What it takes to write will likely go back. */
+/* What sites lack for some accesses. What one takes to write will likely go back. */
 struct spread_quote {
     double bytes, most, ranges, twinned;
     bool contested;
 };
 
-static void spread_quote(struct spread_quote *quote, int site, const struct parcc_access *accesses,
-                         int parts)
+static struct spread_quote spread_quote(const struct parcc_access *accesses, int parts, int sites)
 {
-    static parcc_spans lacking;
-    const struct parcc_access *access = accesses + site;
-    for (lacking.count = 0; parts--; access += parcc_remote_all_sites()) {
-        parcc_directory_lacking(parcc_plan_directory(), site, &access->needed, &lacking);
-        parcc_directory_lacking(parcc_plan_directory(), site, &access->full, &lacking);
-        quote->twinned += site ? (double)parcc_spans_bytes(&access->partial) : 0;
+    static parcc_flows flows;
+    struct spread_quote quote = {0};
+    double received[PARCC_MOST_SITES] = {0};
+    long i;
+    int site;
+    parcc_exchange_open(parcc_plan_directory(), accesses, parts, sites);
+    parcc_exchange_lacking(&flows);
+    for (i = 0; i < flows.count; i++) {
+        PARCC_EACH_MEMBER (site, &flows.items[i].to) {
+            double bytes = (double)parcc_panel_bytes(flows.items[i].bytes);
+            quote.bytes += bytes;
+            quote.ranges += (double)flows.items[i].bytes.rows;
+            received[site] += bytes;
+            quote.most = PARCC_MAX(quote.most, received[site]);
+        }
     }
-    parcc_spans_normalize(&lacking);
-    quote->ranges += (double)lacking.count;
-    quote->bytes += (double)parcc_spans_bytes(&lacking);
-    quote->most = PARCC_MAX(quote->most, (double)parcc_spans_bytes(&lacking));
+    for (i = 0; i < (long)parts * sites; i++)
+        quote.twinned += i % sites ? (double)parcc_spans_bytes(&accesses[i].partial.ranges) : 0;
+    return quote;
 }
 
 static double spread_price_at_home(const struct parcc_call *call)
 {
-    struct spread_quote quote = {0};
+    struct spread_quote quote;
     spread_evaluate(call, PARCC_KERNEL_BOXES);
-    spread_quote(&quote, 0, &spread_access, 1);
+    quote = spread_quote(&spread_access, 1, 1);
     if (quote.ranges == 0)
         return 0;
     return quote.bytes * spread_byte() + SPREAD_RANGE * quote.ranges +
@@ -171,10 +180,8 @@ static double spread_price_at_home(const struct parcc_call *call)
 static struct spread_quote spread_quote_away(struct parcc_call *call, double expected)
 {
     const struct parcc_deal *deal = parcc_rounds_deal(call, expected);
-    struct spread_quote quote = {.contested = deal->contested};
-    int site;
-    for (site = 0; site < parcc_remote_all_sites(); site++)
-        spread_quote(&quote, site, deal->accesses, deal->parts);
+    struct spread_quote quote = spread_quote(deal->accesses, deal->parts, parcc_remote_all_sites());
+    quote.contested = deal->contested;
     return quote;
 }
 

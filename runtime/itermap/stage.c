@@ -113,10 +113,10 @@ PARCC_SHARED bool parcc_stage_in(const struct parcc_access *access)
     parcc_spans *written = &stage_state.written;
     bool copied = parcc_mirror_file_is_open(stage_state.mirror.file);
     long i;
-    parcc_spans_copy(&all_written, &access->partial);
-    parcc_spans_unite(&all_written, &access->full);
+    parcc_spans_copy(&all_written, &access->partial.ranges);
+    parcc_spans_unite(&all_written, &access->full.ranges);
     stage_keep_outside(written, &all_written, parcc_shared);
-    stage_keep_outside(&only_read, &access->needed, parcc_shared);
+    stage_keep_outside(&only_read, &access->needed.ranges, parcc_shared);
     parcc_spans_subtract(&only_read, written);
     for (i = 0; copied && i < only_read.count; i++)
         copied = stage_transfer(SYS_pwrite64, (char *)only_read.items[i].begin, only_read.items[i]);

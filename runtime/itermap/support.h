@@ -32,6 +32,14 @@ void parcc_exit(int status) __attribute__((__noreturn__));
 /* Points to a new last item. */
 #define PARCC_PUSH(vector)                                                                         \
     (PARCC_RESERVE(vector, (vector).count + 1), &(vector).items[(vector).count++])
+#define PARCC_APPEND(vector, other)                                                                \
+    do {                                                                                           \
+        PARCC_RESERVE(vector, (vector).count + (other).count);                                     \
+        if ((other).count)                                                                         \
+            memcpy((vector).items + (vector).count, (other).items,                                 \
+                   (other).count * sizeof *(vector).items);                                        \
+        (vector).count += (other).count;                                                           \
+    } while (0)
 void *parcc_vector_grow(void *items, long *capacity, long total, size_t item_size);
 
 /* Growing bytes, which a kernel can append to through `log`. Empty when zeroed. */

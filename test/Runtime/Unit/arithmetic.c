@@ -7,13 +7,6 @@
 
 enum { SPACE = 4096, TRIALS = 2000 };
 
-static long draw(long bound)
-{
-    static unsigned long state;
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return (long)(state >> 33) % bound;
-}
-
 /* Deals a table to ranks, and checks that each iteration goes to one of them, in order. */
 static void deal(const struct parcc_table *table, const struct parcc_run *list, int ranks,
                  const int *weights, int *rank_of)
@@ -161,9 +154,10 @@ static void test_access(void)
     parcc_access_clear(&access);
     parcc_access_add(&access, boxes_footprint, boxes, PARCC_ONE_RUN(0, 1), PARCC_KERNEL_BOXES);
     parcc_access_finish(&access);
-    paint(&access.needed, (uintptr_t)memory, needed);
-    paint(&access.partial, (uintptr_t)memory, partial);
-    paint(&access.full, (uintptr_t)memory, full);
+    parcc_access_unfold(&access);
+    paint(&access.needed.ranges, (uintptr_t)memory, needed);
+    paint(&access.partial.ranges, (uintptr_t)memory, partial);
+    paint(&access.full.ranges, (uintptr_t)memory, full);
     for (int i = 0; i < SPACE; i++)
         CHECK(needed[i] == partial[i] && (named[i] ? full[i] != partial[i] : !full[i]));
 }

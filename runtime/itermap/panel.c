@@ -1,0 +1,66 @@
+/* The geometry of panels. */
+#include "itermap/panel.h"
+
+PARCC_SHARED struct parcc_range parcc_panel_hull(struct parcc_panel panel)
+{
+    panel.first.end += (panel.rows - 1) * panel.stride;
+    return panel.first;
+}
+
+PARCC_SHARED long parcc_panel_bytes(struct parcc_panel panel)
+{
+    return (long)((panel.first.end - panel.first.begin) * panel.rows);
+}
+
+PARCC_SHARED void parcc_panel_unfold(struct parcc_panel panel, struct parcc_range within,
+                                     parcc_spans *set)
+{
+    uintptr_t row = 0, length = panel.first.end - panel.first.begin, at;
+    if (panel.rows > 1 && within.begin > panel.first.begin)
+        row = (within.begin - panel.first.begin) / panel.stride;
+    for (at = panel.first.begin + row * panel.stride; row < panel.rows && at < within.end;
+         row++, at += panel.stride)
+        parcc_spans_add(set, PARCC_MAX(at, within.begin), PARCC_MIN(at + length, within.end));
+}
+
+PARCC_SHARED void parcc_panels_add(parcc_panels *panels, struct parcc_panel panel)
+{
+    struct parcc_panel *last = panels->count ? &panels->items[panels->count - 1] : NULL;
+    if (last && last->first.end == panel.first.begin && last->rows == panel.rows &&
+        last->stride == panel.stride &&
+        (panel.rows == 1 || panel.first.end - last->first.begin <= panel.stride))
+        last->first.end = panel.first.end;
+    else
+        *PARCC_PUSH(*panels) = panel;
+}
+
+PARCC_SHARED long parcc_panels_bytes(const parcc_panels *panels)
+{
+    long i, bytes = 0;
+    for (i = 0; i < panels->count; i++)
+        bytes += parcc_panel_bytes(panels->items[i]);
+    return bytes;
+}
+
+PARCC_SHARED struct parcc_panel parcc_bytes_item(const struct parcc_bytes *bytes, long index)
+{
+    return index < bytes->ranges.count ? PARCC_ONE_ROW(bytes->ranges.items[index])
+                                       : bytes->panels.items[index - bytes->ranges.count];
+}
+
+PARCC_SHARED void parcc_bytes_append(struct parcc_bytes *bytes, const struct parcc_bytes *other)
+{
+    PARCC_APPEND(bytes->ranges, other->ranges);
+    PARCC_APPEND(bytes->panels, other->panels);
+}
+
+PARCC_SHARED void parcc_bytes_unfold(struct parcc_bytes *bytes)
+{
+    const struct parcc_panel *panels = bytes->panels.items;
+    long i;
+    for (i = 0; i < bytes->panels.count; i++)
+        parcc_panel_unfold(panels[i], parcc_panel_hull(panels[i]), &bytes->ranges);
+    if (bytes->panels.count)
+        parcc_spans_normalize(&bytes->ranges);
+    bytes->panels.count = 0;
+}
