@@ -39,8 +39,8 @@ static Extent clip(Arena *arena, Stmt *block, const Array *array, Extent extent,
     return clipped;
 }
 
-static Stmt *copy_part(const Chunk *chunk, const Array *array, Extent extent, Var *memory,
-                       __isl_keep isl_basic_set *part)
+static Extent bytes_of(const Chunk *chunk, const Array *array, Extent extent,
+                       __isl_take isl_basic_set *part)
 {
     Arena *arena = chunk->arena;
     Region *region = chunk->region;
@@ -48,25 +48,34 @@ static Stmt *copy_part(const Chunk *chunk, const Array *array, Extent extent, Va
     Range bytes = box.bounded ? bounds_bytes(arena, array, box.ranges.at)
                               : (Range){ir_long(arena, -INT64_MAX), ir_long(arena, INT64_MAX)};
     Extent own = clip(arena, region->setup, array, extent, bytes);
-    Expr *from =
-        ir_binary(arena, OP_ADD, ir_cast(arena, memory->type, ir_clone_expr(arena, array->base)),
-                  ir_var(arena, own.start));
-    Expr *to =
-        ir_binary(arena, OP_ADD, ir_var(arena, memory),
-                  ir_binary(arena, OP_SUB, ir_var(arena, own.start), ir_var(arena, extent.start)));
-    Function *copy = ir_builtin(arena, "__builtin_memcpy", BUILTIN_MEMCPY, &type_void_pointer);
 
-    PUSH(arena, chunk->step->stretches,
-         (Stretch){ir_clone_expr(arena, from), ir_var(arena, own.bytes), PARCC_READ});
+    isl_basic_set_free(part);
     region->serial = ir_binary(arena, OP_ADD, region->serial,
                                ir_binary(arena, OP_DIV, ir_var(arena, own.bytes),
                                          ir_long(arena, COPIED_BYTES_PER_OPERATION)));
-    return ir_if(arena, ir_var(arena, own.bytes),
-                 ir_eval(arena, IR_CALL(arena, copy, to, from, ir_var(arena, own.bytes))), NULL);
+    return own;
+}
+
+static Stmt *copy_part(const Chunk *chunk, const Array *array, Extent extent, Var *memory,
+                       Extent part)
+{
+    Arena *arena = chunk->arena;
+    Expr *from = chunk_address(arena, array, part);
+    Expr *to =
+        ir_binary(arena, OP_ADD, ir_var(arena, memory),
+                  ir_binary(arena, OP_SUB, ir_var(arena, part.start), ir_var(arena, extent.start)));
+    Function *copy = ir_builtin(arena, "__builtin_memcpy", BUILTIN_MEMCPY, &type_void_pointer);
+
+    PUSH(arena, chunk->step->stretches,
+         (Stretch){ir_clone_expr(arena, from), ir_var(arena, part.bytes), PARCC_READ});
+    return ir_if(arena, ir_var(arena, part.bytes),
+                 ir_eval(arena, IR_CALL(arena, copy, to, from, ir_var(arena, part.bytes))), NULL);
 }
 
 Stmt *boundary_copy_in(const Chunk *chunk, const Copy *copy, Extent extent, Var *memory)
 {
+    if (!copy->coverage.boundary)
+        return copy_part(chunk, copy->array, extent, memory, extent);
     Stmt *block = ir_block(chunk->arena);
     isl_set *boundary = isl_set_copy(copy->coverage.boundary);
     if (isl_set_n_basic_set(boundary) > PART_LIMIT)
@@ -74,9 +83,8 @@ Stmt *boundary_copy_in(const Chunk *chunk, const Copy *copy, Extent extent, Var 
     isl_basic_set_list *parts = isl_set_get_basic_set_list(boundary);
 
     for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
-        isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
+        Extent part = bytes_of(chunk, copy->array, extent, isl_basic_set_list_get_at(parts, i));
         ir_append(chunk->arena, block, copy_part(chunk, copy->array, extent, memory, part));
-        isl_basic_set_free(part);
     }
     isl_basic_set_list_free(parts);
     isl_set_free(boundary);

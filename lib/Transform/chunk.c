@@ -17,6 +17,7 @@
 #include "Transform/grid.h"
 #include "Transform/in_place.h"
 #include "Transform/inspector.h"
+#include "Transform/rehearsal.h"
 #include "Transform/replay.h"
 #include "Transform/speculate.h"
 
@@ -105,6 +106,19 @@ void chunk_prepend(Arena *arena, Stmt *loop, Stmt *first)
     loop->body = body;
 }
 
+Expr *chunk_is_last(const Chunk *chunk)
+{
+    Arena *arena = chunk->arena;
+    return ir_binary(arena, OP_EQ, ir_var(arena, chunk->step->end),
+                     ir_clone_expr(arena, chunk->step->upper));
+}
+
+Expr *chunk_address(Arena *arena, const Array *array, Extent extent)
+{
+    Expr *base = ir_cast(arena, type_pointer(arena, &type_char), ir_clone_expr(arena, array->base));
+    return ir_binary(arena, OP_ADD, base, ir_var(arena, extent.start));
+}
+
 int64_t chunk_slot_size(Arena *arena, Stmt *loop)
 {
     ExprList exprs = ir_exprs_in(arena, loop);
@@ -136,7 +150,8 @@ static void add_touches(const Split *split, Step *step)
         touch.perhaps = copy != NULL;
         if (copy && copy->kind == COPY_SCRATCH)
             touch.elements = in_last_chunk(split->table, step, touch.elements);
-        if (!copy || copy->kind != COPY_DECLARED)
+        if ((!copy || copy->kind != COPY_DECLARED) &&
+            !arrays_contain(&split->rehearsed, touch.access->array))
             PUSH(split->table->arena, step->touches, touch);
     }
     touch_locate(split->table, step, split->loop->stmt, split->loop->parent);
@@ -185,7 +200,7 @@ static Stmt *advance(Arena *arena, const Scalar *induction, Expr *iterations)
 }
 
 /* The loop over a chunk, and before it, in the prologue, the start of its induction variables. */
-static Stmt *chunk_loop(Chunk *chunk, Var *lower)
+static Stmt *chunk_loop(Chunk *chunk)
 {
     Arena *arena = chunk->arena;
     const Loop *loop = chunk->split->loop;
@@ -197,7 +212,8 @@ static Stmt *chunk_loop(Chunk *chunk, Var *lower)
             ir_append(arena, chunk->prologue,
                       advance(arena, scalar_at,
                               ir_binary(arena, OP_SUB, ir_var(arena, chunk->step->first),
-                                        counter ? ir_var(arena, lower) : ir_long(arena, 0))));
+                                        counter ? ir_clone_expr(arena, chunk->step->lower)
+                                                : ir_long(arena, 0))));
     if (!counter) {
         counter = ir_temporary(arena, "trip", &type_long);
         stmt->other = stmt->other ? stmt->other : ir_block(arena);
@@ -247,6 +263,8 @@ static Step *new_step(const Split *split)
 {
     Arena *arena = split->table->arena;
     return NEW(arena, Step, .location = split->loop->stmt->location,
+               .lower = ir_var(arena, ir_temporary(arena, "lower", &type_long)),
+               .upper = ir_var(arena, ir_temporary(arena, "upper", &type_long)),
                .counter = split->loop->counter, .first = ir_temporary(arena, "first", &type_long),
                .end = ir_temporary(arena, "end", &type_long),
                .log = ir_temporary(arena, "log", calls_handle_type(arena, "struct parcc_log")),
@@ -301,64 +319,79 @@ static void add_costs(const Split *split, Region *region)
         PUSH(arena, table->conditions, condition);
 }
 
-void split_apply(const Split *split, Region *region)
+/* What replaces the loop on rank 0: the step, and then the last values of induction variables. */
+static Stmt *host_code(const Split *split, Step *step)
 {
     Arena *arena = split->table->arena;
     const Loop *loop = split->loop;
-    Var *lower = ir_temporary(arena, "lower", &type_long),
-        *trips = ir_temporary(arena, "trips", &type_long),
-        *upper = ir_temporary(arena, "upper", &type_long);
+    Var *trips = ir_temporary(arena, "trips", &type_long);
     Expr *count = ir_speculative(arena, induction_count(arena, loop->stmt, &loop->scalars).trips);
+    Expr *first = loop->primary ? ir_var(arena, loop->primary) : ir_long(arena, 0);
+    Expr *end = ir_binary(arena, OP_ADD, ir_clone_expr(arena, step->lower), ir_var(arena, trips));
     Stmt *host = ir_block(arena);
-    Step *step = new_step(split);
-    Chunk chunk = {split,
-                   region,
-                   arena,
-                   step,
-                   NULL,
-                   ir_block(arena),
-                   ir_block(arena),
-                   ir_block(arena),
-                   ir_long(arena, 0),
-                   ir_temporary(arena, "log", type_pointer(arena, &const_char)),
-                   chunk_slot_size(arena, loop->stmt),
-                   NULL};
 
-    in_place_allow(split);
-    add_costs(split, region);
-    mark_independent_loops(split);
-    ir_append(
-        arena, host,
-        ir_decl(arena, lower, loop->primary ? ir_var(arena, loop->primary) : ir_long(arena, 0)));
+    ir_append(arena, host, ir_decl(arena, step->lower->var, first));
     ir_append(arena, host,
               ir_decl(arena, trips, ir_binary(arena, OP_MAX, count, ir_long(arena, 0))));
-    step->lower = ir_var(arena, lower);
-    ir_append(arena, host,
-              ir_decl(arena, upper,
-                      ir_binary(arena, OP_ADD, ir_var(arena, lower), ir_var(arena, trips))));
-    step->upper = ir_var(arena, upper);
-    add_touches(split, step);
+    ir_append(arena, host, ir_decl(arena, step->upper->var, end));
     ir_append(arena, host, NEW(arena, Stmt, .kind = STMT_SPLIT, .step = step));
     FOR_EACH (scalar, loop->scalars)
         if (scalar.role == SCALAR_INDUCTION && vars_contain(&split->live, scalar.var))
             ir_append(arena, host, advance(arena, scalar_at, ir_var(arena, trips)));
+    return host;
+}
 
-    chunk.loop = chunk_loop(&chunk, lower);
+static Chunk new_chunk(const Split *split, Region *region)
+{
+    Arena *arena = split->table->arena;
+    return (Chunk){.split = split,
+                   .region = region,
+                   .arena = arena,
+                   .step = new_step(split),
+                   .prologue = ir_block(arena),
+                   .epilogue = ir_block(arena),
+                   .results = ir_block(arena),
+                   .result_bytes = ir_long(arena, 0),
+                   .cursor = ir_temporary(arena, "log", type_pointer(arena, &const_char)),
+                   .slot = chunk_slot_size(arena, split->loop->stmt)};
+}
+
+/* What copies or slices the loop comes before what changes it. */
+static void build_kernel(Chunk *chunk)
+{
+    const Split *split = chunk->split;
+    Step *step = chunk->step;
+
+    chunk->loop = chunk_loop(chunk);
     if (split->inspected.count > 0)
-        inspector_apply(&chunk);
+        inspector_apply(chunk);
     if (!split->speculates)
-        follower_apply(&chunk);
+        follower_apply(chunk);
     if (is_worth_fusing(split))
-        step->fused = fused_form(&chunk);
-    replay_apply(&chunk);
+        step->fused = fused_form(chunk);
+    replay_apply(chunk);
     if (split->speculates)
-        speculate_apply(&chunk);
-    results_apply(&chunk);
-    copies_apply(&chunk);
-    step->kernel = with_loop(arena, chunk.prologue, chunk.loop);
-    FOR_EACH (stmt, chunk.epilogue->list)
-        ir_append(arena, step->kernel, stmt);
+        speculate_apply(chunk);
+    results_apply(chunk);
+    copies_apply(chunk);
+    step->kernel = with_loop(chunk->arena, chunk->prologue, chunk->loop);
+    FOR_EACH (stmt, chunk->epilogue->list)
+        ir_append(chunk->arena, step->kernel, stmt);
+}
+
+void split_apply(const Split *split, Region *region)
+{
+    Chunk chunk = new_chunk(split, region);
+    Stmt *host = host_code(split, chunk.step);
+
+    in_place_allow(split);
+    add_costs(split, region);
+    if (split->rehearsed.count > 0)
+        rehearsal_apply(&chunk);
+    add_touches(split, chunk.step);
+    mark_independent_loops(split);
+    build_kernel(&chunk);
     build_merge(&chunk);
     grid_apply(&chunk, host);
-    *loop->stmt = *host;
+    *split->loop->stmt = *host;
 }

@@ -20,6 +20,10 @@ typedef struct Chunk {
 
 /* Puts `first` at the top of the body of `loop`. */
 void chunk_prepend(Arena *arena, Stmt *loop, Stmt *first);
+/* For the kernel or the footprint: whether the chunk has the step's last iteration. */
+Expr *chunk_is_last(const Chunk *chunk);
+/* Where `extent` starts in the program's own array. */
+Expr *chunk_address(Arena *arena, const Array *array, Extent extent);
 int64_t chunk_slot_size(Arena *arena, Stmt *loop);
 
 /* Appends to `writer` code that logs `value`, and to `reader` code that reads it. Returns the

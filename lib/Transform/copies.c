@@ -159,13 +159,6 @@ static void declare_inside(Chunk *chunk, const Copy *copy)
     chunk_prepend(arena, loop, ir_decl(arena, own, NULL));
 }
 
-/* Where the extent starts in the program's own array. */
-static Expr *original_bytes(Arena *arena, const Array *array, Extent extent)
-{
-    Expr *base = ir_cast(arena, type_pointer(arena, &type_char), ir_clone_expr(arena, array->base));
-    return ir_binary(arena, OP_ADD, base, ir_var(arena, extent.start));
-}
-
 /* Makes the loop find the array's extent at `memory`, through the pointer that is returned. */
 static Var *redirect(Chunk *chunk, const Array *array, Extent extent, Expr *memory)
 {
@@ -202,7 +195,7 @@ static void combine_partial(Chunk *chunk, const Copy *copy, Extent extent, Var *
         chunk_send_bytes(chunk, ir_cast(arena, pointer, ir_var(arena, memory)), extent.bytes);
     Var *k = ir_temporary(arena, "k", &type_long);
     Expr *total =
-        ir_index(arena, ir_cast(arena, pointer, original_bytes(arena, copy->array, extent)),
+        ir_index(arena, ir_cast(arena, pointer, chunk_address(arena, copy->array, extent)),
                  ir_var(arena, k));
     Expr *term = ir_index(arena, ir_var(arena, part), ir_var(arena, k));
     Stmt *add =
@@ -226,13 +219,6 @@ static void combine_partial(Chunk *chunk, const Copy *copy, Extent extent, Var *
                   ir_binary(arena, OP_MUL, ir_clone_expr(arena, count), ir_long(arena, 8)));
 }
 
-static Expr *is_last_chunk(const Chunk *chunk)
-{
-    Arena *arena = chunk->arena;
-    return ir_binary(arena, OP_EQ, ir_var(arena, chunk->step->end),
-                     ir_clone_expr(arena, chunk->step->upper));
-}
-
 /* Iterations share the scratch, but say so in a way that lets vector lanes have one each
  * (CodeGen/kernel.h). */
 static void offer_to_lanes(Chunk *chunk, const Array *array, Extent extent, Var *pointer)
@@ -250,13 +236,15 @@ static void offer_to_lanes(Chunk *chunk, const Array *array, Extent extent, Var 
                   ir_decl(arena, own,
                           RUNTIME_CALL(arena, "parcc_own", &type_void_pointer,
                                        ir_var(arena, pointer), ir_var(arena, extent.start),
-                                       ir_var(arena, extent.bytes), is_last_chunk(chunk))));
+                                       ir_var(arena, extent.bytes), chunk_is_last(chunk))));
 }
 
 static void allocate_copy(Chunk *chunk, const Copy *copy)
 {
     Arena *arena = chunk->arena;
-    Extent extent = footprint_extent(chunk->split->table, copy->array, chunk->region->setup);
+    Extent extent = copy->rehearsed.bytes
+                        ? copy->rehearsed
+                        : footprint_extent(chunk->split->table, copy->array, chunk->region->setup);
     Var *memory = ir_temporary(arena, "memory", type_pointer(arena, &type_char));
     Expr *place = ir_var(arena, memory);
 
@@ -268,13 +256,13 @@ static void allocate_copy(Chunk *chunk, const Copy *copy)
     if (copy->kind == COPY_PARTIAL)
         combine_partial(chunk, copy, extent, memory);
     else
-        place = ir_select(arena, is_last_chunk(chunk), original_bytes(arena, copy->array, extent),
+        place = ir_select(arena, chunk_is_last(chunk), chunk_address(arena, copy->array, extent),
                           place);
     Var *pointer = redirect(chunk, copy->array, extent, place);
-    if (copy->coverage.boundary) {
+    if (copy->coverage.boundary || copy->rehearsed.bytes) {
         chunk->loop->independent = false; /* a lane's copy would start empty */
         ir_append(arena, chunk->prologue,
-                  ir_if(arena, ir_unary(arena, OP_NOT, is_last_chunk(chunk)),
+                  ir_if(arena, ir_unary(arena, OP_NOT, chunk_is_last(chunk)),
                         boundary_copy_in(chunk, copy, extent, memory), NULL));
     } else if (copy->kind == COPY_SCRATCH) {
         offer_to_lanes(chunk, copy->array, extent, pointer);

@@ -98,7 +98,9 @@ static Stmt *follow(const Chunk *chunk, ArrayList arrays)
                           .report = report},
                          chunk->region->sink};
     Stmt *code = slice_of_chunk(&follower.slice, chunk);
-    return slice_is_faithful(&follower.slice) && runs_alone(&follower.slice) ? code : NULL;
+    bool is_usable =
+        follower.slice.moves && slice_is_faithful(&follower.slice) && runs_alone(&follower.slice);
+    return is_usable ? code : NULL;
 }
 
 /* One array after another, so that the runtime sees consecutive addresses where there are any. */

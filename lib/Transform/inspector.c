@@ -41,7 +41,7 @@ bool inspector_is_possible(const Split *split, ArrayList arrays)
                 return false;
     ir_append(split->table->arena, block, split->loop->stmt);
     slice_of(&inspector.slice, block);
-    return slice_is_faithful(&inspector.slice);
+    return inspector.slice.moves && slice_is_faithful(&inspector.slice);
 }
 
 void inspector_apply(Chunk *chunk)

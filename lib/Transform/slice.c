@@ -156,5 +156,5 @@ bool slice_is_faithful(const Slice *slice)
                  !is_reportable(slice, access)) ||
                 (slice_evaluates(slice, access) && (array->written || array->is_local)))
                 return false;
-    return slice->moves;
+    return true;
 }

@@ -118,7 +118,7 @@ static bool can_undo(const Split *split)
     Table *table = split->table;
     if (ir_has_call(table->arena, table->nest->body, BUILTIN_PRINT) ||
         table->nest->helpers.count > 0 || split->regroups || split->period ||
-        split->measured.count + split->inspected.count > 0)
+        split->measured.count + split->inspected.count + split->rehearsed.count > 0)
         return false;
     FOR_EACH (trap, table->traps)
         if (!ir_encloses(split->loop->stmt, trap))

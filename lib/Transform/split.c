@@ -8,6 +8,7 @@
 #include "Transform/copies.h"
 #include "Transform/inspector.h"
 #include "Transform/ranges.h"
+#include "Transform/rehearsal.h"
 #include "Transform/replay.h"
 
 #include <isl/space.h>
@@ -190,9 +191,9 @@ static bool plan_copy(Planner *planner, Array *array)
     return true;
 }
 
-static bool is_exact(const Planner *planner, const Array *array)
+bool split_is_affine(const Split *split, const Array *array)
 {
-    AccessList accesses = dependence_accesses(planner->arena, planner->split->loop, array);
+    AccessList accesses = dependence_accesses(split->table->arena, split->loop, array);
     FOR_EACH (access, accesses)
         if (!access->exact || table_has_opaque(access->domain))
             return false;
@@ -209,7 +210,7 @@ static __isl_give isl_map *plan_arrays(Planner *planner)
         isl_map *carried = dependence_carried(split->table, split->loop, array);
         bool conflicts = dependence_exists(carried);
         /* An update that the pragma does not list as a reduction is asserted not to collide. */
-        bool is_doubtful = conflicts && planner->pragma && !is_exact(planner, array);
+        bool is_doubtful = conflicts && planner->pragma && !split_is_affine(split, array);
         const Var *name = is_doubtful ? copies_variable(split, array) : NULL;
         const Type *element;
         if (is_doubtful && !is_named(&planner->pragma->reductions, name) &&
@@ -306,7 +307,7 @@ static bool only_accumulates(const Planner *planner)
         if (scalars_update_op(unit) == OP_NONE)
             return false;
     FOR_EACH (array, replay->arrays)
-        if (is_exact(planner, array))
+        if (split_is_affine(planner->split, array))
             return false;
     return true;
 }
@@ -357,6 +358,12 @@ static bool plan_order(Planner *planner)
         split->measured = planner->split->conflicting;
         planner->split->conflicting = (ArrayList){0};
         return (planner->carried.count == 0 && !planner->prints) || plan_order(planner);
+    }
+    if (rehearsal_is_promising(split) && !splits_better_inside(planner) && rehearsal_plan(split)) {
+        split->replay = (Replay){0};
+        return (planner->carried.count == 0 && !planner->prints) ||
+               (plan_order(planner) &&
+                (split->replay.arrays.count == 0 || refuse_conflict(planner)));
     }
     /* Inspecting a time loop would take longer than running it, to find one group. */
     if (doubtful && may_form_groups(planner) && !splits_better_inside(planner) &&

@@ -6,12 +6,14 @@
  *   3. replay: the statements that carry it run on rank 0, in order, on operands that the others
  *      computed;
  *   4. a guard that measures the range that each iteration touches;
- *   5. an inspector, which finds the groups at run time. */
+ *   5. a private copy after all, if the guard rehearses one iteration;
+ *   6. an inspector, which finds the groups at run time. */
 #ifndef PARCC_TRANSFORM_SPLIT_H
 #define PARCC_TRANSFORM_SPLIT_H
 
 #include "Dependence/coverage.h"
 #include "Dependence/window.h"
+#include "Partition/footprint.h"
 #include "Partition/region.h"
 #include "Partition/verdict.h"
 #include "Transform/licence.h"
@@ -30,6 +32,7 @@ typedef struct Copy {
     Op op;
     Coverage coverage;
     const Loop *scope; /* of COPY_DECLARED */
+    Extent rehearsed;  /* what an iteration touches, if a rehearsal must find that out */
 } Copy;
 
 typedef VEC(Array *) ArrayList;
@@ -56,6 +59,7 @@ typedef struct Split {
     ArrayList
         conflicting; /* with dependences that are left to replay or inspection, or to nothing */
     ArrayList measured, inspected;
+    ArrayList rehearsed; /* some have copies; of the others, only the extent is wanted */
     WindowList windows;
     bool speculates; /* speculate.h */
     bool asserted;   /* a pragma vouches for dependences that could not be ruled out */
@@ -83,6 +87,8 @@ void split_apply(const Split *split, Region *region);
 void split_summarize(Split *split);
 bool arrays_contain(const ArrayList *arrays, const Array *array);
 bool accesses_contain(const AccessList *accesses, const Access *access);
+/* Whether the table knows just which elements of `array` the loop touches. */
+bool split_is_affine(const Split *split, const Array *array);
 const Copy *split_copy_of(const Split *split, const Array *array);
 
 #endif

@@ -78,6 +78,8 @@ void split_summarize(Split *split)
                 names = add_name(arena, names, array->name);
         add_clause(split, arena_printf(arena, "%s of", remedies[i]), names);
     }
+    if (split->rehearsed.count > 0)
+        add_clause(split, "rehearsal of", "one iteration");
     const char *guesses = split->speculates && split->table->traps.count ? "error exits" : NULL;
     FOR_EACH (window, split->windows)
         guesses = add_name(arena, guesses, window.array->name);
