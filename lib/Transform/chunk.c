@@ -298,13 +298,13 @@ static void add_costs(const Split *split, Region *region)
          *serial = replay_work(split, split->loop->stmt);
 
     /* With two ranks, splitting stops paying once half of the work is serial. */
-    if (!split->replay.sum) {
+    if (!split->replay.sum)
         work = ir_binary(arena, OP_SUB, work, ir_binary(arena, OP_MUL, ir_long(arena, 2), serial));
+    /* Digests may make a sum nearly free, but a loop that is little else must show that first. */
+    if (!split->replay.sum || (split->weak && !split->loop->parent))
         region->serial =
             ir_binary(arena, OP_ADD, region->serial, replay_work(split, table->nest->body));
-    }
     region->serial = ir_binary(arena, OP_ADD, region->serial, work_of_calls(table, split->loop));
-    region->improved |= split->replay.sum && split->weak && !split->loop->parent;
     region->grain =
         ir_binary(arena, OP_MAX, region->grain, work_average(table, split->loop->parent, work));
     region->required |= split->regroups;
