@@ -1,5 +1,7 @@
 /* A job fails or hangs if rank 0 ends, replaces itself or loses its descriptors while MPI is
- * running. So the functions that do such things let the other ranks go first. */
+ * running, and a child that libc's fork did not make would share its parent's memory. So the other
+ * ranks are let go before any such system call. libc makes its calls in line, so each function that
+ * leads to one is defined here again. */
 #include "itermap/intercept.h"
 
 #include "itermap/start.h"
@@ -15,14 +17,6 @@ extern int(__cxa_at_quick_exit)(void (*)(void), void *);
 /* Those that were open when the program began. */
 static bool intercept_inherited[INTERCEPT_DESCRIPTORS];
 
-static int (*intercept_libc_execvpe)(const char *, char *const *, char *const *);
-
-/* Done at start-up too, since dlsym is not safe in a signal handler or a child of vfork. */
-static bool intercept_find_execvpe(void)
-{
-    return intercept_libc_execvpe || parcc_os_next_function(&intercept_libc_execvpe, "execvpe");
-}
-
 /* A thread of MPI's would keep the process alive after the program's last has ended. */
 static void intercept_main_thread_exit(void *value)
 {
@@ -37,21 +31,72 @@ PARCC_SHARED void parcc_intercept_start(void)
     int fd;
     for (fd = 3; fd < INTERCEPT_DESCRIPTORS; fd++)
         intercept_inherited[fd] = PARCC_SYSCALL(SYS_fcntl, fd, INTERCEPT_F_GETFD) >= 0;
-    intercept_find_execvpe();
     __cxa_at_quick_exit(parcc_finish, NULL);
     if (parcc_libc_pthread_key_create &&
         parcc_libc_pthread_key_create(&key, intercept_main_thread_exit) == 0)
         parcc_libc_pthread_setspecific(key, intercept_inherited);
 }
 
-/* These two run no destructor. */
+static void intercept_before_closing(int fd)
+{
+    if (fd >= 0 && fd < INTERCEPT_DESCRIPTORS && intercept_inherited[fd])
+        parcc_retire();
+}
+
+static void intercept_before(long number, const long *arguments)
+{
+    switch (number) {
+    case SYS_exit_group:
+        parcc_finish();
+        break;
+    case SYS_close:
+        intercept_before_closing((int)arguments[0]);
+        break;
+#ifdef SYS_dup2
+    case SYS_dup2:
+#endif
+    case SYS_dup3:
+        intercept_before_closing((int)arguments[1]);
+        break;
+#ifdef SYS_fork
+    case SYS_fork:
+#endif
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_close_range:
+    case SYS_execve:
+    case SYS_execveat:
+        parcc_retire();
+        break;
+    default:
+        break;
+    }
+}
+
+/* As syscall(2). A program that closes what is not open is sweeping, and may reach what MPI has
+ * opened since the start. */
+static long intercept_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    enum { INTERCEPT_LAST_ERROR = 4095 };
+    intercept_before(number, (long[]){a, b});
+    long result = parcc_os_call(number, a, b, c, d, e, f);
+    if (number == SYS_close && result == -EBADF && (int)a > 2)
+        parcc_retire();
+    if (result >= 0 || result < -INTERCEPT_LAST_ERROR)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+
+#define INTERCEPT_CALL(...) ((int)PARCC_PADDED_CALL(intercept_call, __VA_ARGS__))
+
 void parcc_exit_posix(int status) __asm__("_exit");
 void parcc_exit_iso(int status) __asm__("_Exit");
 
 PARCC_SHARED void parcc_exit_posix(int status)
 {
-    parcc_finish();
-    parcc_exit(status);
+    for (;;)
+        (void)INTERCEPT_CALL(SYS_exit_group, status);
 }
 
 PARCC_SHARED void parcc_exit_iso(int status)
@@ -62,26 +107,26 @@ PARCC_SHARED void parcc_exit_iso(int status)
 /* Each of the rest is given libc's name at the end, if the program has not taken it. */
 #define INTERCEPTOR static __attribute__((__unused__))
 
-static void intercept_before_closing(int fd)
+INTERCEPTOR long intercept_syscall(long number, ...)
 {
-    if (fd >= 0 && fd < INTERCEPT_DESCRIPTORS && intercept_inherited[fd])
-        parcc_retire();
+    va_list others;
+    long a[6];
+    int i;
+    va_start(others, number);
+    for (i = 0; i < PARCC_LENGTH(a); i++)
+        a[i] = va_arg(others, long);
+    va_end(others);
+    return intercept_call(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
-/* A program that closes what is not open is sweeping, and may reach what MPI has opened since. */
 INTERCEPTOR int intercept_close(int fd)
 {
-    intercept_before_closing(fd);
-    int result = (int)parcc_libc_syscall(SYS_close, (long)fd);
-    if (result < 0 && errno == EBADF && fd > 2)
-        parcc_retire();
-    return result;
+    return INTERCEPT_CALL(SYS_close, fd);
 }
 
 INTERCEPTOR int intercept_close_range(unsigned first, unsigned last, int flags)
 {
-    parcc_retire();
-    return (int)parcc_libc_syscall(SYS_close_range, (long)first, (long)last, (long)flags);
+    return INTERCEPT_CALL(SYS_close_range, first, last, flags);
 }
 
 INTERCEPTOR void intercept_closefrom(int first)
@@ -94,41 +139,42 @@ INTERCEPTOR void intercept_closefrom(int first)
 
 INTERCEPTOR int intercept_dup3(int from, int to, int flags)
 {
-    intercept_before_closing(to);
-    return (int)parcc_libc_syscall(SYS_dup3, (long)from, (long)to, (long)flags);
+    return INTERCEPT_CALL(SYS_dup3, from, to, flags);
 }
 
 INTERCEPTOR int intercept_dup2(int from, int to)
 {
     if (from != to)
         return intercept_dup3(from, to, 0);
-    return parcc_libc_syscall(SYS_fcntl, (long)from, (long)INTERCEPT_F_GETFD) < 0 ? -1 : to;
+    return INTERCEPT_CALL(SYS_fcntl, from, INTERCEPT_F_GETFD) < 0 ? -1 : to;
 }
 
-/* The exec family comes down to these three. */
+/* Defines one that does too much to be written again, and so calls libc's. */
+#define INTERCEPT_FORWARDED(name, parameters, arguments)                                           \
+    INTERCEPTOR int intercept_##name parameters                                                    \
+    {                                                                                              \
+        __typeof__(&intercept_##name) own;                                                         \
+        parcc_retire();                                                                            \
+        if (parcc_os_next_function(&own, #name))                                                   \
+            return own arguments;                                                                  \
+        errno = ENOSYS;                                                                            \
+        return -1;                                                                                 \
+    }
+
+INTERCEPT_FORWARDED(_Fork, (void), ())
+INTERCEPT_FORWARDED(daemon, (int keeps_folder, int keeps_streams), (keeps_folder, keeps_streams))
+INTERCEPT_FORWARDED(execvpe, (const char *file, char *const *arguments, char *const *environment),
+                    (file, arguments, environment))
 
 INTERCEPTOR int intercept_execve(const char *path, char *const *arguments, char *const *environment)
 {
-    parcc_retire();
-    return (int)parcc_libc_syscall(SYS_execve, path, arguments, environment);
+    return INTERCEPT_CALL(SYS_execve, path, arguments, environment);
 }
 
 INTERCEPTOR int intercept_execveat(int folder, const char *path, char *const *arguments,
                                    char *const *environment, int flags)
 {
-    parcc_retire();
-    return (int)parcc_libc_syscall(SYS_execveat, (long)folder, path, arguments, environment,
-                                   (long)flags);
-}
-
-INTERCEPTOR int intercept_execvpe(const char *name, char *const *arguments,
-                                  char *const *environment)
-{
-    parcc_retire();
-    if (intercept_find_execvpe())
-        return intercept_libc_execvpe(name, arguments, environment);
-    errno = ENOSYS;
-    return -1;
+    return INTERCEPT_CALL(SYS_execveat, folder, path, arguments, environment, flags);
 }
 
 INTERCEPTOR int intercept_execv(const char *path, char *const *arguments)
@@ -185,7 +231,12 @@ PARCC_INTERPOSE(close_range, intercept_close_range, "hidden");
 PARCC_INTERPOSE(closefrom, intercept_closefrom, "hidden");
 PARCC_INTERPOSE(dup2, intercept_dup2, "hidden");
 PARCC_INTERPOSE(dup3, intercept_dup3, "hidden");
+#ifdef __x86_64__ /* elsewhere parcc_os_call needs libc's */
+PARCC_INTERPOSE(syscall, intercept_syscall, "hidden");
+#endif
 
+PARCC_INTERPOSE(_Fork, intercept__Fork, "default");
+PARCC_INTERPOSE(daemon, intercept_daemon, "default");
 PARCC_INTERPOSE(execl, intercept_execl, "default");
 PARCC_INTERPOSE(execle, intercept_execle, "default");
 PARCC_INTERPOSE(execlp, intercept_execlp, "default");

@@ -25,11 +25,19 @@ enum {
 
 PARCC_SHARED long parcc_os_call(long number, long a, long b, long c, long d, long e, long f)
 {
+    long result;
+#ifdef __x86_64__ /* in line, so that the runtime can stand in for syscall(2) itself */
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+    __asm__ __volatile__("syscall"
+                         : "=a"(result)
+                         : "0"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                         : "rcx", "r11", "memory");
+#else
     int saved = errno;
-    long result = parcc_libc_syscall(number, a, b, c, d, e, f);
-    if (result == -1)
+    if ((result = parcc_libc_syscall(number, a, b, c, d, e, f)) == -1)
         result = -errno;
     errno = saved;
+#endif
     return result;
 }
 

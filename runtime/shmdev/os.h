@@ -24,9 +24,10 @@ struct parcc_range {
 #define PARCC_HUGE_PAGE ((uintptr_t)2 << 20)
 
 /* PARCC_SYSCALL(SYS_name, arguments...) is the call's result, or minus its error number. */
-#define PARCC_SYSCALL(...) PARCC_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define PARCC_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                        \
-    parcc_os_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define PARCC_SYSCALL(...) PARCC_PADDED_CALL(parcc_os_call, __VA_ARGS__)
+#define PARCC_PADDED_CALL(function, ...) PARCC_CALL_7(function, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define PARCC_CALL_7(function, number, a, b, c, d, e, f, ...)                                      \
+    function(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 long parcc_os_call(long number, long a, long b, long c, long d, long e, long f);
 
 /* Monotonic time in seconds, without entering the kernel. Raises the inexact flag. */
