@@ -8,6 +8,7 @@
 #include "CodeGen/splice.h"
 
 #include "CodeGen/embed.h"
+#include "IR/print.h"
 #include "Support/strings.h"
 
 #include <string.h>
@@ -91,14 +92,6 @@ static void begin_own_code(GString *out)
     emit(out, "#pragma GCC diagnostic push\n");
     for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++)
         emit(out, "#pragma GCC diagnostic ignored \"-W%s\"\n", warnings[i]);
-}
-
-static void emit_line_directive(GString *out, size_t line, const char *path)
-{
-    g_autofree char *escaped = g_strescape(path, NULL);
-    g_autoptr(GString) name = g_string_new(escaped);
-    g_string_replace(name, "?", "\\?", 0); /* no trigraphs */
-    emit(out, "#line %zu \"%s\"\n", line, name->str);
 }
 
 static size_t count_lines(const char *text, size_t size)
@@ -342,7 +335,7 @@ static void emit_user_text(GString *out, const Unit *unit, const Generated *gene
     static const char bom[] = "\xEF\xBB\xBF"; /* allowed only at the start of a file */
     size_t done =
         unit->size >= strlen(bom) && !memcmp(unit->text, bom, strlen(bom)) ? strlen(bom) : 0;
-    emit_line_directive(out, 1, unit->path);
+    emit(out, "#line 1 %s\n", print_string_literal(unit->arena, unit->path));
     for (unsigned i = 0; i < edits->len; i++) {
         const Edit *edit = &g_array_index(edits, Edit, i);
         g_string_append_len(out, unit->text + done, (gssize)(edit->begin - done));

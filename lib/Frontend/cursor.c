@@ -80,15 +80,6 @@ bool cursor_in_system_header(CXCursor cursor)
     return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
 }
 
-bool words_contain(const char *words, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *at = words; length > 0 && (at = strstr(at, word)); at += length)
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    return false;
-}
-
 static const char *attribute_name(Parser *parser, CXCursor attribute)
 {
     if (attribute.kind == CXCursor_AsmLabelAttr)

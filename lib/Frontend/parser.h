@@ -112,7 +112,6 @@ bool cursor_has_attribute(Parser *parser, CXCursor cursor, const char *names);
 GHashTable *cursor_table_new(void);
 void *cursor_lookup(Parser *parser, CXCursor declaration);
 void cursor_bind(Parser *parser, CXCursor declaration, void *entity);
-bool words_contain(const char *words, const char *word); /* `words` is separated by spaces */
 
 /* tokens.c */
 File *tokens_file(Parser *parser, CXFile handle);

@@ -44,6 +44,15 @@ char **strings_to_argv(Arena *arena, const StringList *list)
     return (char **)copy.at;
 }
 
+bool words_contain(const char *words, const char *word)
+{
+    size_t length = strlen(word);
+    for (const char *at = words; length > 0 && (at = strstr(at, word)); at += length)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
 bool text_ends_line(const char *at, const char *end)
 {
     return *at == '\n' || (*at == '\r' && (at + 1 == end || at[1] != '\n'));

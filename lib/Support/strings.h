@@ -19,6 +19,8 @@ void strings_append(Arena *arena, StringList *list, const StringList *more);
 /* A copy that ends with NULL. */
 char **strings_to_argv(Arena *arena, const StringList *list);
 
+bool words_contain(const char *words, const char *word); /* `words` is separated by spaces */
+
 /* Whether `at`, in text that stops before `end`, is the last byte of a line end. C compilers take
  * LF, CR LF and a lone CR for one. */
 bool text_ends_line(const char *at, const char *end);

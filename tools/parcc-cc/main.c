@@ -1,6 +1,7 @@
 /* parcc-cc: stands in for cc. It runs mpicc with the command line that it was given, but with each
  * C source replaced by its translation. */
 #include "Support/strings.h"
+#include "complain.h"
 #include "crash.h"
 #include "files.h"
 #include "process.h"

@@ -1,6 +1,7 @@
 /* Sorts cc options by one table. */
 #include "ccflags.h"
 
+#include "complain.h"
 #include "files.h"
 
 #include <string.h>

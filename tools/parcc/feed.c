@@ -3,7 +3,7 @@
 #define _GNU_SOURCE
 #include "feed.h"
 
-#include "files.h"
+#include "complain.h"
 
 #include <errno.h>
 #include <fcntl.h>

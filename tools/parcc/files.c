@@ -1,36 +1,16 @@
 /* Files as a compiler treats them. */
+#define _GNU_SOURCE
 #include "files.h"
 
+#include "complain.h"
+
 #include <errno.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-__attribute__((format(printf, 2, 0))) static void complain(const char *severity, const char *format,
-                                                           va_list arguments)
-{
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    fprintf(stderr, "%s: %s: %s\n", g_get_prgname(), severity, message);
-}
-
-bool fail(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    complain("error", format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-void warn(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    complain("warning", format, arguments);
-    va_end(arguments);
-}
 
 bool file_is_standard(const char *path)
 {
@@ -113,4 +93,24 @@ const char *file_with_suffix(Arena *arena, const char *path, const char *suffix)
     const char *dot = strrchr(path, '.');
     size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
     return arena_printf(arena, "%.*s%s", (int)stem, path, suffix);
+}
+
+const char *scratch_new(Arena *arena)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_dir_make_tmp("parcc-XXXXXX", &error);
+    if (!folder)
+        fail("%s", error->message);
+    return folder ? arena_printf(arena, "%s", folder) : NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+void scratch_remove(const char *folder)
+{
+    nftw(folder, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS);
 }

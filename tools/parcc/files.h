@@ -1,4 +1,4 @@
-/* Reading, writing and complaining. Every function that fails has told the user why. */
+/* Files, paths and temporary folders. Every function that fails has told the user why. */
 #ifndef PARCC_FILES_H
 #define PARCC_FILES_H
 
@@ -9,11 +9,6 @@
 #include <stdbool.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
-/* Prints an error. Returns false, for `return fail(...)`. */
-bool fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* "-" stands for standard input or output. */
 bool file_is_standard(const char *path);
@@ -34,5 +29,9 @@ const char *file_resolve(Arena *arena, const char *folder, const char *path);
 
 /* "dir/a.c" with ".d" is "dir/a.d". */
 const char *file_with_suffix(Arena *arena, const char *path, const char *suffix);
+
+/* A new temporary folder, or NULL, having said why. */
+const char *scratch_new(Arena *arena);
+void scratch_remove(const char *folder);
 
 #endif

@@ -1,6 +1,6 @@
 /* parcc: translates sequential C into MPI C. */
+#include "complain.h"
 #include "crash.h"
-#include "files.h"
 #include "launch.h"
 #include "project.h"
 

@@ -99,7 +99,7 @@ Unit *opaque_unit(Arena *arena, const char *path, const char *text, size_t size,
     scratch_remove(folder);
     if (!preprocessed)
         return NULL;
-    Unit *unit = NEW(arena, Unit, .path = path, .text = text, .size = size);
+    Unit *unit = NEW(arena, Unit, .arena = arena, .path = path, .text = text, .size = size);
     find_names(arena, unit, preprocessed);
     return unit;
 }

@@ -2,7 +2,7 @@
 #include "options.h"
 
 #include "Support/strings.h"
-#include "files.h"
+#include "complain.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "output.h"
 
 #include "Support/strings.h"
+#include "complain.h"
 #include "files.h"
 
 #include <errno.h>

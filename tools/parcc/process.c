@@ -3,11 +3,10 @@
 #include "process.h"
 
 #include "Support/strings.h"
-#include "files.h"
+#include "complain.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib.h>
 #include <signal.h>
 #include <stdio.h>
@@ -95,26 +94,6 @@ int process_run(Arena *arena, const Process *process)
         spawn(arena, process, &before, &child) ? await(child, &signals) : STATUS_NOT_STARTED;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return status;
-}
-
-const char *scratch_new(Arena *arena)
-{
-    g_autoptr(GError) error = NULL;
-    g_autofree char *folder = g_dir_make_tmp("parcc-XXXXXX", &error);
-    if (!folder)
-        fail("%s", error->message);
-    return folder ? arena_printf(arena, "%s", folder) : NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
-void scratch_remove(const char *folder)
-{
-    nftw(folder, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *mpi_compiler(void)

@@ -1,4 +1,4 @@
-/* Running other programs, and the folder for what they leave behind. */
+/* Running other programs, MPI's among them. */
 #ifndef PARCC_PROCESS_H
 #define PARCC_PROCESS_H
 
@@ -16,10 +16,6 @@ enum { STATUS_NOT_STARTED = 127, STATUS_SIGNAL = 128 };
 /* Returns the status as a shell reports it. A request to end parcc goes to the process instead, so
  * that the caller can clean up. */
 int process_run(Arena *arena, const Process *process);
-
-/* A new temporary folder, or NULL, having said why. */
-const char *scratch_new(Arena *arena);
-void scratch_remove(const char *folder);
 
 /* The MPI compiler, $MPICC or mpicc, and the launcher that belongs to it. */
 const char *mpi_compiler(void);

@@ -2,6 +2,7 @@
 #include "project.h"
 
 #include "Support/strings.h"
+#include "complain.h"
 #include "files.h"
 
 #include <string.h>

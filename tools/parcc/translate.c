@@ -4,6 +4,7 @@
 #include "CodeGen/timers.h"
 #include "Report/report.h"
 #include "Support/strings.h"
+#include "complain.h"
 #include "files.h"
 #include "opaque.h"
 #include "output.h"
