@@ -24,9 +24,12 @@ enum {
     HUGE_SEEK_DATA = 3,
     HUGE_PAGE_COUNT = 512,
     HUGE_SMALL_PAGE = PARCC_HUGE_PAGE / HUGE_PAGE_COUNT,
-    HUGE_DENSE_RUN = 24,    /* adjacent pages that show an extent is being filled */
-    HUGE_DENSE_COUNT = 128, /* or as many, anywhere in it */
-    HUGE_AHEAD = 32,        /* extents, at most */
+    HUGE_DENSE_RUN = 24,          /* adjacent pages that show an extent is being filled */
+    HUGE_DENSE_COUNT = 128,       /* or as many, anywhere in it */
+    HUGE_LAVISH_COUNT = 16,       /* will do, while the program is small */
+    HUGE_LAVISH_BLOCKS = 1 << 20, /* of 512 bytes */
+    HUGE_LATE = 16,               /* extents of small pages to replace for each scan */
+    HUGE_AHEAD = 32,              /* extents, at most */
     HUGE_MEMO = 1 << 15,
     HUGE_WORTH_NS = 1300000, /* about what the small faults of one extent cost */
     HUGE_CREDIT_NS = 4000000,
@@ -50,6 +53,10 @@ static struct {
     struct huge_board *board;
     int file;
     uintptr_t view; /* room to map one extent */
+    /* The thread's. */
+    uint64_t resident;         /* blocks of the file */
+    uintptr_t late[HUGE_LATE]; /* dense extents of small pages, from the last scan */
+    int late_count;
 } huge;
 
 PARCC_SHARED bool parcc_huge_start(int file)
@@ -200,7 +207,8 @@ static bool huge_is_dense(uintptr_t extent, struct parcc_range area)
         run = present[i] & 1 && parcc_range_holds(area, page, page + 1) ? run + 1 : 0;
         count += run > 0;
     }
-    return run >= HUGE_DENSE_RUN || count >= HUGE_DENSE_COUNT;
+    return run >= HUGE_DENSE_RUN ||
+           count >= (huge.resident < HUGE_LAVISH_BLOCKS ? HUGE_LAVISH_COUNT : HUGE_DENSE_COUNT);
 }
 
 /* If the program has not gone past `extent`, makes what follows, but for what it reaches first. */
@@ -216,8 +224,8 @@ static bool huge_run_ahead(uintptr_t extent, int behind, struct parcc_range area
     return made > 0;
 }
 
-/* Whether there was anything to run ahead of. Notes in `late` a dense extent of small pages. */
-static bool huge_scan(const struct parcc_range *notice, uintptr_t *late)
+/* Whether there was anything to run ahead of. */
+static bool huge_scan(const struct parcc_range *notice)
 {
     struct parcc_range area;
     area.end = __atomic_load_n(&notice->end, __ATOMIC_ACQUIRE);
@@ -229,22 +237,25 @@ static bool huge_scan(const struct parcc_range *notice, uintptr_t *late)
          expected = extent + PARCC_HUGE_PAGE) {
         bool filling = !huge_is_made(extent) && huge_is_dense(extent, area);
         behind = filling || huge_is_made(extent) ? 1 + (extent == expected ? behind : 0) : 0;
-        if (filling && !*late)
-            *late = extent;
+        if (filling && huge.late_count < HUGE_LATE)
+            huge.late[huge.late_count++] = extent;
         worked |= filling && huge_run_ahead(extent, behind, area);
     }
     return worked;
 }
 
-/* Replacing small pages is slower than making a fresh huge one, and less urgent. */
+/* Replacing small pages is slower than making a fresh huge one, and less urgent. A table that is
+ * probed at random has many to replace at once, and a scan for each would be too slow. */
 static bool huge_tend(void)
 {
-    uintptr_t late = 0;
-    bool worked = false;
-    int area;
-    for (area = 0; area < PARCC_HUGE_AREAS; area++)
-        worked |= huge_scan(&huge.board->areas[area], &late);
-    return worked || (late && huge_make(late));
+    bool ran_ahead = false, replaced = false;
+    int i;
+    huge.late_count = 0;
+    for (i = 0; i < PARCC_HUGE_AREAS; i++)
+        ran_ahead |= huge_scan(&huge.board->areas[i]);
+    for (i = 0; !ran_ahead && i < huge.late_count; i++)
+        replaced |= huge_make(huge.late[i]);
+    return ran_ahead || replaced;
 }
 
 /* A short time slice lets this thread preempt its worker, from Linux 6.12 on. */
@@ -272,10 +283,10 @@ static void *huge_run(void *unused)
     while (!__atomic_load_n(&huge.board->stopped, __ATOMIC_RELAXED)) {
         long began = parcc_os_nanoseconds();
         /* While as much of the file is resident as before, there is nothing to look for. */
-        uint64_t resident = parcc_os_file_usage(huge.file).blocks;
-        bool worked = huge_help() || (resident != seen && huge_tend());
+        huge.resident = parcc_os_file_usage(huge.file).blocks;
+        bool worked = huge_help() || (huge.resident != seen && huge_tend());
         long now = parcc_os_nanoseconds(), rest = HUGE_QUICK_NS + (now - busy) / 16;
-        seen = worked ? 0 : resident;
+        seen = worked ? 0 : huge.resident;
         if (worked) {
             busy = now;
             continue;
