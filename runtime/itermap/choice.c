@@ -10,12 +10,19 @@
 #define CHOICE_MEMORY 2e7   /* several time slices, so that a stolen core shows in the mean */
 #define CHOICE_SAMPLING 4e4 /* between timed calls, on average, so that timing does not show */
 
+/* Of the best way's cost. */
+#define CHOICE_MARGIN 0.97 /* to take its place */
+#define CHOICE_PROMISING 0.8
+#define CHOICE_LEAST_SLOWDOWN (4.0 / 3) /* to expect of a trial */
+
 enum {
     CHOICE_PATIENCE = 16, /* a first trial may lose 1/16 of the time so far; later ones less */
     CHOICE_MOST_PATIENCE = 512,
+    CHOICE_MOST_TRIALS = 5,    /* that are counted */
     CHOICE_LONGEST_COAST = 128 /* epochs */
 };
 
+/* As measured, with what the way adds to the gaps, or else as predicted. */
 static double choice_cost(const struct parcc_choice *choice, const double *predicted, int way)
 {
     const struct parcc_way *history = &choice->ways[way], *best = &choice->ways[choice->best];
@@ -33,26 +40,38 @@ static bool choice_needs_warming(const struct parcc_choice *choice, int way)
     return way > 0 || choice->call < CHOICE_LONG_CALL;
 }
 
-/* An epoch is at least one call, and trials grow rarer as they fail. A way
- * that lost against its prediction gets its next chance early, since first touches of memory or a
- * busy moment may be why. One that even its prediction puts behind must wait longer. */
+/* The time that a trial is expected to lose. It takes at least a call, and as long again to warm.
+ */
+static double choice_loss(const struct parcc_choice *choice, int way, double slowdown)
+{
+    slowdown = PARCC_MAX(slowdown, CHOICE_LEAST_SLOWDOWN);
+    return (1 + choice_needs_warming(choice, way)) *
+           PARCC_MAX(choice->call * slowdown, CHOICE_EPOCH) * (1 - 1 / slowdown);
+}
+
+/* How many times its loss a trial must wait: four times more after each that failed. `promise` is
+ * the way's prediction over the best cost. A way that lost against its prediction gets its next
+ * chance early, since first touches of memory or a busy moment may be why. One that needs other
+ * ranks, and that even its prediction puts behind, waits longer. */
+static double choice_patience(const struct parcc_choice *choice, int way, double promise)
+{
+    int first = promise < CHOICE_PROMISING ? CHOICE_PATIENCE / 4 : CHOICE_PATIENCE;
+    int patience = PARCC_MIN(first << 2 * choice->ways[way].trials, CHOICE_MOST_PATIENCE);
+    return patience * (way > 0 ? PARCC_MAX(promise, 1) : 1);
+}
+
 static bool choice_trial_due(const struct parcc_choice *choice, const double *predicted, int way)
 {
     double best = choice_cost(choice, predicted, choice->best);
-    double slowdown = PARCC_MAX(choice_cost(choice, predicted, way) / best, 4.0 / 3);
-    double loss = (1 + choice_needs_warming(choice, way)) *
-                  PARCC_MAX(choice->call * slowdown, CHOICE_EPOCH) * (1 - 1 / slowdown);
-    double doubt = way > 0 ? PARCC_MAX(predicted[way] / best, 1) : 1;
-    int patience = predicted[way] < 0.8 * best ? CHOICE_PATIENCE / 4 : CHOICE_PATIENCE;
-    patience = PARCC_MIN(patience << 2 * choice->ways[way].trials, CHOICE_MOST_PATIENCE);
-    return choice->ways[way].waited >= loss * doubt * patience;
+    double loss = choice_loss(choice, way, choice_cost(choice, predicted, way) / best);
+    return choice->ways[way].waited >= loss * choice_patience(choice, way, predicted[way] / best);
 }
 
 static void choice_elect(struct parcc_choice *choice, const double *predicted, int count)
 {
     int way;
     for (way = 0; way < count; way++) {
-        double margin = choice->started ? 0.97 : 1;
+        double margin = choice->started ? CHOICE_MARGIN : 1;
         if (predicted[way] >= 0 && (predicted[choice->best] < 0 ||
                                     choice_cost(choice, predicted, way) <
                                         margin * choice_cost(choice, predicted, choice->best))) {
@@ -62,6 +81,7 @@ static void choice_elect(struct parcc_choice *choice, const double *predicted, i
     }
 }
 
+/* A way on trial starts afresh, since its history may be from another state of the machine. */
 static int choice_next(struct parcc_choice *choice, const double *predicted, int count)
 {
     int way;
@@ -69,7 +89,7 @@ static int choice_next(struct parcc_choice *choice, const double *predicted, int
         struct parcc_way *history = &choice->ways[way];
         if (way != choice->best && predicted[way] >= 0 &&
             choice_trial_due(choice, predicted, way)) {
-            history->trials += 1 << 2 * history->trials < CHOICE_MOST_PATIENCE;
+            history->trials = PARCC_MIN(history->trials + 1, CHOICE_MOST_TRIALS);
             history->time = history->work = 0;
             return way;
         }
@@ -89,45 +109,47 @@ PARCC_SHARED void parcc_choice_open(struct parcc_choice *choice, const double *p
     choice->started = choice->open = true;
 }
 
-/* The best way has served for another epoch. */
+/* Lets short calls in way 0 go untimed for some epochs, and returns how many. */
+static long choice_start_coasting(struct parcc_choice *choice)
+{
+    long epochs = (long)PARCC_MIN(CHOICE_SAMPLING / choice->call, CHOICE_LONGEST_COAST);
+    if (choice->best != 0 || epochs == 0)
+        return 0;
+    choice->coast = epochs * choice->epoch.calls;
+    choice->ended = 0;
+    return epochs;
+}
+
+/* The best way has served for another epoch, for which the others have waited. */
 static void choice_serve(struct parcc_choice *choice)
 {
+    const struct parcc_epoch *epoch = &choice->epoch;
     struct parcc_way *history = &choice->ways[choice->best];
-    double calls = (double)choice->calls, elapsed = choice->time;
-    double excess = choice->gaps / calls - history->gap;
+    double excess = epoch->gaps / (double)epoch->calls - history->gap, elapsed;
     int way;
-    choice->call = choice->time / calls;
+    choice->call = epoch->time / (double)epoch->calls;
     choice->unsteadiness += (PARCC_MIN(excess, 2 * choice->call) - choice->unsteadiness) / 8;
-    if (choice->best == 0) {
-        long epochs = (long)PARCC_MIN(CHOICE_SAMPLING / choice->call, CHOICE_LONGEST_COAST);
-        choice->coast = epochs * choice->calls;
-        choice->ended = epochs ? 0 : choice->ended;
-        elapsed *= (double)(epochs + 1);
-    }
+    elapsed = epoch->time * (double)(1 + choice_start_coasting(choice));
     if ((choice->serving += elapsed) > 5 * CHOICE_MEMORY)
         history->trials = 0;
     for (way = 0; way < PARCC_WAYS; way++)
         choice->ways[way].waited += elapsed;
 }
 
+/* Older epochs fade with the time since. The shortest gap falls at once, and rises by degrees. */
 static void choice_learn(struct parcc_choice *choice)
 {
+    const struct parcc_epoch *epoch = &choice->epoch;
     struct parcc_way *history = &choice->ways[choice->way];
-    double kept = CHOICE_MEMORY / (CHOICE_MEMORY + choice->time);
-    if (history->work == 0 || choice->gap < history->gap)
-        history->gap = choice->gap;
-    history->gap += (choice->gap - history->gap) / 8;
-    history->time = history->time * kept + choice->time;
-    history->work = history->work * kept + choice->work;
+    double kept = CHOICE_MEMORY / (CHOICE_MEMORY + epoch->time);
+    if (history->work == 0 || epoch->gap < history->gap)
+        history->gap = epoch->gap;
+    history->gap += (epoch->gap - history->gap) / 8;
+    history->time = history->time * kept + epoch->time;
+    history->work = history->work * kept + epoch->work;
     if (choice->way == choice->best)
         choice_serve(choice);
     history->waited = 0;
-}
-
-static void choice_clear_epoch(struct parcc_choice *choice)
-{
-    choice->calls = 0;
-    choice->time = choice->work = choice->gaps = 0;
 }
 
 PARCC_SHARED void parcc_choice_overrule(struct parcc_choice *choice, double time, double work,
@@ -139,26 +161,27 @@ PARCC_SHARED void parcc_choice_overrule(struct parcc_choice *choice, double time
     choice->ways[0].work += work;
     choice->call = time;
     choice->open = false;
-    choice_clear_epoch(choice);
+    choice->epoch = (struct parcc_epoch){0};
 }
 
 PARCC_SHARED void parcc_choice_report(struct parcc_choice *choice, long began, long ended,
                                       double work, bool typical)
 {
+    struct parcc_epoch *epoch = &choice->epoch;
     double time = (double)(ended - began);
     double gap = choice->ended ? (double)(began - choice->ended) : choice->ways[choice->way].gap;
     choice->ended = ended;
     if (!choice->warm && (choice->warming += time) < CHOICE_LONGEST_WARMING && !typical)
         return;
-    choice->gap = choice->calls++ ? PARCC_MIN(choice->gap, gap) : gap;
-    choice->gaps += gap;
-    choice->time += time;
-    choice->work += work;
-    if (choice->time < CHOICE_EPOCH)
+    epoch->gap = epoch->calls++ ? PARCC_MIN(epoch->gap, gap) : gap;
+    epoch->gaps += gap;
+    epoch->time += time;
+    epoch->work += work;
+    if (epoch->time < CHOICE_EPOCH)
         return;
     if (choice->warm)
         choice_learn(choice);
     choice->open = !choice->warm;
     choice->warm = true;
-    choice_clear_epoch(choice);
+    *epoch = (struct parcc_epoch){0};
 }

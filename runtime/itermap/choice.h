@@ -1,12 +1,20 @@
 /* Chooses among a few ways of running the same loop, by predictions at first and then by the times
  * observed. Way 0 is the one that needs no other rank. Costs are in nanoseconds for a unit of work.
  *
- * Calls are grouped into epochs, long enough to time well. The first epoch after a switch only
- * warms the caches. The cheapest way is used until another has waited so long that a trial of it
- * would lose a small fraction of the time since the last.
+ *     if (parcc_choice_coasts(choice))
+ *         return run(0);
+ *     if (!choice->open)
+ *         parcc_choice_open(choice, predicted, count);
+ *     run(choice->way);
+ *     parcc_choice_report(choice, began, ended, work, typical);
  *
- * A way can also slow the code between calls, by leaving its data in another core's cache. Where
- * that code takes a steady time, the shortest gap between calls counts towards a way's cost. */
+ * epoch    Consecutive calls in one way, long enough together to time well.
+ * warming  The first epoch after a switch, which only moves data between caches and is not counted.
+ * trial    An epoch for a way that is not the best. It is due when its expected loss is a small
+ *          fraction of the time since that way last ran.
+ * coasting Short calls in way 0 skip the clock for many epochs between two that are timed.
+ * gap      The time between two calls. A way can slow the code there, by leaving its data in
+ *          another core's cache. If gaps are steady, the shortest counts towards the way's cost. */
 #ifndef PARCC_ITERMAP_CHOICE_H
 #define PARCC_ITERMAP_CHOICE_H
 
@@ -18,7 +26,14 @@ struct parcc_way {
     double time, work; /* recent history; no work if it was never measured */
     double gap;        /* the shortest of late */
     double waited;     /* time since it last ran */
-    int trials;        /* since it last served for long */
+    int trials;        /* since it last was the best for long */
+};
+
+/* The calls so far. */
+struct parcc_epoch {
+    long calls;
+    double time, work;
+    double gap, gaps; /* the shortest, and their sum */
 };
 
 /* Zeroed at first. */
@@ -28,14 +43,14 @@ struct parcc_choice {
     int way;     /* for the next call */
     double cost; /* expected of it */
 
-    int best;
     bool started, warm;
-    long calls, ended;    /* in the epoch, and when the last did, or 0 after coasting */
-    double gap, gaps;     /* the epoch's shortest, and their sum */
-    double unsteadiness;  /* by how much the best way's gaps exceed its shortest, for each call */
-    double warming;       /* time spent on it since the switch */
-    double time, work;    /* of the epoch */
-    double call, serving; /* the best way's time for one call, and since it became the best */
+    double warming; /* time spent on it since the switch */
+    long ended;     /* when the last call did, or 0 after coasting */
+    struct parcc_epoch epoch;
+
+    int best;
+    double call, serving; /* its time for one call, and since it became the best */
+    double unsteadiness;  /* by how much its gaps exceed their shortest, on average */
     struct parcc_way ways[PARCC_WAYS];
 };
 

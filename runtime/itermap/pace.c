@@ -5,7 +5,11 @@
 
 #include "itermap/support.h"
 
-enum { PACE_TELLING_NS = 10000, PACE_LONG_NS = 1000000, PACE_WIDEST = 16 };
+enum {
+    PACE_TELLING_NS = 10000, /* a shorter stint is ignored */
+    PACE_LONG_NS = 1000000,  /* a longer one moves the speed further */
+    PACE_WIDEST = 16         /* ratio of two speeds */
+};
 
 PARCC_SHARED int parcc_pace_follow(int *speed, int weight, struct parcc_stint guest,
                                    struct parcc_stint host)

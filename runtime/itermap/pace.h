@@ -1,4 +1,5 @@
-/* The relative speeds of a node's ranks, from which their shares follow. It reads no clock. */
+/* The relative speeds of a node's ranks. Once the cost model has chosen a team, crew.c divides a
+ * step among its ranks in proportion to these. It reads no clock. */
 #ifndef PARCC_ITERMAP_PACE_H
 #define PARCC_ITERMAP_PACE_H
 

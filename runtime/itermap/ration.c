@@ -1,5 +1,5 @@
-/* Comes between the guard and the region's footprint function, and counts the pieces. That function
- * holds nothing that a jump out of it would lose. */
+/* Comes between the guard and the region's footprint function, and counts the pieces. When they run
+ * out it jumps out of that function, which holds nothing that would be lost. */
 #include "itermap/ration.h"
 
 #include <setjmp.h>
@@ -7,9 +7,9 @@
 #define RATION_PIECE_NS 50.0
 
 enum {
-    RATION_FREE_PIECES = 8192,
-    RATION_FIRST_SHARE = 64, /* of the expected time, which is a guess */
-    RATION_PATIENCE = 24     /* times as long as the last attempt took */
+    RATION_FREE_PIECES = 8192, /* which any guard may have */
+    RATION_FIRST_SHARE = 64,   /* of the expected time, which is a guess */
+    RATION_PATIENCE = 24       /* times as long as the last attempt took */
 };
 
 static struct {

@@ -1,6 +1,7 @@
 /* Bounds the time lost to guards. One over many short rows can take far longer than its loop, and a
  * region that is called once would never learn that. So a guard is given up when it has used its
- * ration, and gets a larger one when the region has run for long enough to afford it. */
+ * ration, and gets a larger one when the region has run for long enough to afford it. Once it has
+ * passed, its time is known to the cost model, and it is rationed no more. */
 #ifndef PARCC_ITERMAP_RATION_H
 #define PARCC_ITERMAP_RATION_H
 

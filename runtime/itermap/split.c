@@ -1,4 +1,5 @@
-/* Chooses a team for a step, has it run, and learns from its time. */
+/* parcc_split: chooses a team for each call of a step, has round.c run it, and learns from its
+ * time. A call that is too short to share, or that is coasting, goes straight to its kernel. */
 #include "itermap/audition.h"
 #include "itermap/crew.h"
 #include "itermap/region.h"
@@ -6,7 +7,7 @@
 #include "itermap/settings.h"
 #include "itermap/spread.h"
 
-#define SPLIT_PERIOD_NS 1000.0
+#define SPLIT_PERIOD_NS 1000.0 /* see split_setup */
 
 enum { SPLIT_UNKNOWN_WORK = 100000 }; /* for each iteration */
 
@@ -14,7 +15,7 @@ struct split_state {
     struct parcc_model model;
     struct parcc_history history;
     struct parcc_profile_entry *entry;
-    long calls;
+    long calls; /* that have had a choice */
     bool auditioned;
 };
 
@@ -37,7 +38,8 @@ static double split_setup(const struct parcc_call *call)
 /* Returns the choice to report to, if one was made. */
 static struct parcc_choice *split_choose(struct parcc_call *call, double work, bool known)
 {
-    struct parcc_model *model = &((struct split_state *)call->step->state)->model;
+    struct split_state *state = call->step->state;
+    struct parcc_model *model = &state->model;
     long count = call->iterations.end - call->iterations.first;
     struct parcc_choice *choice;
     call->team = PARCC_ONE_RANK;
@@ -57,7 +59,7 @@ static struct parcc_choice *split_choose(struct parcc_call *call, double work, b
     if (parcc_visit.reach == PARCC_CLUSTER && parcc_spread_choose(call, model, work))
         return NULL;
     choice = parcc_cost_choice(model, work);
-    ((struct split_state *)call->step->state)->calls++;
+    state->calls++;
     if (!choice->open)
         parcc_cost_plan_step(model, choice, &parcc_visit.demand, call->step, work,
                              split_setup(call));
@@ -98,6 +100,25 @@ static struct parcc_choice *split_run(struct parcc_call *call, struct parcc_choi
     return NULL;
 }
 
+/* A region that has outlasted its estimate is expected to last as long again. */
+static void split_tell_region(const struct parcc_call *call, double work)
+{
+    struct parcc_visit *visit = &parcc_visit;
+    visit->timed_work += work;
+    visit->demand.work = PARCC_MAX(visit->demand.work, visit->timed_work);
+    visit->busy += call->outcome.busy;
+    visit->merging += call->merging;
+}
+
+static void split_tell_choice(const struct parcc_call *call, struct parcc_choice *choice,
+                              double work, long began, long ended)
+{
+    long count = call->iterations.end - call->iterations.first;
+    bool complete = call->outcome.ranks >= PARCC_MIN(call->team.ranks, count);
+    parcc_visit.unsettled |= !complete || choice->way != choice->best;
+    parcc_choice_report(choice, began, ended, work, complete);
+}
+
 static void split_timed(struct parcc_call *call, double work)
 {
     struct split_state *state = call->step->state;
@@ -118,18 +139,10 @@ static void split_timed(struct parcc_call *call, double work)
         parcc_spread_observe(call);
     if (state->entry)
         split_profile(call, work, ended - began, predicted);
-    if (choice) {
-        bool complete = call->outcome.ranks >= PARCC_MIN(call->team.ranks, count);
-        parcc_visit.unsettled |= !complete || choice->way != choice->best;
-        parcc_choice_report(choice, began, ended, work, complete);
-    }
-    if (known) {
-        parcc_visit.timed_work += work;
-        /* A loop that has outlasted its estimate is expected to last as long again. */
-        parcc_visit.demand.work = PARCC_MAX(parcc_visit.demand.work, parcc_visit.timed_work);
-        parcc_visit.busy += call->outcome.busy;
-        parcc_visit.merging += call->merging;
-    }
+    if (choice)
+        split_tell_choice(call, choice, work, began, ended);
+    if (known)
+        split_tell_region(call, work);
 }
 
 static struct split_state *split_state_of(struct parcc_step *step)
