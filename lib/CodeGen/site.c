@@ -3,59 +3,15 @@
  * for one comparison. */
 #include "CodeGen/site.h"
 
-#include "CodeGen/embed.h"
 #include "IR/query.h"
 #include "Partition/calls.h"
 
-#include <string.h>
-
-Expr *globals_address(Globals *globals, Arena *arena, const char *name)
-{
-    const char *accessor = arena_printf(arena, "parcc_address_of_%s", name);
-    if (!strings_contain(&globals->names, name)) {
-        PUSH(globals->arena, globals->names, arena_printf(globals->arena, "%s", name));
-        print_line(globals->printer, "PARCC_HELPER void *%s(void);", accessor);
-    }
-    return ir_call(arena, ir_builtin(arena, accessor, BUILTIN_PURE, &type_void_pointer), 0, NULL);
-}
-
-const char *globals_extents(Globals *globals)
-{
-    if (!globals->needs_extents)
-        print_line(globals->printer, "static const struct parcc_extent *parcc_file_objects(void);");
-    globals->needs_extents = true;
-    return "parcc_file_objects";
-}
-
-const char *globals_epilogue(const Globals *globals, const Unit *unit)
-{
-    Printer *printer = printer_new(globals->arena);
-    FOR_EACH (name, globals->names)
-        print_line(
-            printer,
-            "PARCC_HELPER void *parcc_address_of_%s(void) { return __extension__ (void *)&%s; }",
-            name, name);
-    if (globals->needs_extents) {
-        print_line(printer, "static const struct parcc_extent *parcc_file_objects(void) {");
-        print_line(printer, "static const struct parcc_extent parcc_objects[] = {");
-        FOR_EACH (var, unit->globals)
-            if ((var->escapes && !type_is_scalar(var->type)) ||
-                strings_contain(&globals->names, var->spelling))
-                print_line(printer, "{(const void *)&%s, sizeof %s},", var->spelling,
-                           var->spelling);
-        print_line(printer, "{0, 0}");
-        print_line(printer, "};");
-        print_line(printer, "return parcc_objects;");
-        print_line(printer, "}");
-    }
-    return printer_finish(printer);
-}
-
+/* The function that a site calls, while it is being built. */
 typedef struct Entry {
     const Site *site;
     Arena *arena;
     Function *function;
-    Stmt *loads, *fills, *results;
+    Stmt *loads, *fills, *results;          /* before the gate, before the region, and after it */
     const char *arguments, *before, *after; /* of the call at the site */
 } Entry;
 
@@ -68,6 +24,7 @@ static Expr *add_argument(Entry *entry, const char *name, const Type *type, cons
     return ir_var(entry->arena, param);
 }
 
+/* A register variable has no address, so the site works on a copy. */
 static Expr *address_argument(Entry *entry, const Var *var)
 {
     Arena *arena = entry->arena;
@@ -77,9 +34,9 @@ static Expr *address_argument(Entry *entry, const Var *var)
         return globals_address(entry->site->globals, arena, var->spelling);
     if (var->is_register) {
         bool is_input = vars_contain(&entry->site->context->table->inputs, var);
-        object = arena_printf(arena, "parcc_%s", var->name);
-        entry->before = arena_printf(arena, "%s__typeof__(%s) %s%s%s; ", entry->before,
-                                     var->spelling, object, " = ", is_input ? var->spelling : "0");
+        object = arena_printf(arena, "parcc_copy_of_%s", var->name);
+        entry->before = arena_printf(arena, "%s__typeof__(%s) %s = %s; ", entry->before,
+                                     var->spelling, object, is_input ? var->spelling : "0");
         if (vars_contain(&entry->site->context->table->nest->live_out, var) && !var->is_const)
             entry->after = arena_printf(arena, "%sif (parcc_ran) %s = %s; ", entry->after,
                                         var->spelling, object);

@@ -3,22 +3,7 @@
 #define PARCC_CODEGEN_SITE_H
 
 #include "CodeGen/context.h"
-#include "CodeGen/splice.h"
-#include "IR/print.h"
-
-/* Generated code comes before the user's, so it gets the addresses of their globals and functions
- * from accessors that come after. */
-typedef struct Globals {
-    Arena *arena;
-    Printer *printer;
-    StringList names;
-    bool needs_extents;
-} Globals;
-
-Expr *globals_address(Globals *globals, Arena *arena, const char *name);
-/* Declares, and returns the name of, the function that lists the file's objects. */
-const char *globals_extents(Globals *globals);
-const char *globals_epilogue(const Globals *globals, const Unit *unit);
+#include "CodeGen/globals.h"
 
 /* Rules out small calls, from the nest's inputs and the addresses that it captures. */
 typedef struct Gate {
