@@ -94,7 +94,7 @@ class Verdict:
     @property
     def techniques(self) -> list[str]:
         parts = self.remark.partition(": ")[2].split("; ")
-        return [re.split(" of | if ", part)[0] for part in parts]
+        return [re.split(" of | if | on ", part)[0] for part in parts]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Whole algorithms, whose loops hand data on to each other and so leave it on other nodes."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from .arrays import Array, Held, Records, RowTable, Variable
 from .case import Case
@@ -291,3 +291,47 @@ def dynamic(c: Case) -> None:
         with c.loop(i, i + length, signed=True, dense=True) as k:
             halves = f"(({table[i, k]} + {table[k + 1, i + length]}) / 2)"
             choose(table[i, i + length], [table[i, i + length], halves])
+
+
+def sweeps(c: Case, x: Array, m: Index, term: str) -> None:
+    """Forwards and perhaps back, from boundary values that no iteration sets."""
+    with c.loop(1, m, dense=c.chance(0.9)) as j:
+        with c.perhaps_guarded(term, 0.1):
+            c.assign(x[j], [term, x[c.rng.choice([j - 1, j - 1, j - 1, ZERO, j // 2, j, m])]])
+    if c.chance(0.5):
+        with c.loop(1, m, dense=c.chance(0.9)) as j:
+            c.assign(x[m - j], [x[m - j], x[m + 1 - j]])
+
+
+def substitution(c: Case, x: Array, m: Index, term: str) -> None:
+    """A sparse triangle, whose columns are now and then not below the diagonal."""
+    with c.loop(1, m, dense=c.chance(0.9)) as j:
+        c.emit(f"{c.type} sum = {term};")
+        with c.loop(*c.row(m, j), dense=True) as e:
+            column = c.table(c.pick("draws", "banded"), m.high + 1, e)
+            c.accumulate("sum", f"{x[column % j if c.chance(0.8) else column]} / 8")
+        c.assign(x[j], ["sum"])
+
+
+def pyramid(c: Case, x: Array, m: Index, term: str) -> None:
+    """Levels that halve, as in cyclic reduction, each from the one before."""
+    with c.loop(0, m, dense=c.chance(0.9)) as j:
+        c.assign(x[j], [term])
+    source, target = (Index(c.name(name), 0, 2 * m.high + 2) for name in ("from", "to"))
+    c.emit(f"int {source} = 0, {target} = {m};")
+    with c.block(f"for (int width = {m}; width > 1; width /= 2)"):
+        with c.block(f"for (int k = 0; k < width / 2; k++, {source} += 2, {target}++)"):
+            c.assign(x[target], [x[source], x[source + c.rng.choice([1, 1, 1, 2])]])
+    x.cover(target + 2)
+
+
+def solves(c: Case) -> None:
+    """Many right-hand sides through one work array, of which some may be read and never set."""
+    n, m, x, given, out = c.size(2), c.size(2), c.array(1), c.array(2), c.array(1)
+    with time_loop(c) if c.chance(0.2) else nullcontext(), c.loop(0, n) as s:
+        length = c.rng.choice([m] * 5 + [s % (m + 1), c.table("draws", m.high + 1, s)])
+        c.rng.choice([sweeps, sweeps, substitution, pyramid])(c, x, length, given[s, 0])
+        c.assign(out[s], [x[c.rng.choice([ONE, length // 2, length, m])], out[s]])
+        if c.chance(0.2):
+            with c.perhaps_guarded(given[s, 1], 0.5):
+                c.assign(x[c.rng.choice([ZERO, m, ONE])], [given[s, 1]])

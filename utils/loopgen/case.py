@@ -20,6 +20,15 @@ class Line:
     optional: bool  # the kernel stays valid without it
 
 
+@dataclass(frozen=True)
+class Table:
+    """Subscripts that a function of support.h draws."""
+
+    name: str
+    length: int
+    contents: str  # a call that draws them afresh
+
+
 class Case:
     def __init__(self, seed: int) -> None:
         self.seed = seed
@@ -30,6 +39,7 @@ class Case:
         self.arrays: list[Array] = []
         self.declarations: list[str] = []  # at file scope
         self.parameters: dict[str, str] = {}
+        self.tables: list[Table] = []
         self.locals: list[str] = []
         self.body: list[Line] = []
         self.results: list[str] = []  # statements that hash what is not in an array
@@ -72,8 +82,8 @@ class Case:
         """An element of a new table, below `limit`. support.h has the makers."""
         name = self.name("map")
         length = max(at.high + 2, limit)
-        declaration = f"{'' if writable else 'const '}int *{name}"
-        self.parameters[declaration] = f"{maker}(state + {self.names}, {length}, {limit})"
+        self.tables.append(Table(name, length, f"{maker}(state + {self.names}, {length}, {limit})"))
+        self.parameters[f"{'' if writable else 'const '}int *{name}"] = name
         return Index(f"{name}[{at}]", 0, limit - 1)
 
     def row(self, rows: Index, i: Index) -> tuple[Index, Index]:

@@ -14,7 +14,7 @@ Shape = Callable[[Case], None]
 # Those that keep data on other nodes from one loop to the next. Repetition is weight.
 CLUSTER_SHAPES: list[Shape] = [
     *[algorithms.stepping, algorithms.factorization, algorithms.products, algorithms.sparse] * 2,
-    *[algorithms.stepping, algorithms.particles, algorithms.dynamic],
+    *[algorithms.stepping, algorithms.particles, algorithms.dynamic, algorithms.solves],
     *[shapes.stencil, shapes.contraction, shapes.elimination, shapes.pipeline],
 ]
 SHAPES: list[Shape] = [
@@ -22,7 +22,7 @@ SHAPES: list[Shape] = [
     *[shapes.affine, shapes.affine, shapes.reduction, shapes.recurrence, shapes.branches] * 2,
     *[shapes.cycles, shapes.carried, shapes.conversions, idioms.library] * 2,
     *[shapes.stencil, shapes.contraction, shapes.scalars, shapes.scratch, shapes.indirect],
-    *[shapes.last_store, shapes.pointers, shapes.packed],
+    *[shapes.last_store, shapes.pointers, shapes.packed, algorithms.solves],
     *[idioms.calls, idioms.jumps, idioms.pragmas, idioms.checks, idioms.checks],
 ]
 
@@ -42,7 +42,7 @@ class Text:
 
 
 def driver(case: Case, arguments: Sequence[str]) -> list[str]:
-    """Makes the data and calls the kernel, perhaps again after changing some of it."""
+    """Makes the data and calls the kernel, perhaps often, and then after changing some of it."""
     shifts = {a.name: case.rng.choice([0, 1, 2, 7, a.host.count()]) for a in case.arrays if a.host}
     setup, hashes, changes, cleanup = [], [], [], []
     for a in case.arrays:
@@ -55,8 +55,12 @@ def driver(case: Case, arguments: Sequence[str]) -> list[str]:
         hashes.append(f"hash_{a.type}({a.name}, {count});")
         changes.append(f"fill_{a.type}({a.name}, {case.rng.randint(0, count)});")
         cleanup += [f"free({a.name});"] * (not isinstance(a, Global))
+    for table in case.tables:
+        setup.append(f"int *{table.name} = {table.contents};")
+        redraw = f"memcpy({table.name}, {table.contents}, {table.length} * sizeof(int));"
+        changes += [redraw] * case.chance(0.7)
     call = [f"if (!setjmp(escape)) kernel$({', '.join(arguments)});", *hashes]
-    again = changes + call if case.chance(0.3) else []
+    again = call * case.rng.choice([0, 0, 3]) + changes + call if case.chance(0.3) else []
     report = [f'printf("{case.seed} %016lx\\n", hash);', "fflush(stdout);"]
     return [f"srand(state = hash = {case.seed});", *setup, *call, *again, *cleanup, *report]
 
