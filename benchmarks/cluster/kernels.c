@@ -1,4 +1,4 @@
-// Four sequential kernels, for scaling across nodes.
+// Sequential kernels, for scaling across nodes.
 #include "harness.h"
 
 #include <math.h>
@@ -72,6 +72,17 @@ static void lu(int n, double a[n][n])
     }
 }
 
+// Without pivoting, so parcc works on it by panels.
+static void doolittle(int n, double a[n][n])
+{
+    for (int k = 0; k < n - 1; k++)
+        for (int i = k + 1; i < n; i++) {
+            a[i][k] /= a[k][k];
+            for (int j = k + 1; j < n; j++)
+                a[i][j] -= a[i][k] * a[k][j];
+        }
+}
+
 int main(int argc, char **argv)
 {
     Case run = read_case(argc, argv);
@@ -85,6 +96,8 @@ int main(int argc, char **argv)
     } else if (is_kernel(&run, "product")) {
         double *a = begin(&run, 3 * square, 1);
         product(run.n, (void *)a, (void *)(a + square), (void *)(a + 2 * square));
+    } else if (is_kernel(&run, "doolittle")) {
+        doolittle(run.n, (void *)begin(&run, square, 1));
     } else {
         lu(run.n, (void *)begin(&run, square, 1));
     }

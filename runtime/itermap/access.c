@@ -8,6 +8,7 @@
 enum {
     ACCESS_SHORT_RANGE = 128,     /* bytes */
     ACCESS_MOST_RANGES = 1 << 20, /* in one box */
+    ACCESS_WIDE = 4,              /* rows are, if one in so many of their bytes is written */
     ACCESS_FEWEST_ROWS = 8,       /* in a panel */
     ACCESS_MOST_RUNS = 64
 };
@@ -83,14 +84,17 @@ static bool access_adopts(struct parcc_latitude *latitude, bool sure, struct par
     return adopts;
 }
 
-static bool access_takes_hull(const struct parcc_latitude *latitude, int mode,
-                              struct parcc_range hull)
+/* A step that has written much of some rows takes them whole, however its boxes then shrink. */
+static bool access_takes_rows(const struct parcc_latitude *latitude, int mode,
+                              struct parcc_range hull, uintptr_t length, uintptr_t stride)
 {
-    if (!latitude->sliding)
+    if (!latitude->whole_rows)
         return false;
-    if (mode & PARCC_WRITE)
-        return (mode & PARCC_FULL) && latitude->may_adopt && latitude->may_adopt();
-    return latitude->at_hand(latitude->site, hull);
+    if (!(mode & PARCC_WRITE))
+        return latitude->at_hand(latitude->site, hull);
+    *latitude->whole_rows |= ACCESS_WIDE * length >= stride;
+    return (mode & PARCC_FULL) && latitude->may_adopt && latitude->may_adopt() &&
+           (*latitude->whole_rows || latitude->at_hand(latitude->site, hull));
 }
 
 static void access_take_box(struct parcc_footprint *footprint, int mode, struct parcc_range hull,
@@ -101,7 +105,7 @@ static void access_take_box(struct parcc_footprint *footprint, int mode, struct 
     struct parcc_axis all_axes[PARCC_MOST_DIMS], *axes = all_axes;
     int count = mode & PARCC_SOLID ? 0 : parcc_footprint_axes(rank, dims, axes);
     uintptr_t length = mode & PARCC_SOLID ? hull.end - hull.begin : (uintptr_t)size;
-    bool sure = mode & PARCC_FULL, whole;
+    bool sure = mode & PARCC_FULL;
     if (!(state->boxes & (mode & PARCC_HOME ? PARCC_MERGE_BOXES : PARCC_KERNEL_BOXES)))
         return;
     if (mode & PARCC_FOLLOWED) {
@@ -110,11 +114,11 @@ static void access_take_box(struct parcc_footprint *footprint, int mode, struct 
         return;
     }
     mode &= state->mode_mask;
-    for (whole = count > 0 && access_takes_hull(state->latitude, mode, hull); count > 0;
-         axes++, count--) {
+    for (; count > 0; axes++, count--) {
         if (axes->stride > length) {
-            if (!whole && !access_worth_filling(mode, length, axes->stride - length) &&
-                !access_too_many(axes, count))
+            if (!access_worth_filling(mode, length, axes->stride - length) &&
+                !access_too_many(axes, count) &&
+                !access_takes_rows(state->latitude, mode, hull, length, axes->stride))
                 break;
             mode &= ~PARCC_FULL;
         }
@@ -190,12 +194,23 @@ PARCC_SHARED void parcc_keep_mapped(parcc_spans *set)
     parcc_spans_intersect(set, &mapped);
 }
 
+/* A panel takes longer to plan than a range, so those within one are dropped. */
+static void access_normalize(struct parcc_bytes *bytes)
+{
+    long i, kept = 0;
+    parcc_spans_normalize(&bytes->ranges);
+    for (i = 0; i < bytes->panels.count; i++)
+        if (!parcc_spans_hold(&bytes->ranges, parcc_panel_hull(bytes->panels.items[i])))
+            bytes->panels.items[kept++] = bytes->panels.items[i];
+    bytes->panels.count = kept;
+}
+
 /* A full write to unmapped memory is left in, to crash as the sequential program would. */
 PARCC_SHARED void parcc_access_finish(struct parcc_access *access)
 {
     parcc_spans *needed = &access->needed.ranges, *partial = &access->partial.ranges;
-    parcc_spans_normalize(needed);
-    parcc_spans_normalize(&access->full.ranges);
+    access_normalize(&access->needed);
+    access_normalize(&access->full);
     parcc_keep_mapped(needed);
     if (partial->count == 0)
         return;

@@ -20,9 +20,10 @@ struct parcc_latitude {
     bool exact; /* follow indirect subscripts */
     /* Whether to adopt the gaps in sure writes, and other writes within `proven`. May be null. */
     bool (*may_adopt)(void);
-    bool sliding; /* adopt gaps of any size, so that rows stay whole as their boxes shrink */
     const parcc_spans *proven;
-    /* If `sliding`: a read whose hull is at hand needs no closer look. */
+    /* For a step that slides down the rows of a matrix, or else null: whether it adopts the gaps
+     * between rows, of any size. A box whose hull is at hand then needs no closer look. */
+    bool *whole_rows;
     bool (*at_hand)(int site, struct parcc_range hull);
     int site;
 

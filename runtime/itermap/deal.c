@@ -1,7 +1,6 @@
 /* Evaluates footprints for every site, and keeps the results. */
 #include "itermap/deal.h"
 
-#include "itermap/grid.h"
 #include "itermap/parts.h"
 #include "shmdev/heap.h"
 #include "shmdev/threads.h"
@@ -205,8 +204,11 @@ static bool deal_writes_overlap(const struct parcc_deal *deal)
 }
 
 /* Logs and changes come back only at the end, and a deal that is not kept is cheaper whole. */
-static int deal_parts(const struct parcc_deal *deal, const struct parcc_hand *hand)
+static int deal_parts(const struct parcc_deal *deal, const struct parcc_hand *hand,
+                      const struct parcc_grid *grid)
 {
+    if (grid->period)
+        return PARCC_CYCLIC_PARTS;
     if (!hand->overlaps || hand->step->merge)
         return 1;
     if (hand->step->flags & PARCC_ONCE)
@@ -224,27 +226,32 @@ static bool deal_is_alone(void)
 /* Tries for the most, and falls back: changes arrive too late for a later part to see them. */
 static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, const int *weights)
 {
-    struct parcc_part shares[PARCC_MOST_SITES];
+    struct parcc_grid grid;
     struct parcc_latitude latitude = {
         .exact = deal->serial && hand->lasting &&
                  deal_state.follows < DEAL_FREE_FOLLOWS + deal_state.reuses / DEAL_REUSES_A_FOLLOW,
         .may_adopt = deal_is_alone,
-        .sliding = hand->step->flags & PARCC_SLIDING,
+
         .proven = &deal_state.proven,
         .at_hand = deal_at_hand};
-    int parts = deal_parts(deal, hand);
-    bool planar = parcc_grid_deal(hand->step, hand->assignment, weights, deal_state.sites, shares);
+    bool whole = false;
     for (;; latitude.adopted = false) {
-        deal_clear(deal, parts);
-        parcc_parts_cut(deal, shares, deal_state.sites, planar);
+        parcc_grid_deal(hand, weights, deal_state.sites, &grid);
+        latitude.whole_rows = (hand->step->flags & PARCC_SLIDING) && grid.columns == 1
+                                  ? &hand->cycles->whole_rows
+                                  : NULL;
+        deal_clear(deal, whole ? 1 : deal_parts(deal, hand, &grid));
+        parcc_parts_cut(deal, &grid, deal_state.sites);
         deal_evaluate(deal, hand, &latitude);
         deal->contested = (latitude.adopted || deal->twinned) && deal_writes_overlap(deal);
-        if (latitude.adopted && deal->contested)
+        if (latitude.adopted && deal->contested) {
             latitude.may_adopt = NULL;
-        else if (deal->twinned && parts > 1)
-            parts = 1;
-        else
+        } else if (deal->twinned && deal->parts > 1) {
+            whole = true;
+            hand->cycles->columns = 1;
+        } else {
             break;
+        }
     }
     deal_state.follows += latitude.followed;
     parcc_parts_prefetch(deal, deal_state.sites);

@@ -3,6 +3,7 @@
 #ifndef PARCC_ITERMAP_DEAL_H
 #define PARCC_ITERMAP_DEAL_H
 
+#include "itermap/cycles.h"
 #include "itermap/directory.h"
 #include "itermap/script.h"
 
@@ -10,8 +11,10 @@
 struct parcc_hand {
     const struct parcc_step *step;
     const struct parcc_assignment *assignment;
+    struct parcc_cycles *cycles;
     bool lasting;  /* it will recur often enough to repay following indirect subscripts */
     bool overlaps; /* a site's units are worth cutting into parts, so that data moves as they run */
+    double rate; /* of the link, in bytes a nanosecond; 0 in a forced run, where only bytes count */
 };
 
 struct parcc_deal {

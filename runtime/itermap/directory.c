@@ -25,46 +25,25 @@ PARCC_SHARED bool parcc_directory_equals(const struct parcc_directory *a,
     return DIRECTORY_SAME(a->folds, b->folds) && DIRECTORY_SAME(a->segments, b->segments);
 }
 
-PARCC_SHARED bool parcc_segments_are_alike(const struct parcc_segment *a,
-                                           const struct parcc_segment *b)
+PARCC_SHARED long parcc_directory_next_fold(const struct parcc_directory *directory,
+                                            uintptr_t address)
 {
-    return a->source == b->source && memcmp(&a->holders, &b->holders, sizeof a->holders) == 0;
+    long count = directory->folds.count;
+    if (count == 0 || directory->folds.items[count - 1].end <= address)
+        return count;
+    return PARCC_FIND_BY_END(directory->folds, 0, address) - directory->folds.items;
 }
 
-/* The first fold that ends past an address, or null. */
-static const struct parcc_fold *directory_next_fold(const struct parcc_directory *directory,
-                                                    uintptr_t address)
+PARCC_SHARED struct parcc_range parcc_directory_widen(const struct parcc_directory *directory,
+                                                      struct parcc_range range)
 {
-    const struct parcc_fold *fold =
-        directory->folds.count ? PARCC_FIND_BY_END(directory->folds, 0, address) : NULL;
-    return fold && fold->end > address ? fold : NULL;
-}
-
-PARCC_SHARED struct parcc_segment parcc_directory_at(const struct parcc_directory *directory,
-                                                     uintptr_t address)
-{
-    const struct parcc_fold *fold = directory_next_fold(directory, address);
-    uintptr_t shift = 0, limit = fold ? fold->begin : UINTPTR_MAX;
-    struct parcc_segment segment;
-    if (fold && fold->begin <= address) {
-        shift = (address - fold->begin) / fold->period * fold->period;
-        limit = PARCC_MIN(fold->begin + fold->period, fold->end - shift);
-    }
-    segment = *PARCC_FIND_BY_END(directory->segments, 0, address - shift);
-    segment.end = PARCC_MIN(segment.end, limit) + shift;
-    return segment;
-}
-
-/* Takes in all of any fold that a range overlaps. */
-static struct parcc_range directory_widen(const struct parcc_directory *directory,
-                                          struct parcc_range range)
-{
-    const struct parcc_fold *first = directory_next_fold(directory, range.begin);
-    const struct parcc_fold *last = directory_next_fold(directory, range.end - 1);
-    if (first)
-        range.begin = PARCC_MIN(range.begin, first->begin);
-    if (last && last->begin < range.end)
-        range.end = last->end;
+    const struct parcc_fold *folds = directory->folds.items;
+    long first = parcc_directory_next_fold(directory, range.begin);
+    long last = parcc_directory_next_fold(directory, range.end - 1);
+    if (first < directory->folds.count)
+        range.begin = PARCC_MIN(range.begin, folds[first].begin);
+    if (last < directory->folds.count && folds[last].begin < range.end)
+        range.end = folds[last].end;
     return range;
 }
 
@@ -77,7 +56,7 @@ PARCC_SHARED long parcc_directory_away(const struct parcc_directory *directory, 
         struct parcc_range range = {begin, segment->end};
         if (parcc_siteset_has(&segment->holders, 0) || range.end <= counted)
             continue;
-        range = directory_widen(directory, range);
+        range = parcc_directory_widen(directory, range);
         bytes += (long)(range.end - PARCC_MAX(range.begin, counted));
         counted = range.end;
         if (away)
@@ -91,8 +70,7 @@ static bool directory_held(const struct parcc_directory *directory, int site,
 {
     struct parcc_siteset only = parcc_siteset_of(site);
     const struct parcc_segment *segment;
-    if (directory->folds.count)
-        range = directory_widen(directory, range);
+    range = parcc_directory_widen(directory, range);
     for (segment = PARCC_FIND_BY_END(directory->segments, 0, range.begin); range.begin < range.end;
          range.begin = segment++->end)
         if (alone ? memcmp(&segment->holders, &only, sizeof only) != 0

@@ -28,10 +28,12 @@ struct parcc_directory {
 void parcc_directory_reset(struct parcc_directory *directory);
 void parcc_directory_copy(struct parcc_directory *directory, const struct parcc_directory *other);
 bool parcc_directory_equals(const struct parcc_directory *a, const struct parcc_directory *b);
-/* Whether two segments differ only in where they end. */
-bool parcc_segments_are_alike(const struct parcc_segment *a, const struct parcc_segment *b);
-/* The state of the byte at an address, ending no later than that state does. */
-struct parcc_segment parcc_directory_at(const struct parcc_directory *directory, uintptr_t address);
+
+/* The index of the first fold that ends past an address, or else their count. */
+long parcc_directory_next_fold(const struct parcc_directory *directory, uintptr_t address);
+/* Takes in all of any fold that a range overlaps. */
+struct parcc_range parcc_directory_widen(const struct parcc_directory *directory,
+                                         struct parcc_range range);
 
 /* These three judge a fold as a whole, and so may err towards bytes being away. */
 

@@ -11,9 +11,10 @@ struct exchange_cell {
 };
 
 static struct {
-    const struct parcc_directory *directory; /* as folded */
-    const struct parcc_access *accesses;     /* likewise */
-    int exchanges, sites, made;
+    struct parcc_directory *directory;
+    const struct parcc_access *accesses; /* as folded */
+    struct parcc_stretch stretch;
+    int sites, made;
     PARCC_VECTOR(uintptr_t) edges;
     PARCC_VECTOR(struct exchange_cell) cells;
     long first, end; /* the segments that the cells stand for */
@@ -66,15 +67,14 @@ static void exchange_add_edges(const struct parcc_access *accesses, long count)
     exchange_merge_edges(first, middle);
 }
 
-/* Folding has left a segment for each band, so the stretch must then be the whole map. */
-static void exchange_add_folds(const struct parcc_directory *directory)
+/* Cells also end where a fold's first period does. */
+static void exchange_add_folds(const struct parcc_directory *directory,
+                               const struct parcc_stretch *stretch)
 {
     long i, middle = exchange_work.edges.count;
-    *PARCC_PUSH(exchange_work.edges) = 0;
-    for (i = 0; i < directory->folds.count; i++)
+    for (i = stretch->first_fold; i < stretch->end_fold; i++)
         *PARCC_PUSH(exchange_work.edges) =
             directory->folds.items[i].begin + directory->folds.items[i].period;
-    *PARCC_PUSH(exchange_work.edges) = UINTPTR_MAX - 1;
     exchange_merge_edges(0, middle);
 }
 
@@ -87,15 +87,15 @@ static void exchange_add_cell(const struct parcc_segment *segment, uintptr_t end
 }
 
 /* The stretch takes in a byte more on each side, which what is written may come to join. */
-static void exchange_cut_cells(const struct parcc_directory *directory)
+static void exchange_cut_cells(const struct parcc_directory *directory, struct parcc_range range)
 {
-    const struct parcc_segment *all = directory->segments.items, *segment = all, *last = all;
+    const struct parcc_segment *all = directory->segments.items;
+    const struct parcc_segment *segment =
+        PARCC_FIND_BY_END(directory->segments, 0, range.begin - (range.begin > 0));
+    const struct parcc_segment *last =
+        PARCC_FIND_BY_END(directory->segments, segment - all, range.end);
     const uintptr_t *edge = exchange_work.edges.items;
     long count = exchange_work.edges.count;
-    if (count) {
-        segment = PARCC_FIND_BY_END(directory->segments, 0, edge[0] - (edge[0] > 0));
-        last = PARCC_FIND_BY_END(directory->segments, segment - all, edge[count - 1]);
-    }
     exchange_work.first = segment - all;
     exchange_work.end = last + 1 - all;
     exchange_work.begin = exchange_work.first ? segment[-1].end : 0;
@@ -106,19 +106,17 @@ static void exchange_cut_cells(const struct parcc_directory *directory)
     }
 }
 
-PARCC_SHARED void parcc_exchange_open(const struct parcc_directory *directory,
+PARCC_SHARED void parcc_exchange_open(struct parcc_directory *directory,
                                       const struct parcc_access *accesses, int exchanges, int sites)
 {
+    long count = (long)exchanges * sites;
     exchange_work.directory = directory;
-    exchange_work.accesses = accesses;
-    exchange_work.exchanges = exchanges;
+    exchange_work.accesses = parcc_fold(directory, accesses, count, &exchange_work.stretch);
     exchange_work.sites = sites;
     exchange_work.edges.count = exchange_work.made = 0;
-    parcc_fold(&exchange_work.directory, &exchange_work.accesses, (long)exchanges * sites);
-    exchange_add_edges(exchange_work.accesses, (long)exchanges * sites);
-    if (exchange_work.directory != directory)
-        exchange_add_folds(exchange_work.directory);
-    exchange_cut_cells(exchange_work.directory);
+    exchange_add_edges(exchange_work.accesses, count);
+    exchange_add_folds(directory, &exchange_work.stretch);
+    exchange_cut_cells(directory, exchange_work.stretch.range);
 }
 
 static void exchange_visit(const struct parcc_bytes *bytes, int site,
@@ -164,7 +162,7 @@ static void exchange_write(struct exchange_cell *cell, int site)
 static const struct parcc_fold *exchange_fold_at(uintptr_t address, long *next)
 {
     const struct parcc_fold *folds = exchange_work.directory->folds.items;
-    long count = exchange_work.directory->folds.count;
+    long count = exchange_work.stretch.end_fold;
     while (*next < count && folds[*next].end <= address)
         ++*next;
     return *next < count && folds[*next].begin <= address ? &folds[*next] : NULL;
@@ -192,7 +190,7 @@ static void exchange_supply(parcc_flows *flows)
 {
     struct exchange_cell *cell = exchange_work.cells.items, *end = cell + exchange_work.cells.count;
     struct parcc_range range = {exchange_work.begin, 0};
-    long next_fold = 0;
+    long next_fold = exchange_work.stretch.first_fold;
     int word;
     for (flows->count = 0; cell < end; range.begin = cell++->segment.end) {
         if (parcc_siteset_next(&cell->wanted, 0) == PARCC_MOST_SITES)
@@ -225,56 +223,58 @@ PARCC_SHARED void parcc_exchange_next(parcc_flows *flows)
         exchange_visit(&accesses[site].full, site, exchange_write);
 }
 
-PARCC_SHARED void parcc_exchange_lacking(parcc_flows *flows)
+PARCC_SHARED void parcc_exchange_lacking(const struct parcc_directory *directory,
+                                         const struct parcc_access *accesses, int exchanges,
+                                         int sites, parcc_flows *flows)
 {
+    static struct parcc_directory copy;
     int i;
-    for (i = 0; i < exchange_work.exchanges * exchange_work.sites; i++) {
-        exchange_visit(&exchange_work.accesses[i].needed, i % exchange_work.sites, exchange_want);
-        exchange_visit(&exchange_work.accesses[i].full, i % exchange_work.sites, exchange_want);
+    parcc_directory_copy(&copy, directory);
+    parcc_exchange_open(&copy, accesses, exchanges, sites);
+    for (i = 0; i < exchanges * sites; i++) {
+        exchange_visit(&exchange_work.accesses[i].needed, i % sites, exchange_want);
+        exchange_visit(&exchange_work.accesses[i].full, i % sites, exchange_want);
     }
     exchange_supply(flows);
 }
 
-/* Joins each cell to the one before, if they are alike or it lies past a fold's first period.
- * Returns how many are left. */
-static long exchange_join_cells(void)
+static bool exchange_are_alike(const struct parcc_segment *a, const struct parcc_segment *b)
 {
-    struct exchange_cell *cells = exchange_work.cells.items;
-    long i, last = 0, next_fold = 0;
+    return a->source == b->source && memcmp(&a->holders, &b->holders, sizeof a->holders) == 0;
+}
+
+/* Joins each cell to the one before, if they are alike or it lies past a fold's first period. */
+static void exchange_join_cells(struct parcc_directory *part)
+{
+    const struct exchange_cell *cells = exchange_work.cells.items;
+    long i, next_fold = exchange_work.stretch.first_fold;
+    struct parcc_segment *last;
+    PARCC_RESERVE(part->segments, exchange_work.cells.count);
+    *(last = part->segments.items) = cells->segment;
     for (i = 1; i < exchange_work.cells.count; i++) {
-        struct parcc_segment *left = &cells[last].segment;
-        const struct parcc_fold *fold = exchange_fold_at(left->end, &next_fold);
-        if ((fold && left->end >= fold->begin + fold->period) ||
-            parcc_segments_are_alike(left, &cells[i].segment))
-            left->end = cells[i].segment.end;
+        const struct parcc_fold *fold = exchange_fold_at(last->end, &next_fold);
+        if ((fold && last->end >= fold->begin + fold->period) ||
+            exchange_are_alike(last, &cells[i].segment))
+            last->end = cells[i].segment.end;
         else
-            cells[++last].segment = cells[i].segment;
+            *++last = cells[i].segment;
     }
-    return last + 1;
+    part->segments.count = last + 1 - part->segments.items;
 }
 
 /* A fold with one state throughout is no longer needed. */
-static void exchange_keep_folds(struct parcc_directory *directory)
+PARCC_SHARED void parcc_exchange_close(void)
 {
-    long i, count = exchange_work.directory->folds.count;
-    for (directory->folds.count = i = 0; i < count; i++) {
-        struct parcc_fold fold = exchange_work.directory->folds.items[i];
-        if (PARCC_FIND_BY_END(directory->segments, 0, fold.begin)->end < fold.end)
-            *PARCC_PUSH(directory->folds) = fold;
+    static struct parcc_directory part;
+    struct parcc_directory *directory = exchange_work.directory;
+    const struct parcc_stretch *stretch = &exchange_work.stretch;
+    long i;
+    exchange_join_cells(&part);
+    for (part.folds.count = 0, i = stretch->first_fold; i < stretch->end_fold; i++) {
+        struct parcc_fold fold = directory->folds.items[i];
+        if (PARCC_FIND_BY_END(part.segments, 0, fold.begin)->end < fold.end)
+            *PARCC_PUSH(part.folds) = fold;
     }
-}
-
-PARCC_SHARED void parcc_exchange_close(struct parcc_directory *directory)
-{
-    long i, count = exchange_join_cells(), first = exchange_work.first;
-    long after = exchange_work.directory->segments.count - exchange_work.end;
-    PARCC_RESERVE(directory->segments, first + count + after);
-    if (after)
-        memmove(directory->segments.items + first + count,
-                directory->segments.items + exchange_work.end,
-                after * sizeof *directory->segments.items);
-    for (i = 0; i < count; i++)
-        directory->segments.items[first + i] = exchange_work.cells.items[i].segment;
-    directory->segments.count = first + count + after;
-    exchange_keep_folds(directory);
+    PARCC_SPLICE(directory->segments, exchange_work.first, exchange_work.end, part.segments);
+    PARCC_SPLICE(directory->folds, stretch->first_fold, stretch->end_fold, part.folds);
 }

@@ -14,16 +14,17 @@ struct parcc_flow {
 };
 typedef PARCC_VECTOR(struct parcc_flow) parcc_flows;
 
-void parcc_exchange_open(const struct parcc_directory *directory,
-                         const struct parcc_access *accesses, int exchanges, int sites);
+void parcc_exchange_open(struct parcc_directory *directory, const struct parcc_access *accesses,
+                         int exchanges, int sites);
 /* Gives the next exchange's flows, and records them and the writes that follow. Bytes that a site
  * surely writes become its own. Those that it only may write stay rank 0's, which must need them
  * too, and come back as changes. */
 void parcc_exchange_next(parcc_flows *flows);
-/* Takes the directory that was opened, or a copy. */
-void parcc_exchange_close(struct parcc_directory *directory);
+void parcc_exchange_close(void);
 
-/* Instead of making the exchanges: the flows that would bring each site all that it touches. */
-void parcc_exchange_lacking(parcc_flows *flows);
+/* The flows that would bring each site all that it touches in some exchanges. */
+void parcc_exchange_lacking(const struct parcc_directory *directory,
+                            const struct parcc_access *accesses, int exchanges, int sites,
+                            parcc_flows *flows);
 
 #endif

@@ -4,9 +4,16 @@
 
 #include "itermap/directory.h"
 
-/* Replaces both arguments with equivalents, which last until the next call. The new accesses are
- * ranges alone, and do to every period of a fold what they do to its first. */
-void parcc_fold(const struct parcc_directory **directory, const struct parcc_access **accesses,
-                long count);
+/* Where some accesses lie. Folds begin and end at the edges of segments there. */
+struct parcc_stretch {
+    struct parcc_range range;
+    long first_fold, end_fold;
+};
+
+/* Returns equivalent accesses, which last until the next call. They are ranges alone, and do to
+ * every period of a fold what they do to its first. The map keeps its meaning. */
+const struct parcc_access *parcc_fold(struct parcc_directory *directory,
+                                      const struct parcc_access *accesses, long count,
+                                      struct parcc_stretch *stretch);
 
 #endif

@@ -3,10 +3,11 @@
 #include "itermap/grid.h"
 
 #include "itermap/crew.h"
-#include "itermap/directory.h"
 
-#define GRID_GAIN                                                                                  \
-    0.75 /* one column suits every step of a time loop, so others must be well ahead */
+/* One column suits every step of a time loop, so others must be well ahead. */
+#define GRID_GAIN 0.75
+/* Nanoseconds that rank 0 spends on each site, at each call, if both dimensions are cyclic. */
+#define GRID_CYCLIC_PLANNING 1e5
 
 enum {
     GRID_RANGE_COST = 256, /* bytes that are as dear as one more range */
@@ -29,23 +30,22 @@ PARCC_SHARED struct parcc_run parcc_grid_window(struct parcc_run whole, const in
                               whole.first + PARCC_MIN(tiles.end * tile, width)};
 }
 
-static void grid_lay_out(const struct grid_team *team, int columns,
-                         const struct parcc_assignment *assignment, struct parcc_part *shares)
+static void grid_lay_out(const struct grid_team *team, int columns, struct parcc_run units,
+                         struct parcc_run whole, struct parcc_part *shares)
 {
-    struct parcc_run whole = parcc_task_window(assignment);
     int i, rows = team->count / columns, row_weights[PARCC_MOST_SITES] = {0};
     for (i = 0; i < team->count; i++)
         row_weights[i / columns] += team->weights[i];
     for (i = 0; i < team->count; i++) {
         struct parcc_part *share = &shares[team->sites[i]];
-        share->units = parcc_table_share(assignment->task.units, row_weights, rows, i / columns);
+        share->units = parcc_table_share(units, row_weights, rows, i / columns);
         share->window = columns > 1 ? parcc_grid_window(whole, team->weights + i - i % columns,
                                                         columns, i % columns)
                                     : whole;
     }
 }
 
-/* Of one of so many ranks that divide a share's units. */
+/* Of one of so many ranks that divide a share's units. What a sliding step writes stays put. */
 static double grid_cost(const struct parcc_step *step, struct parcc_assignment assignment,
                         const struct parcc_part *share, int ranks)
 {
@@ -59,14 +59,18 @@ static double grid_cost(const struct parcc_step *step, struct parcc_assignment a
                       parcc_table_cursor(&assignment.task.table, assignment.list, units),
                       PARCC_KERNEL_BOXES);
     parcc_access_unfold(&access);
-    parcc_spans_unite(&access.needed.ranges, &access.full.ranges);
+    (step->flags & PARCC_SLIDING ? parcc_spans_subtract : parcc_spans_unite)(&access.needed.ranges,
+                                                                             &access.full.ranges);
     return (double)(parcc_spans_bytes(&access.needed.ranges) +
                     GRID_RANGE_COST * access.needed.ranges.count);
 }
 
-static int grid_choose(const struct grid_team *team, const struct parcc_step *step,
-                       const struct parcc_assignment *assignment, struct parcc_part *shares)
+static int grid_choose(const struct grid_team *team, const struct parcc_hand *hand,
+                       struct parcc_part *shares)
 {
+    const struct parcc_step *step = hand->step;
+    const struct parcc_assignment *assignment = hand->assignment;
+
     struct parcc_run whole = parcc_task_window(assignment);
     int columns, best = 1;
     double least = 0;
@@ -75,10 +79,12 @@ static int grid_choose(const struct grid_team *team, const struct parcc_step *st
         double cost;
         if (team->count % columns)
             continue;
-        grid_lay_out(team, columns, assignment, shares);
+        grid_lay_out(team, columns, assignment->task.units, whole, shares);
         cost = grid_cost(step, *assignment, middle, 1);
         if (parcc_crew_cores() > 1)
             cost += GRID_PASSES * grid_cost(step, *assignment, middle, parcc_crew_cores());
+        if (columns > 1 && (step->flags & PARCC_SLIDING))
+            cost += GRID_CYCLIC_PLANNING * hand->rate * team->count;
         if (columns == 1 || cost < least) {
             least = columns == 1 && !(step->flags & PARCC_ONCE) ? GRID_GAIN * cost : cost;
             best = columns;
@@ -87,24 +93,43 @@ static int grid_choose(const struct grid_team *team, const struct parcc_step *st
     return best;
 }
 
-/* Sliding rows stay whole. With libm, the last errno is known only by the order of iterations. */
-PARCC_SHARED bool parcc_grid_deal(const struct parcc_step *step,
-                                  const struct parcc_assignment *assignment, const int *weights,
-                                  int sites, struct parcc_part *shares)
+/* A sliding step keeps its grid for as long as that fits. */
+static void grid_slide(const struct grid_team *team, const struct parcc_hand *hand,
+                       struct parcc_grid *grid)
 {
-    bool planar = step->across && !(step->flags & PARCC_SLIDING) && !assignment->task.libm;
+    struct parcc_cycles *cycles = hand->cycles;
+    long width = grid->whole.end - grid->whole.first;
+    if (!cycles->columns || team->count % cycles->columns ||
+        (cycles->columns > 1 && width > PARCC_COLUMN_CYCLES * cycles->column_period)) {
+        long tiles;
+        cycles->columns = grid_choose(team, hand, grid->shares);
+        tiles = (long)GRID_TILE * cycles->columns;
+        cycles->column_period = (width / PARCC_COLUMN_CYCLES / tiles + 1) * tiles;
+    }
+    grid->columns = cycles->columns;
+    grid->period = grid->columns > 1 ? cycles->column_period : 0;
+}
+
+/* With libm, the last errno is known only by the order of iterations. */
+PARCC_SHARED void parcc_grid_deal(const struct parcc_hand *hand, const int *weights, int sites,
+                                  struct parcc_grid *grid)
+{
+    const struct parcc_task *task = &hand->assignment->task;
     struct grid_team team;
-    int site, columns;
-    memset(shares, 0, sites * sizeof *shares);
+    int site;
+    memset(grid->shares, 0, sites * sizeof *grid->shares);
     for (team.count = site = 0; site < sites; site++) {
         team.sites[team.count] = site;
         team.weights[team.count] = weights[site];
         team.count += weights[site] > 0;
     }
-    columns = planar ? grid_choose(&team, step, assignment, shares) : 1;
-    grid_lay_out(&team, columns, assignment, shares);
-    for (site = 0; planar && site < sites; site++)
-        if (shares[site].window.first >= shares[site].window.end)
-            shares[site].units.end = shares[site].units.first;
-    return columns > 1;
+    grid->whole = parcc_task_window(hand->assignment);
+    grid->columns = 1;
+    grid->period = 0;
+    if (task->across && !task->libm && (hand->step->flags & PARCC_SLIDING))
+        grid_slide(&team, hand, grid);
+    else if (task->across && !task->libm)
+        grid->columns = grid_choose(&team, hand, grid->shares);
+    grid_lay_out(&team, grid->columns, task->units,
+                 grid->period ? (struct parcc_run){0, grid->period} : grid->whole, grid->shares);
 }

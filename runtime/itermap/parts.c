@@ -1,7 +1,5 @@
-/* The two ways to cut a share. */
+/* The three ways to cut a share. */
 #include "itermap/parts.h"
-
-#include "itermap/grid.h"
 
 enum { PARTS_SIDE = 3, PARTS_NARROWEST = 256 /* columns */ };
 
@@ -27,16 +25,31 @@ static struct parcc_part parts_streamed(struct parcc_part share, int part, bool 
     return share;
 }
 
-PARCC_SHARED void parcc_parts_cut(struct parcc_deal *deal, const struct parcc_part *shares,
-                                  int sites, bool planar)
+/* Each part is the window in one cycle, counting from that in which the dimension begins. */
+static struct parcc_part parts_cyclic(struct parcc_part share, int part,
+                                      const struct parcc_grid *grid)
+{
+    long into = (grid->whole.first % grid->period + grid->period) % grid->period;
+    long origin = grid->whole.first - into + part * grid->period;
+    share.window.first = PARCC_MAX(origin + share.window.first, grid->whole.first);
+    share.window.end = PARCC_MIN(origin + share.window.end, grid->whole.end);
+    return share;
+}
+
+PARCC_SHARED void parcc_parts_cut(struct parcc_deal *deal, const struct parcc_grid *grid, int sites)
 {
     int i;
     for (i = 0; i < deal->parts * sites; i++) {
-        deal->shares[i] = shares[i % sites];
+        struct parcc_part share = grid->shares[i % sites];
         if (deal->parts == PARCC_HALO_PARTS)
-            deal->shares[i] = parts_halo(deal->shares[i], i / sites);
+            share = parts_halo(share, i / sites);
+        else if (deal->parts == PARCC_CYCLIC_PARTS)
+            share = parts_cyclic(share, i / sites, grid);
         else if (deal->parts == PARCC_STREAMED_PARTS)
-            deal->shares[i] = parts_streamed(deal->shares[i], i / sites, planar);
+            share = parts_streamed(share, i / sites, grid->columns > 1);
+        if (grid->columns > 1 && share.window.first >= share.window.end)
+            share.units.end = share.units.first;
+        deal->shares[i] = share;
     }
 }
 

@@ -1,6 +1,7 @@
 /* The states of the directory and the plans between them form an automaton, built as it is used. */
 #include "itermap/plan.h"
 
+#include "itermap/parts.h"
 #include "itermap/route.h"
 
 enum {
@@ -67,8 +68,8 @@ static void plan_leave_state(void)
     plan_automaton.current = 0;
 }
 
-/* A site that moves nothing gains nothing from parts, and they cover one block, from its first
- * column. */
+/* A site that moves nothing gains nothing from parts. Unless cyclic, they cover one block, from its
+ * first column. */
 static void plan_simplify(struct parcc_buffer *script, int parts)
 {
     struct parcc_part *part = (struct parcc_part *)script->start;
@@ -101,8 +102,8 @@ static void plan_write(struct parcc_plan *plan, struct parcc_deal *deal, int sit
         parcc_route(&flows, deal->accesses + at, deal->shares + at, sites, plan->scripts,
                     &plan->traffic);
     }
-    parcc_exchange_close(plan_automaton.states);
-    for (site = 0; site < sites; site++)
+    parcc_exchange_close();
+    for (site = 0; deal->parts != PARCC_CYCLIC_PARTS && site < sites; site++)
         plan_simplify(&plan->scripts[site], deal->parts);
 }
 

@@ -17,9 +17,8 @@ enum {
     ROUND_LOG = 128 << 10, /* bytes for each rank: well within its cache */
     ROUND_RESIDENT_LOG = 256 << 20,
     ROUND_BULKY_LOG = 4096, /* bytes for each chunk */
-    ROUND_RECORD = 16,      /* bytes that head a chunk's log */
-    ROUND_MOST_ROUNDS = 4096,
-    ROUND_CYCLES = 16 /* blocks for each site, when iterations are uneven or slide */
+
+    ROUND_MOST_ROUNDS = 4096
 };
 
 static struct parcc_buffer round_log;
@@ -57,7 +56,8 @@ static long round_gather_records(int members)
         parcc_records_add(&round_records, log, log + size);
     }
     for (i = 0; i < round_records.count; i++)
-        total += round_records.items[i].end - round_records.items[i].begin + ROUND_RECORD;
+        total += round_records.items[i].end - round_records.items[i].begin +
+                 (long)sizeof(struct parcc_record_head);
     return total;
 }
 
@@ -83,10 +83,18 @@ static int round_on_node(struct parcc_call *call, const struct parcc_assignment 
     return members;
 }
 
+static struct parcc_hand round_hand(struct parcc_call *call,
+                                    const struct parcc_assignment *assignment)
+{
+    return (struct parcc_hand){
+        call->step,    assignment,     &call->history->cycles,
+        call->lasting, call->overlaps, parcc_settings.force ? 0 : 1 / parcc_remote_link().byte};
+}
+
 static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *home,
                               struct parcc_outcome *outcome)
 {
-    struct parcc_hand hand = {call->step, home, call->lasting, call->overlaps};
+    struct parcc_hand hand = round_hand(call, home);
     long elapsed = 0;
     int members = 0;
     parcc_remote_fork(&hand, call->team.sites);
@@ -189,18 +197,16 @@ static void round_inspect(struct parcc_call *call, struct parcc_run iterations)
     call->history->inspected = true;
 }
 
-/* Sites cannot steal from each other, so uneven iterations are dealt to them in cycles. So are
- * sliding ones, with one period for the whole region, so that each row stays where it is. */
-static long round_cycle(const struct parcc_call *call)
+static long round_cycle(struct parcc_call *call)
 {
-    long ranks = call->team.ranks, count = call->iterations.end - call->iterations.first;
-    long period = (count / ROUND_CYCLES / ranks + 1) * ranks, *kept = &parcc_visit.spread.period;
+    long count = call->iterations.end - call->iterations.first;
     int flags = call->step->flags;
     if (call->team.sites == 1 || call->period || (flags & PARCC_ORDERED))
         return 0;
     if (flags & PARCC_SLIDING)
-        return *kept = count / (2L * ROUND_CYCLES) >= *kept ? period : *kept;
-    return flags & PARCC_UNEVEN ? period : 0;
+        return parcc_cycles_sliding(&call->history->cycles, &parcc_visit.spread.period, count,
+                                    call->team);
+    return flags & PARCC_UNEVEN ? parcc_cycles_uneven(count, call->team) : 0;
 }
 
 static void round_build_table(struct parcc_call *call)
@@ -274,11 +280,11 @@ static void round_prepare(struct parcc_call *call, double expected)
 
 PARCC_SHARED const struct parcc_deal *parcc_rounds_deal(struct parcc_call *call, double expected)
 {
+    struct parcc_hand hand;
     round_prepare(call, expected);
     call->assignment.task.units = (struct parcc_run){0, call->assignment.task.table.units};
-    return parcc_remote_deal(
-        &(struct parcc_hand){call->step, &call->assignment, call->lasting, call->overlaps},
-        call->team.sites);
+    hand = round_hand(call, &call->assignment);
+    return parcc_remote_deal(&hand, call->team.sites);
 }
 
 PARCC_SHARED void parcc_rounds_run(struct parcc_call *call, double expected)

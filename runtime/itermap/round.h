@@ -10,6 +10,7 @@
 /* What a step keeps from call to call. Zeroed at first. */
 struct parcc_history {
     struct parcc_groups groups;
+    struct parcc_cycles cycles;
     bool inspected; /* the first inspection is an investment, and says nothing of later calls */
     double iteration_log, chunk_log; /* the last round's bytes for each, or 0 */
     struct parcc_placement {

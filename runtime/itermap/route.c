@@ -7,7 +7,7 @@
 enum {
     ROUTE_SLACK = 32 << 10, /* bytes that take about as long as a second hop */
     ROUTE_SLICE = 4 << 10,  /* the fewest that are worth a relay of their own */
-    ROUTE_FEWEST_READERS = 3
+    ROUTE_FEWEST_READERS = 2
 };
 
 struct route_pair {

@@ -150,8 +150,7 @@ static struct spread_quote spread_quote(const struct parcc_access *accesses, int
     double received[PARCC_MOST_SITES] = {0};
     long i;
     int site;
-    parcc_exchange_open(parcc_plan_directory(), accesses, parts, sites);
-    parcc_exchange_lacking(&flows);
+    parcc_exchange_lacking(parcc_plan_directory(), accesses, parts, sites, &flows);
     for (i = 0; i < flows.count; i++) {
         PARCC_EACH_MEMBER (site, &flows.items[i].to) {
             double bytes = (double)parcc_panel_bytes(flows.items[i].bytes);

@@ -9,7 +9,7 @@
 /* For one call of a region. Zeroed at first. */
 struct parcc_spread {
     int sites;           /* more than 1 while the data is spread */
-    long period;         /* of sliding steps */
+    long period;         /* the latest of a sliding step */
     double credit, peak; /* time gained so far, and its most */
     double stake;        /* what may be lost beyond half of that */
     long charged;        /* parcc_remote_time, when it was last counted */

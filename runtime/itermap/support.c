@@ -31,6 +31,18 @@ PARCC_SHARED void parcc_fail(const char *format, ...)
     parcc_exit(1);
 }
 
+PARCC_SHARED long parcc_vector_splice(void *items, long count, long first, long end,
+                                      const void *others, long others_count, size_t item_size)
+{
+    char *bytes = items;
+    if (end < count)
+        memmove(bytes + (first + others_count) * item_size, bytes + end * item_size,
+                (count - end) * item_size);
+    if (others_count)
+        memcpy(bytes + first * item_size, others, others_count * item_size);
+    return count - (end - first) + others_count;
+}
+
 PARCC_SHARED void *parcc_vector_grow(void *items, long *capacity, long total, size_t item_size)
 {
     int error = errno;

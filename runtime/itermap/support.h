@@ -32,14 +32,14 @@ void parcc_exit(int status) __attribute__((__noreturn__));
 /* Points to a new last item. */
 #define PARCC_PUSH(vector)                                                                         \
     (PARCC_RESERVE(vector, (vector).count + 1), &(vector).items[(vector).count++])
-#define PARCC_APPEND(vector, other)                                                                \
-    do {                                                                                           \
-        PARCC_RESERVE(vector, (vector).count + (other).count);                                     \
-        if ((other).count)                                                                         \
-            memcpy((vector).items + (vector).count, (other).items,                                 \
-                   (other).count * sizeof *(vector).items);                                        \
-        (vector).count += (other).count;                                                           \
-    } while (0)
+/* Puts another vector's items in place of those in [first, end). */
+#define PARCC_SPLICE(vector, first, end, other)                                                    \
+    (PARCC_RESERVE(vector, (vector).count + (other).count),                                        \
+     (vector).count = parcc_vector_splice((vector).items, (vector).count, first, end,              \
+                                          (other).items, (other).count, sizeof *(vector).items))
+#define PARCC_APPEND(vector, other) PARCC_SPLICE(vector, (vector).count, (vector).count, other)
+long parcc_vector_splice(void *items, long count, long first, long end, const void *others,
+                         long others_count, size_t item_size);
 void *parcc_vector_grow(void *items, long *capacity, long total, size_t item_size);
 
 /* Growing bytes, which a kernel can append to through `log`. Empty when zeroed. */

@@ -6,11 +6,6 @@
 
 enum { TASK_ALIGNMENT = 16 };
 
-/* Precedes what a kernel appends to the log, which is then padded. */
-struct task_header {
-    long first, size;
-};
-
 #define TASK_ANCHOR ((uintptr_t)task_note_error)
 
 static void task_note_error(struct parcc_outcome *outcome, int error, long iteration)
@@ -39,7 +34,7 @@ PARCC_SHARED void parcc_task_run(const struct parcc_assignment *assignment, stru
     struct parcc_run run;
     parcc_fp_set(task->fp);
     while (parcc_cursor_next(&cursor, &run)) {
-        struct task_header header = {run.first, 0};
+        struct parcc_record_head header = {run.first, 0};
         long at = PARCC_BUFFER_SIZE(*log);
         if (task->flags & PARCC_TASK_LOGS)
             parcc_buffer_add(log, NULL, sizeof header);
@@ -101,7 +96,7 @@ PARCC_SHARED void parcc_task_narrow(struct parcc_assignment *assignment, struct 
 
 PARCC_SHARED void parcc_records_add(parcc_records *records, const char *log, const char *end)
 {
-    struct task_header header;
+    struct parcc_record_head header;
     for (; log < end; log += parcc_round_up(header.size, TASK_ALIGNMENT)) {
         memcpy(&header, log, sizeof header);
         log += sizeof header;

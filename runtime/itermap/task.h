@@ -58,6 +58,11 @@ struct parcc_run parcc_task_window(const struct parcc_assignment *assignment);
 void parcc_task_narrow(struct parcc_assignment *assignment, struct parcc_run window,
                        struct parcc_buffer *copy);
 
+/* Precedes what a kernel appends to the log, which is then padded. */
+struct parcc_record_head {
+    long first, size;
+};
+
 /* The records of some logs, which they point into. */
 struct parcc_record {
     long first;

@@ -61,6 +61,16 @@ static void masked(long n, double *x, double *y)
     }
 }
 
+static void doolittle(long n, double a[n][n])
+{
+    for (long k = 0; k < n - 1; k++)
+        for (long i = k + 1; i < n; i++) {
+            a[i][k] /= a[k][k];
+            for (long j = k + 1; j < n; j++)
+                a[i][j] -= a[i][k] * a[k][j];
+        }
+}
+
 int main(int argc, char **argv)
 {
     long n = atol(argv[2]), *column = malloc(n * n * sizeof *column);
@@ -79,6 +89,8 @@ int main(int argc, char **argv)
         banded(n * n, column, a, b);
     else if (!strcmp(argv[1], "masked"))
         masked(n * n, a, b);
+    else if (!strcmp(argv[1], "doolittle"))
+        doolittle(n, (void *)a);
     else
         eliminate(n, a);
     fwrite(a, sizeof *a, n * n, stdout);

@@ -83,6 +83,16 @@ static void check_exchange(const struct parcc_access *accesses)
         CHECK(sent[i] == model_exchange(&model[i], BASE + i, accesses));
 }
 
+static struct parcc_segment segment_at(const struct parcc_directory *directory, uintptr_t address)
+{
+    for (long i = 0; i < directory->folds.count; i++) {
+        struct parcc_fold fold = directory->folds.items[i];
+        if (fold.begin <= address && address < fold.end)
+            address = fold.begin + (address - fold.begin) % fold.period;
+    }
+    return *PARCC_FIND_BY_END(directory->segments, 0, address);
+}
+
 static void check_map(const struct parcc_directory *directory)
 {
     static parcc_spans away;
@@ -90,7 +100,7 @@ static void check_map(const struct parcc_directory *directory)
     parcc_directory_away(directory, &away);
     for (int i = 0; i < SPACE; i++) {
         struct parcc_range range = {BASE + i, BASE + i + 1};
-        struct parcc_segment segment = parcc_directory_at(directory, range.begin);
+        struct parcc_segment segment = segment_at(directory, range.begin);
         CHECK(segment.source == model[i].source && segment.holders.words[0] == model[i].holders);
         CHECK(model[i].holders & 1 || parcc_spans_hold(&away, range));
         CHECK(model[i].holders & 2 || !parcc_directory_holds(directory, 1, range));
@@ -111,7 +121,7 @@ static void test_deal(struct parcc_directory *directory, long most_panels)
     parcc_exchange_open(directory, accesses, PARTS, SITES);
     for (long part = 0; part < PARTS; part++)
         check_exchange(&accesses[part * SITES]);
-    parcc_exchange_close(directory);
+    parcc_exchange_close();
     check_map(directory);
 }
 
