@@ -6,18 +6,31 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "utils"))
-from toolchain import MPIEXEC, ROOT, Command, Layout, Parcc, compile_c, run  # noqa: E402
+from toolchain import (  # noqa: E402
+    MPIEXEC,
+    ROOT,
+    Command,
+    Layout,
+    Parcc,
+    Run,
+    check,
+    compile_c,
+    run,
+)
 
 HERE = Path(__file__).parent
 # Where a short loop happens to lie in a cache line changes its time by more than is being measured.
 COMMON_FLAGS = ["-ffp-contract=off", "-falign-functions=64", "-falign-loops=64"]
 KERNELS = ["axpy", "dot", "sines", "maximum", "stencil", "roots", "handover"]
+ONCE_SIZE = 8_000_000
 CORES = [str(core) for core in sorted(os.sched_getaffinity(0))[:2]]
 PINS = [["taskset", "-c", core] for core in CORES]
 UNPINNED = ["taskset", "-c", ",".join(CORES)]
@@ -31,14 +44,17 @@ class Job:
     transport: str = "auto"
     forced: bool = False
 
-    def time(self, arguments: Command) -> list[float]:
+    def launch(self, arguments: Command) -> Run:
         command: list[str | Path] = [MPIEXEC]
         for rank in self.ranks:
             command += ["-n", "1", *rank, *arguments, ":"]
         result = run(command[:-1], Layout(len(self.ranks), self.transport, self.forced).env())
         if result.status != 0:
             sys.exit(result.stderr.decode())
-        return [float(line) for line in result.stdout.split()]
+        return result
+
+    def time(self, arguments: Command) -> list[float]:
+        return [float(line) for line in self.launch(arguments).stdout.split()]
 
 
 @dataclass(frozen=True)
@@ -93,6 +109,31 @@ def latency(bench: Bench) -> None:
         print_row(transport, f"{region:.0f}", f"{thousand / 1000:.0f}")
 
 
+def once(bench: Bench) -> None:
+    """Medians, since a single call has no mean, and its best would hide what a user meets."""
+    jobs = [Job([[*UNPINNED, bench.folder / "once-sequential"]])]
+    program: Command = [*UNPINNED, bench.folder / "once-parallel"]
+    jobs += [Job([program]), *(Job([program] * 2, name) for name in bench.transports)]
+    times: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in jobs])
+    for _ in range(bench.runs):
+        for column, job in enumerate(jobs):
+            for line in job.launch([str(ONCE_SIZE)]).stdout.decode().splitlines():
+                loop, time = line.split()
+                times[loop][column].append(float(time))
+    print_head("Time of an only call over sequential", "Loop", "1 rank", *bench.transports)
+    for loop, (alone, *others) in times.items():
+        print_row(loop, *(f"{median(other) / median(alone):.2f}" for other in others))
+
+
+def start(bench: Bench) -> None:
+    print_head("Milliseconds for a program that does nothing", "Program", "Alone", 2, 8)
+    launchers: list[Command] = [[], [MPIEXEC, "-n", "2"], [MPIEXEC, "-n", "8"]]
+    for name in ("sequential", "parallel"):
+        program: Command = [bench.folder / name, "axpy", "0", "1"]
+        runs = ([check([*way, *program]).seconds for _ in range(bench.runs)] for way in launchers)
+        print_row(name, *(f"{1000 * median(seconds):.1f}" for seconds in runs))
+
+
 @contextmanager
 def spinning(pin: Command) -> Iterator[None]:
     with subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) as rival:
@@ -132,15 +173,16 @@ def crowded(bench: Bench) -> None:
 
 
 TABLES: dict[str, Callable[[Bench], None]] = {
-    table.__name__: table for table in (sweep, latency, uneven, crowded)
+    table.__name__: table for table in (sweep, once, start, latency, uneven, crowded)
 }
 
 
 def build(parcc: Parcc, flags: Command, folder: Path) -> None:
-    compile_c("gcc", HERE / "sweep.c", flags, folder / "sequential")
     compile_c("gcc", HERE / "slow_sine.c", ["-O2", "-shared", "-fPIC"], folder / "slow_sine.so")
-    parcc.translate(HERE / "sweep.c", [], folder / "parallel.c")
-    parcc.compile(folder / "parallel.c", flags)
+    for source, prefix in (("once.c", "once-"), ("sweep.c", "")):
+        compile_c("gcc", HERE / source, flags, folder / f"{prefix}sequential")
+        parcc.translate(HERE / source, [], folder / f"{prefix}parallel.c")
+        parcc.compile(folder / f"{prefix}parallel.c", flags)
 
 
 def main() -> None:
