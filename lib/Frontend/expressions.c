@@ -104,6 +104,15 @@ Expr *parse_decayed(Parser *parser, CXCursor cursor)
     return ir_address(arena, ir_index(arena, expr, ir_long(arena, 0)));
 }
 
+/* As in (size_t)&((T *)0)->member, which is a number and not an address. */
+static bool starts_at_null(const Expr *pointer)
+{
+    const Expr *root = pointer;
+    while (root->arity > 0 && root->kind >= EXPR_INDEX && root->kind <= EXPR_BINARY)
+        root = root->arg[0];
+    return root != pointer && root->kind == EXPR_INT && root->type->kind == TYPE_POINTER;
+}
+
 static Expr *converted(Parser *parser, CXCursor cursor, CXCursor operand)
 {
     Expr *value = parse_decayed(parser, operand);
@@ -111,6 +120,8 @@ static Expr *converted(Parser *parser, CXCursor cursor, CXCursor operand)
     if (value->kind == EXPR_FUNCTION &&
         clang_getCanonicalType(clang_getCursorType(operand)).kind != CXType_Pointer)
         return value; /* it decays */
+    if (type->kind == TYPE_INT && value->type->kind == TYPE_POINTER && starts_at_null(value))
+        return parse_has_effect(value) ? NULL : folded(parser, cursor);
     if (type->kind == TYPE_RECORD && value->type != type)
         return parse_opaque(parser, cursor, "a cast to a union");
     if (value->kind == EXPR_OPAQUE && type->kind != TYPE_VOID) {

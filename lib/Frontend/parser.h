@@ -86,6 +86,8 @@ typedef struct Parser {
     VEC(Length) lengths;
     VarList scope; /* locals and typedefs, in order of declaration */
     VEC(Label) labels;
+    const Token *macro_call; /* disputes.c keeps the last that it looked at, and its answer */
+    Span later_lines;
     Context context;
     int depth;
 } Parser;

@@ -1,6 +1,8 @@
-// What gcc types otherwise than clang does stays sequential.
+// What gcc reads otherwise than clang does stays sequential.
 // RUN: %differential %s --ranks 2 --transports auto
 #include <stdio.h>
+
+#define TRACED(x, y) ((x) + (y) + __LINE__)
 
 enum { N = 900 };
 static long a[N];
@@ -22,5 +24,10 @@ int main(void)
         a[i] += i * 11400714819323198485 >> 40;
     for (int i = 0; i < N; i++) // splits
         a[i] += (i * 11400714819323198485u >> 40) + (i * 0x9e3779b97f4a7c15 >> 40);
+    for (int i = 0; i < N; i++) // stays
+        a[i] += TRACED(i,
+                       1);
+    for (int i = 0; i < N; i++) // splits
+        a[i] += TRACED(i, 1);
     printf("%ld\n", a[N - 1]);
 }
