@@ -327,7 +327,8 @@ def pyramid(c: Case, x: Array, m: Index, term: str) -> None:
 
 def solves(c: Case) -> None:
     """Many right-hand sides through one work array, of which some may be read and never set."""
-    n, m, x, given, out = c.size(2), c.size(2), c.array(1), c.array(2), c.array(1)
+    n = c.size(2) if c.chance(0.4) else c.unknown(c.rng.randint(60, 90))  # enough to rehearse
+    m, x, given, out = c.size(2), c.array(1), c.array(2), c.array(1)
     with time_loop(c) if c.chance(0.2) else nullcontext(), c.loop(0, n) as s:
         length = c.rng.choice([m] * 5 + [s % (m + 1), c.table("draws", m.high + 1, s)])
         c.rng.choice([sweeps, sweeps, substitution, pyramid])(c, x, length, given[s, 0])
