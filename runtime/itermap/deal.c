@@ -98,7 +98,7 @@ static void deal_clear(struct parcc_deal *deal, int parts)
     deal->twinned = false;
     deal->time = 0;
     for (i = 0; i < (long)parts * deal_state.sites; i++) {
-        deal->shares[i] = (struct parcc_part){{0, 0}, {0, 0}, 0, 0};
+        deal->shares[i] = (struct parcc_part){{0, 0}, {0, 0}, 0, 0, 0};
         parcc_access_clear(&deal->accesses[i]);
     }
 }

@@ -1,13 +1,15 @@
 /* Bytes go straight from their source, unless sending each reader a copy would make its link the
  * bottleneck. Then it sends each slice to one reader, which passes it to the others. That is a
  * broadcast by scatter and all-gather among whichever sites share the bytes: all of them for a
- * pivot row, and a row or column of the process grid for a panel of a product. */
+ * pivot row, and a row or column of the process grid for a panel of a product. A long broadcast
+ * goes in waves, each of which is passed on while the next arrives. */
 #include "itermap/route.h"
 
 enum {
     ROUTE_SLACK = 32 << 10, /* bytes that take about as long as a second hop */
     ROUTE_SLICE = 4 << 10,  /* the fewest that are worth a relay of their own */
-    ROUTE_FEWEST_READERS = 2
+    ROUTE_FEWEST_READERS = 2,
+    ROUTE_MOST_WAVES = 8
 };
 
 struct route_pair {
@@ -21,6 +23,7 @@ static struct {
     long made;
     int *numbers; /* for each hop and pair of sites: 1 + its index in `pairs`, or 0 */
     int sites;
+    int waves; /* at most */
     struct route_load {
         long out, in, relayed;
     } loads[PARCC_MOST_SITES];
@@ -67,34 +70,40 @@ static long route_weigh(const parcc_flows *flows)
     return most;
 }
 
-static void route_relay(const struct parcc_flow *flow, struct parcc_panel slice)
+static void route_relay(const struct parcc_flow *flow, struct parcc_panel slice, int wave)
 {
     int site, relay = parcc_siteset_next(&flow->to, 0);
     PARCC_EACH_MEMBER (site, &flow->to)
         if (route_work.loads[site].relayed < route_work.loads[relay].relayed)
             relay = site;
     route_work.loads[relay].relayed += parcc_panel_bytes(slice);
-    route_add(PARCC_FIRST_HOP, flow->source, relay, slice, flow->fresh);
+    route_add(wave, flow->source, relay, slice, flow->fresh);
     PARCC_EACH_MEMBER (site, &flow->to)
         if (site != relay)
-            route_add(PARCC_SECOND_HOP, relay, site, slice, false);
+            route_add(wave + 1, relay, site, slice, false);
 }
 
 /* A panel is cut between its rows, and a single row anywhere. */
 static void route_slices(const struct parcc_flow *flow, int readers)
 {
-    struct parcc_panel whole = flow->bytes;
-    uintptr_t size =
-        parcc_round_up((parcc_panel_bytes(whole) + readers - 1) / readers, ROUTE_SLICE);
-    uintptr_t length = whole.first.end - whole.first.begin, rows = (size + length - 1) / length, at;
-    for (at = 0; whole.rows > 1 && at < whole.rows; at += rows) {
-        uintptr_t begin = whole.first.begin + at * whole.stride;
-        route_relay(flow, (struct parcc_panel){{begin, begin + length},
-                                               whole.stride,
-                                               PARCC_MIN(rows, whole.rows - at)});
+    struct parcc_panel rest = flow->bytes;
+    long each = (parcc_panel_bytes(rest) + readers - 1) / readers;
+    long waves = PARCC_MAX(PARCC_MIN(each / ROUTE_SLACK, route_work.waves), 1);
+    uintptr_t size = parcc_round_up((each + waves - 1) / waves, ROUTE_SLICE);
+    uintptr_t length = rest.first.end - rest.first.begin;
+    int i;
+    for (i = 0; parcc_panel_bytes(rest) > 0; i++) {
+        struct parcc_panel slice = rest;
+        if (flow->bytes.rows > 1) {
+            slice.rows = PARCC_MIN((size + length - 1) / length, rest.rows);
+            rest.rows -= slice.rows;
+            rest.first.begin += slice.rows * rest.stride;
+            rest.first.end += slice.rows * rest.stride;
+        } else {
+            rest.first.begin = slice.first.end = PARCC_MIN(rest.first.begin + size, rest.first.end);
+        }
+        route_relay(flow, slice, i / readers);
     }
-    for (at = whole.first.begin; whole.rows == 1 && at < whole.first.end; at += size)
-        route_relay(flow, (struct parcc_panel){{at, PARCC_MIN(at + size, whole.first.end)}, 0, 1});
 }
 
 static void route_flow(const struct parcc_flow *flow, long most_received)
@@ -106,7 +115,7 @@ static void route_flow(const struct parcc_flow *flow, long most_received)
     if (readers < ROUTE_FEWEST_READERS ||
         route_work.loads[flow->source].out <= 2 * most_received + ROUTE_SLACK) {
         PARCC_EACH_MEMBER (site, &flow->to)
-            route_add(PARCC_FIRST_HOP, flow->source, site, flow->bytes, flow->fresh);
+            route_add(0, flow->source, site, flow->bytes, flow->fresh);
         return;
     }
     route_slices(flow, readers);
@@ -169,21 +178,24 @@ static void route_write_head(struct parcc_buffer *script, struct parcc_part part
     route_write(script, PARCC_BULK, 0, false, &bulk);
 }
 
+static void route_count(struct parcc_part *part, const struct route_pair *pair)
+{
+    part->size += route_move_size(&pair->panels);
+    part->hops = PARCC_MAX(part->hops, pair->hop + 1);
+    part->early &= !pair->fresh;
+}
+
 static void route_write_heads(const struct parcc_access *accesses, struct parcc_part *parts,
                               struct parcc_buffer *scripts)
 {
-    const struct route_pair *pair = route_work.pairs.items;
+    const struct route_pair *pairs = route_work.pairs.items;
     long i;
     int site;
-    for (site = 0; site < route_work.sites; site++) {
-        parts[site].size = 0;
-        parts[site].early = true;
-    }
+    for (site = 0; site < route_work.sites; site++)
+        parts[site] = (struct parcc_part){parts[site].units, parts[site].window, 0, 0, true};
     for (i = 0; i < route_work.pairs.count; i++) {
-        parts[pair[i].from].size += route_move_size(&pair[i].panels);
-        parts[pair[i].to].size += route_move_size(&pair[i].panels);
-        parts[pair[i].from].early &= !pair[i].fresh;
-        parts[pair[i].to].early &= !pair[i].fresh;
+        route_count(&parts[pairs[i].from], &pairs[i]);
+        route_count(&parts[pairs[i].to], &pairs[i]);
     }
     parcc_buffer_add(scripts, parts, sizeof *parts);
     for (site = 1; site < route_work.sites; site++)
@@ -197,10 +209,13 @@ PARCC_SHARED void parcc_route(const parcc_flows *flows, const struct parcc_acces
     long i, most_received;
     if (route_work.sites != sites) {
         parcc_release(route_work.numbers);
-        route_work.numbers = parcc_alloc(2L * sites * sites, sizeof *route_work.numbers, true);
+        route_work.numbers =
+            parcc_alloc((ROUTE_MOST_WAVES + 1L) * sites * sites, sizeof *route_work.numbers, true);
         route_work.sites = sites;
     }
     route_work.pairs.count = 0;
+    /* A later part does better to send all in its first hop, which computing hides. */
+    route_work.waves = PARCC_BUFFER_SIZE(*scripts) ? 1 : ROUTE_MOST_WAVES;
     most_received = route_weigh(flows);
     for (i = 0; i < flows->count; i++)
         route_flow(&flows->items[i], most_received);

@@ -5,18 +5,18 @@
 #include "itermap/link.h"
 
 /* The first move of a hop that comes after `move`, or after the part's head if that is null. */
-static const struct parcc_move *script_move(const struct parcc_part *part, enum parcc_hop hop,
+static const struct parcc_move *script_move(const struct parcc_part *part, int hop,
                                             const struct parcc_move *move)
 {
     const char *end = (const char *)(part + 1) + part->size;
     do
         move = move ? (const void *)((const struct parcc_panel *)(move + 1) + move->panels)
                     : (const void *)(part + 1);
-    while ((const char *)move < end && move->hop != (int)hop);
+    while ((const char *)move < end && move->hop != hop);
     return (const char *)move < end ? move : NULL;
 }
 
-static void script_start_hop(const struct parcc_part *part, enum parcc_hop hop, long offset)
+static void script_start_hop(const struct parcc_part *part, int hop, long offset)
 {
     const struct parcc_move *move = NULL;
     while ((move = script_move(part, hop, move)))
@@ -32,15 +32,18 @@ PARCC_SHARED struct parcc_player parcc_script_start(const struct parcc_buffer *s
 static void script_advance(struct parcc_player *player, long offset)
 {
     const struct parcc_part *part = player->part = (const void *)player->next, *next;
+    int hop;
     if (!player->started)
-        script_start_hop(part, PARCC_FIRST_HOP, offset);
+        script_start_hop(part, 0, offset);
     parcc_link_wait();
-    script_start_hop(part, PARCC_SECOND_HOP, offset);
-    parcc_link_wait();
+    for (hop = 1; hop < part->hops; hop++) {
+        script_start_hop(part, hop, offset);
+        parcc_link_wait();
+    }
     player->next += sizeof *part + part->size;
     next = (const void *)player->next;
     if ((player->started = player->next != player->end && next->early))
-        script_start_hop(next, PARCC_FIRST_HOP, offset);
+        script_start_hop(next, 0, offset);
 }
 
 PARCC_SHARED bool parcc_script_next(struct parcc_player *player,

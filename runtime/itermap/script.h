@@ -13,16 +13,15 @@
 
 struct parcc_part {
     struct parcc_run units, window;
-    long size;  /* of its moves */
-    long early; /* its first hop may run while the part before it computes */
+    long size; /* of its moves */
+    int hops;  /* in which they go: a relay sends in one what it received in the one before */
+    int early; /* its first hop may run while the part before it computes */
 };
 
-/* A relay receives in the first hop what it sends in the second. */
-enum parcc_hop {
-    PARCC_FIRST_HOP,
-    PARCC_SECOND_HOP,
-    PARCC_TWIN, /* nothing moves: the part may write these single rows */
-    PARCC_BULK  /* likewise: it touches most of these, which are large */
+/* In place of a hop, for moves that move nothing. */
+enum {
+    PARCC_TWIN = -1, /* the part may write these single rows */
+    PARCC_BULK = -2  /* it touches most of these, which are large */
 };
 
 struct parcc_move {
