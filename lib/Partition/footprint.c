@@ -140,10 +140,9 @@ static int mode_of_touch(const Step *step, const Touch *touch)
                                               access, step->counter ? step->counter->scope : NULL));
     if (touch->home)
         return mode | PARCC_HOME;
-    return mode == PARCC_WRITE && !touch->perhaps && !access->partial &&
-                   !has_padding(access->expr->type)
-               ? mode | PARCC_FULL
-               : mode;
+    if (mode != PARCC_WRITE || touch->perhaps || access->partial || has_padding(access->expr->type))
+        return mode;
+    return mode | PARCC_FULL | (touch->adopted ? PARCC_READ : 0);
 }
 
 /* Makes one use of a read and a write of the same elements. */

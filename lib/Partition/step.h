@@ -11,6 +11,7 @@ typedef struct Touch {
     isl_set *elements; /* the table's (table_keep), in terms of any symbols */
     bool home;         /* made by `merge` */
     bool perhaps;      /* may not be made at all */
+    bool adopted;      /* a write that may be skipped, whose elements no other iteration writes */
     bool covered;      /* a conditional write, whose elements are written on the other paths too */
     bool inspected;    /* made by `inspector` too */
     bool followed;     /* a read that `follower` reports */

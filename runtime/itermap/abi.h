@@ -171,8 +171,8 @@ void parcc_timed(struct parcc_region *loop, long since);
 /* Between parcc_enter and parcc_leave, on rank 0: memory that steps can reach, aligned to 64 bytes
  * and freed on leaving. */
 void *parcc_scratch(long size);
-/* Likewise on rank 0: how many nodes have cores to offer. */
-int parcc_sites(void);
+/* Likewise on rank 0: how many ranks a step may be given. */
+long parcc_ranks(void);
 /* In a kernel: memory of that rank's own, aligned to 64 bytes. Failure ends the job. */
 void *parcc_alloc(unsigned long count, unsigned long size, int zeroed);
 void parcc_release(void *memory);

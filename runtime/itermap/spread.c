@@ -34,9 +34,13 @@ enum {
 static long spread_serial;
 static struct parcc_access spread_access;
 
-PARCC_SHARED int parcc_sites(void)
+PARCC_SHARED long parcc_ranks(void)
 {
-    return parcc_settings_override() ? parcc_remote_all_sites() : parcc_remote_sites();
+    if (parcc_settings_override())
+        return (long)parcc_crew_size() * parcc_remote_all_sites();
+    return PARCC_MAX(parcc_crew_cores(), parcc_visit.reach == PARCC_CLUSTER
+                                             ? parcc_remote_cores(parcc_remote_sites())
+                                             : 1);
 }
 
 static struct parcc_team spread_team(int sites)

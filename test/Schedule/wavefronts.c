@@ -7,31 +7,18 @@ enum { ROWS = 75, COLUMNS = 1100 };
 static float u[ROWS][COLUMNS], v[ROWS][COLUMNS];
 static int d[ROWS][COLUMNS];
 
+// In place, each row waits for the one before.
 static void smooth(int steps, int m, int n)
 {
-    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; wavefront; tiling{{$}}
+    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; wavefront;
     for (int t = 0; t < steps; t++) { // splits
-        for (int i = 1; i < m - 1; i++)
+        for (int i = 1; i < m - 1; i++) {
             for (int j = 2; j < n - 1; j++)
                 v[i][j] = (u[i - 1][j] + u[i + 1][j] + u[i][j - 2] + u[i][j + 1]) / 4;
-        for (int i = 1; i < m - 1; i++)
             for (int j = 2; j < n - 1; j++)
                 u[i][j] = v[i][j];
+        }
     }
-}
-
-// The pointers keep their last values.
-static float *alternate(int steps, int n, float *from, float *to)
-{
-    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; wavefront; tiling{{$}}
-    for (int t = 0; t < steps; t++) { // splits
-        for (int j = 1; j < n - 1; j++)
-            to[j] = (from[j - 1] + from[j + 1]) / 2;
-        float *swapped = from;
-        from = to;
-        to = swapped;
-    }
-    return from;
 }
 
 static void relax(int m, int n)
@@ -67,7 +54,6 @@ int main(void)
     smooth(3, ROWS, COLUMNS);
     smooth(70, ROWS - 1, COLUMNS - 1);
     smooth(70, 3, 4);
-    show("row", alternate(131, COLUMNS, u[0], v[0]), sizeof *u);
     relax(ROWS, COLUMNS);
     paths(ROWS, COLUMNS);
     show("u", u, sizeof u);

@@ -88,8 +88,23 @@ Axis *axis_sum(Model *model, int64_t scale, const Axis *a, const Axis *b)
     return axis;
 }
 
-__isl_give isl_map *axis_pairs(const Axis *axis, Dependence dependence,
-                               __isl_give isl_map *order(__isl_take isl_space *))
+Axis *axis_constant(Model *model, const Symbol *symbol, const long *by_atom)
+{
+    isl_ctx *isl = model->table->isl;
+    Axis *axis = NEW(model->arena, Axis, .name = "constant");
+    FOR_EACH (atom, model->atoms) {
+        isl_set *position =
+            symbol ? line_span(symbol, NULL)
+                   : isl_set_fix_val(isl_set_universe(isl_space_set_alloc(isl, 0, 1)), isl_dim_set,
+                                     0, isl_val_int_from_si(isl, by_atom[atom->index]));
+        isl_set *instances = isl_set_universe(isl_set_get_space(atom->domain));
+        axis->positions[atom->index] =
+            model_own_map(model, isl_map_from_domain_and_range(instances, position));
+    }
+    return axis;
+}
+
+__isl_give isl_map *axis_pairs(const Axis *axis, Dependence dependence, Relation *order)
 {
     isl_map *source = axis->positions[dependence.source->index];
     isl_map *sink = axis->positions[dependence.sink->index];

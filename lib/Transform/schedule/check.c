@@ -91,35 +91,56 @@ static bool keeps(const Axis *axis, bool parallel, DependenceList pending)
     return true;
 }
 
-/* Each instance has one position, and the child has the instances at `positions`. */
-static bool child_is_slab(const Plan *plan, __isl_keep isl_set *positions)
+/* Those of the atom's `instances` that are at `positions`. NULL unless each has one position. */
+static __isl_give isl_set *slab(const Axis *axis, const Atom *atom, __isl_take isl_set *instances,
+                                __isl_keep isl_set *positions)
 {
+    isl_map *position = axis->positions[atom->index];
+    isl_set *placed = isl_map_domain(isl_map_copy(position));
+    if (!set_proved_empty(isl_set_subtract(isl_set_copy(instances), placed)))
+        return isl_set_free(instances);
+    return isl_set_intersect(
+        instances, isl_set_apply(isl_set_copy(positions), isl_map_reverse(isl_map_copy(position))));
+}
+
+/* The node keeps the dependences along `axes`, and its child has the instances at `positions` along
+ * each of them. */
+static bool check_cut(const Plan *plan, AxisList axes, __isl_take isl_set *positions, bool parallel,
+                      DependenceList pending)
+{
+    const Plan *child = plan->children.at[0];
+    model_own_set(plan->part->model, positions);
+    FOR_EACH (axis, axes)
+        if (!keeps(axis, parallel, pending))
+            return false;
     FOR_EACH (atom, plan->part->model->atoms) {
         isl_set *expected = instances_of(plan->part, atom);
-        if (part_find(plan->part, atom)) {
-            isl_map *position = plan->axis->positions[atom->index];
-            isl_set *placed = isl_map_domain(isl_map_copy(position));
-            bool total = set_proved_empty(isl_set_subtract(isl_set_copy(expected), placed));
-            expected =
-                isl_set_intersect(expected, isl_set_apply(isl_set_copy(positions),
-                                                          isl_map_reverse(isl_map_copy(position))));
-            if (!total)
-                expected = isl_set_free(expected);
-        }
-        if (!are_equal(expected, instances_of(plan->children.at[0]->part, atom)))
+        FOR_EACH (axis, axes)
+            if (part_find(plan->part, atom))
+                expected = slab(axis, atom, expected, positions);
+        if (!are_equal(expected, instances_of(child->part, atom)))
             return false;
     }
-    return true;
+    return check_child(child, pending);
 }
 
 static bool check_loop(const Plan *plan, DependenceList pending)
 {
     bool is_step = plan->kind == PLAN_STEP || plan->kind == PLAN_ACROSS;
-    isl_set *positions =
-        model_own_set(plan->part->model,
-                      is_step ? line_span(plan->first, plan->end) : line_span(plan->counter, NULL));
-    return keeps(plan->axis, is_step || plan->parallel || plan->vectors > 0, pending) &&
-           child_is_slab(plan, positions) && check_child(plan->children.at[0], pending);
+    Axis *axis = (Axis *)plan->axis;
+    return check_cut(plan, (AxisList){&axis, 1, 1},
+                     is_step ? line_span(plan->first, plan->end) : line_span(plan->counter, NULL),
+                     is_step || plan->parallel || plan->vectors > 0, pending);
+}
+
+/* A diamond can then depend only on those of earlier waves. */
+static bool check_diamonds(const Plan *plan, DependenceList pending)
+{
+    const Diamond *diamond = plan->diamond;
+    Axis *edges[] = {cone_edge(plan->part->model, diamond->cone, 1, diamond->center),
+                     cone_edge(plan->part->model, diamond->cone, -1, diamond->center)};
+    return check_cut(plan, (AxisList){edges, 2, 2}, line_span(diamond->bottom, diamond->top), false,
+                     pending);
 }
 
 /* The kernel runs rows and columns in any order, terms upwards, and reads its operands early. */
@@ -150,6 +171,8 @@ static bool check(const Plan *plan, DependenceList pending)
                set_proved_single(isl_set_copy(plan->part->pieces.at[0].instances));
     if (plan->kind == PLAN_BLOCKED && !check_blocked(plan, pending))
         return false;
+    if (plan->kind == PLAN_DIAMONDS)
+        return check_diamonds(plan, pending);
     return plan->axis ? check_loop(plan, pending) : check_sequence(plan, pending);
 }
 

@@ -5,8 +5,6 @@
 #include "Dependence/poly.h"
 #include "Partition/calls.h"
 
-#include <isl/space.h>
-
 Site site_if(Site site, Expr *condition)
 {
     if (condition) {
@@ -17,11 +15,16 @@ Site site_if(Site site, Expr *condition)
     return site;
 }
 
+void site_define(Site site, Var *var, Expr *value)
+{
+    ir_append(site.arena, site.block, ir_decl(site.arena, var, NULL));
+    ir_append(site.arena, site.block, ir_set(site.arena, var, value));
+}
+
 Var *site_let(Site site, const char *name, Expr *value)
 {
     Var *var = ir_temporary(site.arena, name, value->type);
-    ir_append(site.arena, site.block, ir_decl(site.arena, var, NULL));
-    ir_append(site.arena, site.block, ir_set(site.arena, var, value));
+    site_define(site, var, value);
     return var;
 }
 
@@ -93,10 +96,8 @@ static void generate_atom(const Plan *plan, Site site)
 
 static void generate_sequence(const Plan *plan, Site site)
 {
-    if (plan->condition) {
-        ir_append(site.arena, site.block, ir_decl(site.arena, plan->counter->var, NULL));
-        ir_append(site.arena, site.block, ir_set(site.arena, plan->counter->var, plan->condition));
-    }
+    if (plan->value)
+        site_define(site, plan->counter->var, plan->value);
     FOR_EACH (child, plan->children)
         generate_plan(child, site);
 }
@@ -152,6 +153,9 @@ void generate_plan(const Plan *plan, Site site)
     case PLAN_STEP:
         generate_step(plan, inner);
         break;
+    case PLAN_DIAMONDS:
+        generate_diamonds(plan, inner);
+        break;
     case PLAN_BLOCKED:
         generate_blocked(plan, where_present(inner, plan->part->pieces.at));
         break;
@@ -164,8 +168,7 @@ Stmt *plan_generate(const Plan *plan)
     Model *model = plan->part->model;
     Generator generator = {model, plan, .prologue = ir_block(model->arena)};
     Site site = {&generator, model->arena, ir_block(model->arena),
-                 .context =
-                     model_own_set(model, isl_set_universe(isl_space_unit(model->table->isl)))};
+                 .context = model_anywhere(model)};
 
     generate_plan(plan, site);
     ir_append(model->arena, generator.prologue, site.block);

@@ -34,6 +34,7 @@ Site site_knowing(Site site, __isl_take isl_set *fact);
 /* The site inside a new loop over [first, end). Sets `loop` unless that is NULL. */
 Site site_for(Site site, Var *counter, Expr *first, Expr *end, int64_t stride, Stmt **loop);
 /* Declares a variable that holds `value`. */
+void site_define(Site site, Var *var, Expr *value);
 Var *site_let(Site site, const char *name, Expr *value);
 /* Memory of the running rank's own, until site_release. */
 Var *site_allocate(Site site, const char *name, const Type *element, Expr *count, bool zeroed);
@@ -41,6 +42,7 @@ void site_release(Site site, Var *memory);
 
 void generate_plan(const Plan *plan, Site site);
 void generate_step(const Plan *plan, Site site);
+void generate_diamonds(const Plan *plan, Site site);
 void generate_blocked(const Plan *plan, Site site);
 /* Unrolls and jams `loop`, the code for `plan` and the last at the site, if that saves loads. */
 void generate_jam(const Plan *plan, Site site, Stmt *loop);
@@ -48,6 +50,16 @@ void generate_jam(const Plan *plan, Site site, Stmt *loop);
 void generate_carry(const Plan *plan, Site site, Stmt *loop);
 /* A copy for iteration `counter + offset`, with equal subscripts spelled alike. */
 Stmt *generate_shifted(Arena *arena, const Stmt *stmt, Var *counter, int offset);
+
+/* A step of one iteration, whose kernel is still empty. */
+Step *share_new_step(Site site, Var *first, Var *end);
+/* The operations in a part, roughly, as a double. */
+Expr *share_work(const Part *part, Site site);
+/* The instances of `piece` whose `use` is to be in a step's footprint. */
+typedef __isl_give isl_set *Toucher(const Plan *plan, const Piece *piece, const Use *use);
+void share_list_touches(const Plan *plan, Step *step, Toucher *touching);
+/* Appends the step. Returns the site in its kernel. */
+Site share_enter(Site site, Step *step);
 
 /* Gives memory to each expansion that `plan` does not divide among its children or iterations, and
  * holds in variables the elements that a loop writes throughout. storage_close ends both. */

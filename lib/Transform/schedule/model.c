@@ -37,6 +37,11 @@ __isl_keep isl_map *model_own_map(Model *model, __isl_take isl_map *map)
     return map;
 }
 
+__isl_keep isl_set *model_anywhere(Model *model)
+{
+    return model_own_set(model, isl_set_universe(isl_space_unit(model->table->isl)));
+}
+
 Symbol *model_new_counter(Model *model, const char *name)
 {
     return table_parameter(model->table, ir_temporary(model->arena, name, &type_long));

@@ -89,6 +89,8 @@ void model_free(Model *model);
 bool model_failed(const Model *model);
 __isl_keep isl_set *model_own_set(Model *model, __isl_take isl_set *set);
 __isl_keep isl_map *model_own_map(Model *model, __isl_take isl_map *map);
+/* The context that knows nothing of the parameters. */
+__isl_keep isl_set *model_anywhere(Model *model);
 Symbol *model_new_counter(Model *model, const char *name);
 
 Atom *atom_new(Model *model, Loop *loop, Stmt *body, __isl_take isl_set *domain);

@@ -75,6 +75,13 @@ Part *part_at(const Part *part, const Axis *axis, __isl_take isl_set *positions)
     return part_filter(part, in_slab, &(Slab){axis, model_own_set(part->model, positions)});
 }
 
+Part *part_beside(const Part *part, const Axis *axis, const Symbol *symbol, Relation *order)
+{
+    isl_set *point = line_span(symbol, NULL);
+    isl_map *related = order(isl_set_get_space(point));
+    return part_at(part, axis, isl_set_apply(point, related));
+}
+
 static __isl_give isl_set *provided(const Piece *piece, void *condition)
 {
     return isl_set_intersect_params(isl_set_copy(piece->instances), isl_set_copy(condition));

@@ -34,6 +34,9 @@ typedef VEC(Part *) PartList;
 /* What running a part along an axis does to its dependences. */
 typedef enum Order { ORDER_PARALLEL, ORDER_FORWARD, ORDER_BROKEN } Order;
 
+/* An order on positions, such as isl_map_lex_lt. */
+typedef __isl_give isl_map *Relation(__isl_take isl_space *positions);
+
 /* The instances of `piece` that are to stay. */
 typedef __isl_give isl_set *PieceFilter(const Piece *piece, void *data);
 
@@ -41,6 +44,8 @@ Part *part_whole(Model *model);
 Part *part_filter(const Part *part, PieceFilter *filter, void *data);
 /* The instances whose position is among `positions`. */
 Part *part_at(const Part *part, const Axis *axis, __isl_take isl_set *positions);
+/* The instances at the positions p for which symbol -> p is in `order`. */
+Part *part_beside(const Part *part, const Axis *axis, const Symbol *symbol, Relation *order);
 /* The instances if the parameters satisfy `condition`, and otherwise none. */
 Part *part_when(const Part *part, __isl_take isl_set *condition);
 /* The pieces that are in `a` or in `b`, two selections of whole pieces of `part`. */
@@ -73,6 +78,8 @@ Axis *axis_of_loop(Model *model, const Loop *loop);
 Axis *axis_of_subscript(const Part *part, int subscript, const char *name);
 Axis *axis_blocks(Model *model, const Axis *axis, int64_t size);           /* floor(axis / size) */
 Axis *axis_sum(Model *model, int64_t scale, const Axis *a, const Axis *b); /* scale * a + b */
+/* The value of `symbol`, or if that is NULL, a constant for each atom. */
+Axis *axis_constant(Model *model, const Symbol *symbol, const long *by_atom);
 
 Order axis_order(const Axis *axis, const Part *part);
 __isl_give isl_set *axis_positions(const Axis *axis, const Part *part);
@@ -80,8 +87,7 @@ __isl_give isl_set *axis_instances(const Axis *axis, const Piece *piece,
                                    __isl_take isl_set *positions);
 /* The free counters of `piece` that the position depends on. */
 Dims axis_dims(const Axis *axis, const Piece *piece);
-/* The pairs whose positions stand in the relation `order`, such as isl_map_lex_lt. */
-__isl_give isl_map *axis_pairs(const Axis *axis, Dependence dependence,
-                               __isl_give isl_map *order(__isl_take isl_space *));
+/* The pairs whose positions stand in that `order`. */
+__isl_give isl_map *axis_pairs(const Axis *axis, Dependence dependence, Relation *order);
 
 #endif

@@ -82,10 +82,15 @@ int plan_nearest_dim(const Piece *piece, Dims among)
     return nearest;
 }
 
+Expr *plan_ranks(Arena *arena)
+{
+    return ir_call(arena, ir_builtin(arena, "parcc_ranks", BUILTIN_RUNTIME, &type_long), 0, NULL);
+}
+
 bool plan_shares_out(const Plan *plan, const Atom *atom)
 {
-    if (plan->kind == PLAN_STEP)
-        return plan->axis && (!atom || part_find(plan->part, atom));
+    if (plan->kind == PLAN_STEP || plan->kind == PLAN_DIAMONDS)
+        return (plan->axis || plan->diamond) && (!atom || part_find(plan->part, atom));
     FOR_EACH (child, plan->children)
         if (plan_shares_out(child, atom))
             return true;

@@ -6,11 +6,13 @@
 #ifndef PARCC_TRANSFORM_SCHEDULE_PLAN_H
 #define PARCC_TRANSFORM_SCHEDULE_PLAN_H
 
+#include "Transform/schedule/cone.h"
 #include "Transform/schedule/contraction.h"
 
 /* X(name, words for the report) */
 #define TECHNIQUES(X)                                                                              \
     X(WAVEFRONT, "wavefront")                                                                      \
+    X(DIAMONDS, "diamond tiling")                                                                  \
     X(TILING, "tiling")                                                                            \
     X(BLOCKING, "register blocking")                                                               \
     X(INTERCHANGE, "interchange")                                                                  \
@@ -35,7 +37,15 @@ typedef enum PlanKind {
     PLAN_STEP,     /* the child for chunks [first, end) of positions; without an axis, just once */
     PLAN_ACROSS,   /* the child of a step: the same along a second axis */
     PLAN_BLOCKED,  /* the core of a contraction; the child runs it when it is small */
+    PLAN_DIAMONDS, /* the child for each tile of a cone's plane, a step for each wave of them */
 } PlanKind;
+
+/* The instances whose positions along both edges of the cone are in [bottom, top). */
+typedef struct Diamond {
+    const Cone *cone;
+    Symbol *center, *bottom, *top;
+    int radius; /* the least that makes good use of the cache */
+} Diamond;
 
 typedef struct Plan Plan;
 struct Plan {
@@ -50,7 +60,8 @@ struct Plan {
     int vectors;   /* as in Stmt */
     bool uneven;   /* as in Step */
     const Contraction *contraction;
-    Expr *condition; /* if set, a sequence first stores it in `counter`, for its children to test */
+    const Diamond *diamond;
+    Expr *value; /* if set, a sequence first stores it in `counter`, for its children to test */
 };
 
 /* What the loops around a part have settled. */
@@ -90,6 +101,8 @@ ChoiceList plan_fuse(const Part *part, PartList components, Chooser *choose, Sco
 const Contraction *plan_contraction(const Part *part, Scope scope);
 /* The free counter of `piece` along which it moves least through memory; -1 if there is none. */
 int plan_nearest_dim(const Piece *piece, Dims among);
+/* How many ranks the running program may give a step. */
+Expr *plan_ranks(Arena *arena);
 
 Plan *plan_steps(const Part *part);
 Plan *plan_loops(const Part *part, Scope scope);

@@ -63,7 +63,8 @@ static bool is_mere_wrapper(const Plan *plan)
 /* The plain splitter and the vectorizer do as well, and know more, where loops keep their order. */
 static bool gains(const Plan *plan, bool splits_as_written)
 {
-    const unsigned deep = USING(WAVEFRONT) | USING(TILING) | USING(BLOCKING) | USING(SKEWING);
+    const unsigned waves = USING(WAVEFRONT) | USING(DIAMONDS);
+    const unsigned deep = waves | USING(TILING) | USING(BLOCKING) | USING(SKEWING);
     unsigned techniques = plan_techniques(plan);
 
     if (!plan_shares_out(plan, part_heaviest(plan->part)->atom))
@@ -71,7 +72,7 @@ static bool gains(const Plan *plan, bool splits_as_written)
     if (is_mere_wrapper(plan))
         return techniques & (deep | USING(PIVOT));
     if (splits_as_written)
-        return techniques & (deep | USING(INTERCHANGE)) && !(techniques & USING(WAVEFRONT));
+        return techniques & (deep | USING(INTERCHANGE)) && !(techniques & waves);
     return techniques != 0;
 }
 

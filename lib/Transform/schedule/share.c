@@ -6,7 +6,7 @@
 #include <isl/id.h>
 
 /* As if the heaviest piece filled its bounding box, and every other atom ran with it. */
-static Expr *estimate_work(const Part *part, Site site)
+Expr *share_work(const Part *part, Site site)
 {
     Arena *arena = site.arena;
     const Piece *heaviest = part_heaviest(part);
@@ -46,10 +46,9 @@ static __isl_give isl_set *exposed(const Part *part, const Use *read, __isl_take
     return isl_set_coalesce(instances);
 }
 
-/* What `use` touches at the position that the counter of each of the plan's axes names. */
-static isl_set *elements_at(const Plan *plan, const Piece *piece, const Use *use)
+/* The instances at the position that the counter of each of the plan's axes names. */
+static __isl_give isl_set *at_counters(const Plan *plan, const Piece *piece, const Use *use)
 {
-    Table *table = plan->part->model->table;
     const Plan *across = plan->children.at[0];
     isl_set *instances = plan->axis
                              ? axis_instances(plan->axis, piece, line_span(plan->counter, NULL))
@@ -58,13 +57,16 @@ static isl_set *elements_at(const Plan *plan, const Piece *piece, const Use *use
     if (across->kind == PLAN_ACROSS)
         instances = isl_set_intersect(
             instances, axis_instances(across->axis, piece, line_span(across->counter, NULL)));
-    if (!use->is_write && !is_wave(plan))
-        instances = exposed(plan->part, use, instances);
+    return use->is_write || is_wave(plan) ? instances : exposed(plan->part, use, instances);
+}
+
+static isl_set *elements_of(Table *table, const Use *use, __isl_take isl_set *instances)
+{
     instances = isl_set_set_tuple_id(instances, isl_id_copy(use->access->statement->id));
     return table_keep(table, isl_set_apply(instances, table_relation(table, use->access)));
 }
 
-static void list_touches(const Plan *plan, Step *step)
+void share_list_touches(const Plan *plan, Step *step, Toucher *touching)
 {
     Model *model = plan->part->model;
     FOR_EACH (piece, plan->part->pieces) {
@@ -72,7 +74,8 @@ static void list_touches(const Plan *plan, Step *step)
         FOR_EACH (use, piece.atom->uses)
             if (use->access)
                 PUSH(model->arena, step->touches,
-                     (Touch){use->access, elements_at(plan, piece_at, use),
+                     (Touch){use->access,
+                             elements_of(model->table, use, touching(plan, piece_at, use)),
                              .perhaps = is_wave(plan)});
         if (piece.atom->depth > 0 && step->touches.count > earlier)
             touch_cover(model->table, step->touches.at + earlier, step->touches.count - earlier,
@@ -99,17 +102,31 @@ static bool has_moving_bounds(const Step *step, const Symbol *outer)
     return outer && (ir_mentions(step->lower, outer->var) || ir_mentions(step->upper, outer->var));
 }
 
-void generate_step(const Plan *plan, Site site)
+Step *share_new_step(Site site, Var *first, Var *end)
 {
     Arena *arena = site.arena;
+    Table *table = site.generator->model->table;
+    return NEW(arena, Step, .location = table->nest->loop->location, .lower = ir_long(arena, 0),
+               .upper = ir_long(arena, 1), .first = first, .end = end, .kernel = ir_block(arena),
+               .reached = table_keep(table, isl_set_copy(site.context)));
+}
+
+Site share_enter(Site site, Step *step)
+{
+    ir_append(site.arena, site.block, NEW(site.arena, Stmt, .kind = STMT_SPLIT, .step = step));
+    site.block = step->kernel;
+    site.in_step = true;
+    return site;
+}
+
+void generate_step(const Plan *plan, Site site)
+{
     Model *model = site.generator->model;
     const Plan *child = plan->children.at[0];
-    Step *step =
-        NEW(arena, Step, .location = model->table->nest->loop->location, .lower = ir_long(arena, 0),
-            .upper = ir_long(arena, 1), .first = plan->first->var, .end = plan->end->var,
-            .kernel = ir_block(arena), .counter = plan->counter, .uneven = plan->uneven,
-            .reached = table_keep(model->table, isl_set_copy(site.context)));
+    Step *step = share_new_step(site, plan->first->var, plan->end->var);
 
+    step->counter = plan->counter;
+    step->uneven = plan->uneven;
     if (plan->axis) {
         Interval positions =
             interval_around(model, axis_positions(plan->axis, plan->part), site.context, false);
@@ -120,13 +137,10 @@ void generate_step(const Plan *plan, Site site)
     if (child->kind == PLAN_ACROSS)
         site = open_across(child, plan->part, site, step);
     if (!is_wave(plan))
-        step->work = estimate_work(plan->part, site);
-    list_touches(plan, step);
+        step->work = share_work(plan->part, site);
+    share_list_touches(plan, step, at_counters);
     step->sliding =
         !is_wave(plan) && has_moving_bounds(step, site.outer) && touch_keeps_rows(step, site.outer);
     storage_announce(plan->part, site, step);
-    ir_append(arena, site.block, NEW(arena, Stmt, .kind = STMT_SPLIT, .step = step));
-    site.block = step->kernel;
-    site.in_step = true;
-    generate_plan(child, site);
+    generate_plan(child, share_enter(site, step));
 }

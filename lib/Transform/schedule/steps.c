@@ -15,7 +15,9 @@ enum {
  * last axis is the one that runs along memory. */
 static const int tile_sizes[][4] = {[2] = {32, 512}, [3] = {16, 32, 512}, [4] = {8, 16, 8, 512}};
 /* For a band whose every point holds more loops. */
-enum { DEEP_TILE = 32, DEEPEST_BAND = 4, FEWEST_TILES = 4, MANY_NODES = 4 };
+enum { DEEP_TILE = 32, DEEPEST_BAND = 4, FEWEST_TILES = 4 };
+static const int diamond_radii[] = {[2] = 1024, [3] = 24, [4] = 8};
+enum { FEWEST_LEVELS = 8, NARROWEST_DIAMOND = 4 };
 
 static Plan *new_share(PlanKind kind, const Part *part, const Axis *axis, const Part **chunk)
 {
@@ -159,7 +161,7 @@ static Plan *new_choice(const Part *part, Expr *condition, const Part **yes, con
 {
     Plan *choice = plan_new(PLAN_SEQUENCE, part, NULL);
     choice->counter = model_new_counter(part->model, "chosen");
-    choice->condition = condition;
+    choice->value = condition;
     isl_set *chosen =
         isl_set_params(isl_set_lower_bound_si(line_span(choice->counter, NULL), isl_dim_set, 0, 1));
     *yes = part_when(part, isl_set_copy(chosen));
@@ -306,16 +308,6 @@ static const Axis *axis_along(AxisList band, const Piece *piece, int dim)
     return NULL;
 }
 
-/* The instances in the tiles along `axis` up to the one that `counter` names, or those beyond. */
-static const Part *part_beside(const Part *part, const Axis *axis, const Symbol *counter,
-                               bool beyond)
-{
-    isl_set *tile = line_span(counter, NULL);
-    isl_space *line = isl_set_get_space(tile);
-    return part_at(part, axis_blocks(part->model, axis, COUPLED_TILE),
-                   isl_set_apply(tile, beyond ? isl_map_lex_lt(line) : isl_map_lex_ge(line)));
-}
-
 /* Returns false unless `part` is empty, or parallel along `axis`. */
 static bool add_parallel(Plan *sequence, const Part *part, const Axis *axis, Scope scope)
 {
@@ -342,50 +334,119 @@ static Plan *plan_panels(const Part *part, AxisList band)
 
     Plan *loop = plan_new_loop(part, axis_blocks(part->model, terms, COUPLED_TILE), &part);
     Plan *sequence = adopt(loop, plan_new(PLAN_SEQUENCE, part, NULL));
-    const Part *top = part_beside(part, rows, loop->counter, false);
-    const Part *bottom = part_beside(part, rows, loop->counter, true);
-    const Part *corner = part_beside(top, columns, loop->counter, false);
+    const Axis *row_tiles = axis_blocks(part->model, rows, COUPLED_TILE);
+    const Axis *column_tiles = axis_blocks(part->model, columns, COUPLED_TILE);
+    const Part *top = part_beside(part, row_tiles, loop->counter, isl_map_lex_ge);
+    const Part *bottom = part_beside(part, row_tiles, loop->counter, isl_map_lex_lt);
+    const Part *corner = part_beside(top, column_tiles, loop->counter, isl_map_lex_ge);
     if (corner->pieces.count == 0)
         return NULL;
+    const Part *right = part_beside(top, column_tiles, loop->counter, isl_map_lex_lt);
+    const Part *below = part_beside(bottom, column_tiles, loop->counter, isl_map_lex_ge);
+    const Part *rest = part_beside(bottom, column_tiles, loop->counter, isl_map_lex_lt);
     loop->technique = TECHNIQUE_TILING;
     plan_add(sequence, plan_on_one_rank(corner, plain));
-    return add_parallel(sequence, part_beside(top, columns, loop->counter, true), columns, plain) &&
-                   add_parallel(sequence, part_beside(bottom, columns, loop->counter, false), rows,
-                                plain) &&
-                   add_parallel(sequence, part_beside(bottom, columns, loop->counter, true), rows,
-                                (Scope){.band = band})
+    return add_parallel(sequence, right, columns, plain) &&
+                   add_parallel(sequence, below, rows, plain) &&
+                   add_parallel(sequence, rest, rows, (Scope){.band = band})
                ? loop
                : NULL;
 }
 
-/* Few time steps make too narrow a wavefront, and its tiles wander too much to cross nodes. In
- * either case, plain sweeps are better if they can be split. */
-static Plan *plan_band(const Part *part, AxisList band)
+/* Within a diamond, only the axes that leave the cone's plane are still to be tiled. */
+static Plan *plan_diamonds(const Part *part, const Cone *cone, AxisList tiles, Scope scope)
 {
     Model *model = part->model;
+    const Piece *heaviest = part_heaviest(part);
+    Dims plane = axis_dims(cone->levels, heaviest) | axis_dims(cone->rows, heaviest);
+    Plan *plan = plan_new(PLAN_DIAMONDS, part, NULL), *parent = plan;
+    int depth = MIN(__builtin_popcount(heaviest->free), DEEPEST_BAND);
+    Diamond *diamond = NEW(model->arena, Diamond, cone, model_new_counter(model, "center"),
+                           model_new_counter(model, "bottom"), model_new_counter(model, "top"),
+                           diamond_radii[depth]);
+
+    plan->diamond = diamond;
+    plan->technique = TECHNIQUE_DIAMONDS;
+    plan->first = model_new_counter(model, "first_row");
+    plan->end = model_new_counter(model, "end_row");
+    for (int side = -1; side <= 1; side += 2)
+        part = part_at(part, cone_edge(model, cone, side, diamond->center),
+                       line_span(diamond->bottom, diamond->top));
+    FOR_EACH (tile, tiles)
+        if (axis_dims(tile, heaviest) & ~plane)
+            parent = adopt(parent, plan_new_loop(part, tile, &part));
+    plan_add(parent, plan_loops(part, scope));
+    return plan;
+}
+
+/* Whether there are levels enough to reuse data, and rows enough for each rank to have a diamond.
+ */
+static Expr *suits_diamonds(const Part *part, const Cone *cone)
+{
+    Model *model = part->model;
+    Arena *arena = model->arena;
+    Expr *is_long =
+        size_test(part, line_reaches(axis_positions(cone->levels, part), FEWEST_LEVELS));
+    Interval rows =
+        interval_around(model, axis_positions(cone->rows, part), model_anywhere(model), false);
+    Expr *needed = ir_binary(arena, OP_MUL, ir_long(arena, NARROWEST_DIAMOND), plan_ranks(arena));
+    return ir_is_int(is_long, 0)
+               ? is_long
+               : ir_binary(arena, OP_LOGICAL_AND, is_long,
+                           ir_binary(arena, OP_GE, interval_length(arena, rows), needed));
+}
+
+static Plan *plan_tiles(const Part *part, const Cone *cone, AxisList tiles, Scope scope)
+{
+    return cone ? plan_diamonds(part, cone, tiles, scope) : plan_wavefront(part, tiles, scope);
+}
+
+/* Plain sweeps, and from some time step on, tiles: never unless the program finds that it
+ * `has_room`. One sweep comes before diamonds, because its exact footprint spares sending a node
+ * the grid that it overwrites. NULL if sweeps cannot be split. */
+static Plan *plan_sweeps_first(const Part *part, Expr *has_room, const Cone *cone, AxisList tiles,
+                               Scope scope)
+{
+    Model *model = part->model;
+    Arena *arena = model->arena;
+    const Axis *time = part_loops(part).at[0];
+    Interval times =
+        interval_around(model, axis_positions(time, part), model_anywhere(model), false);
+    Symbol *cut = model_new_counter(model, "first_tiled");
+    Plan *sweeps = plan_in_order(part_beside(part, time, cut, isl_map_lex_gt));
+    if (!sweeps)
+        return NULL;
+
+    Plan *sequence = plan_new(PLAN_SEQUENCE, part, sweeps);
+    Expr *soon = ir_binary(arena, OP_ADD, times.first, ir_long(arena, cone ? 1 : 0));
+    sequence->counter = cut;
+    sequence->value = ir_select(arena, has_room, soon, times.end);
+    plan_add(sequence,
+             plan_tiles(part_beside(part, time, cut, isl_map_lex_le), cone, tiles, scope));
+    return sequence;
+}
+
+static Plan *plan_band(const Part *part, AxisList band)
+{
     Scope scope = {0};
     AxisList tiles = tile_axes(part, band, &scope);
-    if (!scope.unblocked || tiles.count < (size_t)__builtin_popcount(part_heaviest(part)->free))
+    const Cone *cone = scope.unblocked && !has_expansion(part) ? cone_find(part) : NULL;
+    if (cone && is_short(cone->rows, part))
+        cone = NULL;
+    if (!cone &&
+        (!scope.unblocked || tiles.count < (size_t)__builtin_popcount(part_heaviest(part)->free)))
         return plan_wavefront(part, tiles, scope);
 
-    Arena *arena = model->arena;
-    Expr *is_long = size_test(part, line_reaches(axis_positions(band.at[0], part),
-                                                 FEWEST_TILES * tile_sizes[tiles.count][0]));
-    Expr *nodes =
-        ir_call(arena, ir_builtin(arena, "parcc_sites", BUILTIN_RUNTIME, &type_int), 0, NULL);
-    Expr *are_few = ir_binary(arena, OP_LT, nodes, ir_int(arena, &type_int, MANY_NODES));
-    const Part *tiled, *swept;
-    Plan *choice =
-        new_choice(part, ir_binary(arena, OP_LOGICAL_AND, is_long, are_few), &tiled, &swept);
-    Plan *in_order = plan_in_order(ir_is_int(is_long, 0) ? part : swept);
-
-    if (!in_order)
-        return plan_wavefront(part, tiles, scope);
-    if (ir_is_int(is_long, 0))
-        return in_order;
-    plan_add(choice, plan_wavefront(tiled, tiles, scope));
-    plan_add(choice, in_order);
-    return choice;
+    Expr *has_room = cone
+                         ? suits_diamonds(part, cone)
+                         : size_test(part, line_reaches(axis_positions(band.at[0], part),
+                                                        FEWEST_TILES * tile_sizes[tiles.count][0]));
+    Plan *plan = NULL;
+    if (ir_is_int(has_room, 0))
+        plan = plan_in_order(part);
+    else if (!ir_is_int(has_room, 1))
+        plan = plan_sweeps_first(part, has_room, cone, tiles, scope);
+    return plan ? plan : plan_tiles(part, cone, tiles, scope);
 }
 
 /* For a component whose source loops all carry dependences. */

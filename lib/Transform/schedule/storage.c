@@ -5,8 +5,6 @@
 
 #include "Partition/calls.h"
 
-#include <isl/space.h>
-
 enum { STACK_ELEMENTS = 1024 };
 
 struct Buffer {
@@ -171,8 +169,7 @@ static Expr *share(Buffer *buffer, const Part *part, Site site)
     const Type *element = buffer->store->element;
 
     site.block = site.generator->prologue;
-    site.context =
-        model_own_set(part->model, isl_set_universe(isl_space_unit(part->model->table->isl)));
+    site.context = model_anywhere(part->model);
     Expr *count = lay_out(buffer, part, site.generator->root->part, site);
     buffer->bytes =
         ir_binary(arena, OP_MUL, count ? count : ir_long(arena, 1), ir_long(arena, element->size));

@@ -26,7 +26,7 @@ typedef bool Spoiler(Plan *plan);
 
 static bool reverse_sequence(Plan *plan)
 {
-    if (plan->kind != PLAN_SEQUENCE || plan->children.count != 2 || plan->condition)
+    if (plan->kind != PLAN_SEQUENCE || plan->children.count != 2 || plan->value)
         return false;
     Plan *first = plan->children.at[0];
     plan->children.at[0] = plan->children.at[1];
@@ -86,6 +86,22 @@ static bool block_whole_tile(Plan *plan)
     return true;
 }
 
+/* Time steps, in place of sweeps, make the cone too narrow. */
+static bool narrow_cone(Plan *plan)
+{
+    if (plan->kind != PLAN_DIAMONDS)
+        return false;
+    Model *model = plan->part->model;
+    const Diamond *diamond = plan->diamond;
+    const Part *tile = plan->part;
+    ((Cone *)diamond->cone)->levels = axis_of_loop(model, model->table->loops.at[0]);
+    for (int side = -1; side <= 1; side += 2)
+        tile = part_at(tile, cone_edge(model, diamond->cone, side, diamond->center),
+                       line_span(diamond->bottom, diamond->top));
+    plan->children.at[0] = plan_loops(tile, (Scope){0});
+    return true;
+}
+
 static bool spoil_first(Plan *plan, Spoiler *spoil)
 {
     if (spoil(plan))
@@ -139,6 +155,7 @@ int main(void)
         {"repeated instances", stencil, repeat_child},
         {"false parallel mark", stencil, claim_parallel},
         {"false vector mark", stencil, vectorize},
+        {"dependent diamonds", stencil, narrow_cone},
         {"dependent chunks", solver, share_out_rows},
         {"operands copied too early", solver, block_whole_tile},
     };
