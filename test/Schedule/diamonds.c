@@ -68,7 +68,7 @@ int main(void)
     smooth(70, ROWS - 1, COLUMNS - 1);
     smooth(70, 3, 4);
     for (int m = 13; m < 40; m++)
-        smooth(m % 11 + 4, m, 9);
+        smooth(rand() % 11 + 4, m, 9);
     show("u", u, sizeof u);
     show("row", alternate(131, COLUMNS, u[0], v[0]), sizeof *u);
     advect(-5, 18, ROWS, 50);

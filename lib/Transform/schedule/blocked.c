@@ -11,6 +11,7 @@
 #include "Transform/schedule/generate.h"
 
 #include "Partition/calls.h"
+#include "Transform/schedule/shorthand.h"
 
 enum { SLAB_TERMS = 256, SLAB_COLUMNS = 512 };
 
@@ -31,10 +32,7 @@ typedef struct Kernel {
     Var *first_column, *end_column, *first_term, *term_count, *first_row, *row_count;
 } Kernel;
 
-#define VAR(var) ir_var(kernel->arena, var)
-#define LONG(value) ir_long(kernel->arena, value)
-#define OP(op, left, right) ir_binary(kernel->arena, OP_##op, left, right)
-#define COPY(expr) ir_clone_expr(kernel->arena, expr)
+#define ARENA kernel->arena
 
 static Var *new_counter(const Kernel *kernel, const char *name)
 {
@@ -64,10 +62,9 @@ static Expr *at(const Kernel *kernel, Site site, const Expr *expr, Expr *row, Ex
 
 static Site for_lanes(Site site, Var *counter, Expr *first, Expr *end, int vectors)
 {
-    Stmt *loop;
-    site = site_for(site, counter, first, end, 1, &loop);
-    loop->independent = true;
-    loop->vectors = vectors;
+    site = site_for(site, counter, first, end, NULL);
+    site.loop->independent = true;
+    site.loop->vectors = vectors;
     return site;
 }
 
@@ -92,9 +89,9 @@ static void repeat_column(const Kernel *kernel, Site site, Var *memory, Expr *fi
                           Expr *length, Expr *valid)
 {
     Var *row = new_counter(kernel, "row"), *column = new_counter(kernel, "column");
-    site = site_for(site, row, first, OP(ADD, COPY(first), VAR(count)), 1, NULL);
+    site = site_for(site, row, first, OP(ADD, COPY(first), VAR(count)), NULL);
     site = site_for(site, column, valid,
-                    OP(MUL, panels_in(kernel, COPY(valid)), LONG(kernel->panel)), 1, NULL);
+                    OP(MUL, panels_in(kernel, COPY(valid)), LONG(kernel->panel)), NULL);
     assign(site, cell(kernel, memory, VAR(row), length, VAR(column)),
            cell(kernel, memory, VAR(row), COPY(length), OP(SUB, COPY(valid), LONG(1))));
 }
@@ -103,8 +100,8 @@ static void repeat_column(const Kernel *kernel, Site site, Var *memory, Expr *fi
 static void repeat_row(const Kernel *kernel, Site site, Var *memory, Expr *length)
 {
     Var *row = new_counter(kernel, "row"), *column = new_counter(kernel, "column");
-    site = site_for(site, row, VAR(kernel->row_count), LONG(BLOCK_ROWS), 1, NULL);
-    site = site_for(site, column, LONG(0), length, 1, NULL);
+    site = site_for(site, row, VAR(kernel->row_count), LONG(BLOCK_ROWS), NULL);
+    site = site_for(site, column, LONG(0), length, NULL);
     assign(site, cell(kernel, memory, VAR(row), COPY(length), VAR(column)),
            ir_index(kernel->arena, VAR(memory), VAR(column)));
 }
@@ -146,13 +143,13 @@ static void copy_column_operand(const Kernel *kernel, Site site, Expr *operand, 
     Expr *panels = panels_in(kernel, slab_columns(kernel));
 
     if (by_rows)
-        site = site_for(site, term, LONG(0), VAR(kernel->term_count), 1, NULL);
-    site = site_for(site, panel, LONG(0), panels, 1, NULL);
+        site = site_for(site, term, LONG(0), VAR(kernel->term_count), NULL);
+    site = site_for(site, panel, LONG(0), panels, NULL);
     Var *start =
         site_let(site, "start",
                  OP(ADD, VAR(kernel->first_column), OP(MUL, VAR(panel), LONG(kernel->panel))));
     if (!by_rows)
-        site = site_for(site, term, LONG(0), VAR(kernel->term_count), 1, NULL);
+        site = site_for(site, term, LONG(0), VAR(kernel->term_count), NULL);
     site = for_lanes(site, lane, LONG(0),
                      OP(MIN, LONG(kernel->panel), OP(SUB, VAR(kernel->end_column), VAR(start))),
                      by_rows);
@@ -166,11 +163,11 @@ static void copy_row_operand(const Kernel *kernel, Site site, Expr *operand, Var
     Var *row = new_counter(kernel, "row"), *term = new_counter(kernel, "term");
 
     if (runs_along(kernel, operand, kernel->contraction->term)) {
-        site = site_for(site, row, LONG(0), VAR(kernel->row_count), 1, NULL);
+        site = site_for(site, row, LONG(0), VAR(kernel->row_count), NULL);
         site = for_lanes(site, term, LONG(0), VAR(kernel->term_count), 1);
     } else {
-        site = site_for(site, term, LONG(0), VAR(kernel->term_count), 1, NULL);
-        site = site_for(site, row, LONG(0), VAR(kernel->row_count), 1, NULL);
+        site = site_for(site, term, LONG(0), VAR(kernel->term_count), NULL);
+        site = site_for(site, row, LONG(0), VAR(kernel->row_count), NULL);
     }
     assign(site, cell(kernel, copy, VAR(row), LONG(SLAB_TERMS), VAR(term)),
            at(kernel, site, operand, OP(ADD, VAR(kernel->first_row), VAR(row)), NULL,
@@ -185,7 +182,7 @@ static void copy_sums(const Kernel *kernel, Site site, Var *low, Var *high)
     Stmt *bounds = ir_block(kernel->arena);
 
     site = site_for(site, row, VAR(kernel->first_row),
-                    OP(ADD, VAR(kernel->first_row), VAR(kernel->row_count)), 1, NULL);
+                    OP(ADD, VAR(kernel->first_row), VAR(kernel->row_count)), NULL);
     Site measure = site;
     measure.block = bounds;
     Var *from = site_let(measure, "from",
@@ -276,7 +273,7 @@ static void run_block(const Kernel *kernel, Site site, Var *panel)
                           OP(ADD, OP(MUL, VAR(panel), LONG(kernel->panel)), VAR(lane)));
         sums[row] = site_let(site, "sum", COPY(cells[row]));
     }
-    Site inside = site_for(site, term, LONG(0), VAR(kernel->term_count), 1, NULL);
+    Site inside = site_for(site, term, LONG(0), VAR(kernel->term_count), NULL);
     FOR_EACH (copy, kernel->column_copies)
         PUSH(kernel->arena, ys, site_let(inside, "y", panel_cell(kernel, copy, panel, term, lane)));
     for (int row = 0; row < BLOCK_ROWS; row++)
@@ -301,7 +298,7 @@ static void run_strip(const Kernel *kernel, Site site)
     run_block(kernel,
               site_for(site, panel,
                        OP(DIV, OP(SUB, VAR(low), VAR(kernel->first_column)), LONG(kernel->panel)),
-                       panels_in(kernel, OP(SUB, VAR(high), VAR(kernel->first_column))), 1, NULL),
+                       panels_in(kernel, OP(SUB, VAR(high), VAR(kernel->first_column))), NULL),
               panel);
     copy_sums(kernel, site, NULL, NULL);
 }
@@ -310,11 +307,9 @@ static void run_strip(const Kernel *kernel, Site site)
 static Site for_slabs(const Kernel *kernel, Site site, Var *counter, Interval interval, Expr *size,
                       Var **count)
 {
-    Stmt *loop;
-    site = site_for(site, counter, COPY(interval.first), COPY(interval.end), 1, &loop);
-    loop->other->list.at[0]->expr = OP(ADD, VAR(counter), COPY(size));
-    *count =
-        site_let(site, "count", OP(MIN, size, OP(SUB, COPY(loop->expr->arg[1]), VAR(counter))));
+    site = site_for(site, counter, COPY(interval.first), COPY(interval.end), COPY(size));
+    *count = site_let(site, "count",
+                      OP(MIN, size, OP(SUB, COPY(site.loop->expr->arg[1]), VAR(counter))));
     return site;
 }
 

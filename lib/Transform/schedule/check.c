@@ -97,7 +97,8 @@ static __isl_give isl_set *slab(const Axis *axis, const Atom *atom, __isl_take i
 {
     isl_map *position = axis->positions[atom->index];
     isl_set *placed = isl_map_domain(isl_map_copy(position));
-    if (!set_proved_empty(isl_set_subtract(isl_set_copy(instances), placed)))
+    if (!set_proved_empty(isl_set_subtract(isl_set_copy(instances), placed)) ||
+        isl_map_is_single_valued(position) != isl_bool_true)
         return isl_set_free(instances);
     return isl_set_intersect(
         instances, isl_set_apply(isl_set_copy(positions), isl_map_reverse(isl_map_copy(position))));

@@ -14,6 +14,8 @@
  * equally many. */
 #include "Transform/schedule/generate.h"
 
+#include "Transform/schedule/shorthand.h"
+
 enum {
     FEWEST_DIAMONDS = 8, /* in a wave: one is cut in half, and that must matter little */
     FEWEST_WAVES = 4     /* likewise, since nodes trade a radius of rows to begin with */
@@ -21,6 +23,7 @@ enum {
 
 /* Where the diamonds lie. */
 typedef struct Lattice {
+    Arena *arena;
     Var *first_row, *rows, *first_level, *levels;
     Var *count;  /* in each wave */
     Var *radius; /* half of the width, and of the height */
@@ -30,99 +33,79 @@ typedef struct Lattice {
     Var *lowest, *highest; /* the levels that it has, from its middle */
 } Lattice;
 
-static Expr *with_var(Arena *arena, Op op, Expr *value, Var *var)
+#define ARENA lattice->arena
+
+static Expr *diameter(const Lattice *lattice)
 {
-    return ir_binary(arena, op, value, ir_var(arena, var));
+    return OP(MUL, LONG(2), VAR(lattice->radius));
 }
 
-static Expr *with_long(Arena *arena, Op op, Expr *value, int64_t constant)
+static Expr *center_of(const Lattice *lattice, Expr *index)
 {
-    return ir_binary(arena, op, value, ir_long(arena, constant));
-}
-
-static Expr *twice(Arena *arena, Var *var)
-{
-    return with_var(arena, OP_MUL, ir_long(arena, 2), var);
-}
-
-/* base + count * radius */
-static Expr *radii_from(Arena *arena, const Lattice *lattice, Var *base, Expr *count)
-{
-    return ir_binary(arena, OP_ADD, ir_var(arena, base),
-                     with_var(arena, OP_MUL, count, lattice->radius));
+    return OP(ADD, VAR(lattice->origin), OP(MUL, diameter(lattice), index));
 }
 
 /* Sets the first of the part's positions along `axis`, and their number. Returns the site where
  * there are some. */
-static Site measure(Site site, const Part *part, const Axis *axis, Var **first, Var **count)
+static Site measure(const Lattice *lattice, Site site, const Part *part, const Axis *axis,
+                    Var **first, Var **count)
 {
-    Arena *arena = site.arena;
     Interval positions =
         interval_around(part->model, axis_positions(axis, part), site.context, false);
 
     site = site_if(site, positions.guard);
-    *first = site_let(site, arena_printf(arena, "first_%s", axis->name), positions.first);
-    *count = site_let(site, arena_printf(arena, "%ss", axis->name),
-                      with_var(arena, OP_SUB, positions.end, *first));
-    site = site_if(site, with_long(arena, OP_GT, ir_var(arena, *count), 0));
+    *first = site_let(site, arena_printf(ARENA, "first_%s", axis->name), positions.first);
+    *count =
+        site_let(site, arena_printf(ARENA, "%ss", axis->name), OP(SUB, positions.end, VAR(*first)));
+    site = site_if(site, OP(GT, VAR(*count), LONG(0)));
     return site_knowing(site, isl_set_params(isl_set_copy(positions.points)));
 }
 
 /* Odd waves are shifted by a radius, so `count` diamonds are sure to cover 2 * count - 1 radii. */
-static void choose_size(Site site, Lattice *lattice, int preferred)
+static void choose_size(Lattice *lattice, Site site, int preferred)
 {
-    Arena *arena = site.arena;
-    Var *ranks = site_let(site, "ranks", plan_ranks(arena));
-    Expr *radius = with_long(arena, OP_DIV, ir_var(arena, lattice->levels), FEWEST_WAVES);
+    Var *ranks = site_let(site, "ranks", plan_ranks(ARENA));
+    Expr *tallest = OP(DIV, VAR(lattice->levels), LONG(FEWEST_WAVES));
+    Expr *wanted = OP(MIN, OP(MAX, tallest, LONG(preferred / FEWEST_WAVES)), LONG(preferred));
+    Expr *fitting = OP(DIV, VAR(lattice->rows), OP(MUL, LONG(2), wanted));
+    Expr *each = OP(MAX, OP(DIV, OP(MAX, fitting, LONG(FEWEST_DIAMONDS)), VAR(ranks)), LONG(1));
 
-    radius = with_long(arena, OP_MAX, radius, preferred / FEWEST_WAVES);
-    Var *wanted = site_let(site, "wanted_radius", with_long(arena, OP_MIN, radius, preferred));
-    Expr *count = ir_binary(arena, OP_DIV, ir_var(arena, lattice->rows), twice(arena, wanted));
-    count = with_var(arena, OP_DIV, with_long(arena, OP_MAX, count, FEWEST_DIAMONDS), ranks);
-    count = with_var(arena, OP_MUL, with_long(arena, OP_MAX, count, 1), ranks);
-    lattice->count = site_let(site, "diamonds", count);
-    radius = ir_binary(arena, OP_DIV, ir_var(arena, lattice->rows),
-                       with_long(arena, OP_SUB, twice(arena, lattice->count), 1));
-    lattice->radius = site_let(site, "radius", with_long(arena, OP_ADD, radius, 1));
+    lattice->count = site_let(site, "diamonds", OP(MUL, each, VAR(ranks)));
+    Expr *radii = OP(SUB, OP(MUL, LONG(2), VAR(lattice->count)), LONG(1));
+    lattice->radius =
+        site_let(site, "radius", OP(ADD, OP(DIV, VAR(lattice->rows), radii), LONG(1)));
 }
 
 /* The first wave starts at its middle, and the last two are cut off. */
-static void place_wave(Site site, Lattice *lattice, const Diamond *diamond, Var *wave)
+static void place_wave(Lattice *lattice, Site site, const Diamond *diamond, Var *wave)
 {
-    Arena *arena = site.arena;
     Var *radius = lattice->radius;
-    Var *climbed = site_let(site, "climbed", with_var(arena, OP_MUL, ir_var(arena, wave), radius));
-    Expr *middle = with_var(arena, OP_ADD, ir_var(arena, lattice->first_level), climbed);
-    Expr *shift = with_long(arena, OP_REM, ir_var(arena, wave), 2);
-    Expr *below = with_var(arena, OP_MIN, ir_var(arena, climbed), radius);
-    Expr *above = with_var(arena, OP_SUB, ir_var(arena, lattice->levels), climbed);
+    Var *climbed = site_let(site, "climbed", OP(MUL, VAR(wave), VAR(radius)));
+    Expr *middle = OP(ADD, VAR(lattice->first_level), VAR(climbed));
+    Expr *shift = OP(MUL, OP(REM, VAR(wave), LONG(2)), VAR(radius));
 
-    site_define(site, diamond->bottom->var, with_var(arena, OP_SUB, middle, radius));
-    site_define(site, diamond->top->var,
-                radii_from(arena, lattice, diamond->bottom->var, ir_long(arena, 2)));
-    lattice->origin =
-        site_let(site, "origin", radii_from(arena, lattice, lattice->first_row, shift));
-    lattice->lowest = site_let(site, "lowest", ir_unary(arena, OP_NEG, below));
-    lattice->highest = site_let(site, "highest", with_var(arena, OP_MIN, above, radius));
+    site_define(site, diamond->bottom->var, OP(SUB, middle, VAR(radius)));
+    site_define(site, diamond->top->var, OP(ADD, VAR(diamond->bottom->var), diameter(lattice)));
+    lattice->origin = site_let(site, "origin", OP(ADD, VAR(lattice->first_row), shift));
+    lattice->lowest =
+        site_let(site, "lowest", ir_unary(ARENA, OP_NEG, OP(MIN, VAR(climbed), VAR(radius))));
+    lattice->highest = site_let(site, "highest",
+                                OP(MIN, OP(SUB, VAR(lattice->levels), VAR(climbed)), VAR(radius)));
 }
 
 /* The area of a diamond from its middle up to a height that may be negative. */
-static Expr *area_up_to(Arena *arena, const Lattice *lattice, Var *height)
+static Expr *area_up_to(const Lattice *lattice, Var *height)
 {
-    Expr *distance =
-        with_var(arena, OP_MAX, ir_unary(arena, OP_NEG, ir_var(arena, height)), height);
-    return with_var(arena, OP_MUL,
-                    ir_binary(arena, OP_SUB, twice(arena, lattice->radius), distance), height);
+    Expr *distance = OP(MAX, VAR(height), ir_unary(ARENA, OP_NEG, VAR(height)));
+    return OP(MUL, VAR(height), OP(SUB, diameter(lattice), distance));
 }
 
-static Expr *work_of_wave(const Plan *plan, Site site, const Lattice *lattice)
+static Expr *work_of_wave(const Lattice *lattice, Site site, const Part *part)
 {
-    Arena *arena = site.arena;
-    Expr *area = ir_binary(arena, OP_SUB, area_up_to(arena, lattice, lattice->highest),
-                           area_up_to(arena, lattice, lattice->lowest));
-    Expr *work = with_var(arena, OP_DIV, share_work(plan->part, site), lattice->levels);
-    return ir_binary(arena, OP_MUL, ir_binary(arena, OP_DIV, work, twice(arena, lattice->radius)),
-                     area);
+    Expr *area =
+        OP(SUB, area_up_to(lattice, lattice->highest), area_up_to(lattice, lattice->lowest));
+    Expr *per_level = OP(DIV, share_work(part, site), VAR(lattice->levels));
+    return OP(DIV, OP(MUL, per_level, area), diameter(lattice));
 }
 
 /* Whether `use` touches new elements of a written array at each level, as a[t][i] does. */
@@ -149,59 +132,48 @@ static __isl_give isl_set *claimed(const Plan *plan, const Piece *piece, const U
         instances, axis_instances(cone->levels, whole, line_span(diamond->bottom, diamond->top)));
 }
 
-static Expr *center_of(Arena *arena, const Lattice *lattice, Expr *index)
-{
-    return radii_from(arena, lattice, lattice->origin,
-                      ir_binary(arena, OP_MUL, ir_long(arena, 2), index));
-}
-
 /* The last wave has only tips, which do not reach a whole radius from their centers. */
-static void claim_rows(const Plan *plan, Site site, const Lattice *lattice, Step *step)
+static void claim_rows(const Lattice *lattice, Site site, const Plan *plan, Step *step)
 {
-    Arena *arena = site.arena;
-    Expr *missing = with_long(arena, OP_MIN, ir_var(arena, lattice->highest), 0);
-    Var *reach = site_let(site, "reach", with_var(arena, OP_ADD, missing, lattice->radius));
-    Expr *first = center_of(arena, lattice, ir_var(arena, step->first));
-    Expr *last = center_of(arena, lattice, with_long(arena, OP_SUB, ir_var(arena, step->end), 1));
+    Var *reach = site_let(site, "reach",
+                          OP(ADD, VAR(lattice->radius), OP(MIN, VAR(lattice->highest), LONG(0))));
+    Expr *first = center_of(lattice, VAR(step->first));
+    Expr *last = center_of(lattice, OP(SUB, VAR(step->end), LONG(1)));
 
-    PUSH(arena, step->held, (Held){plan->first, with_var(arena, OP_SUB, first, reach)});
-    PUSH(arena, step->held, (Held){plan->end, with_var(arena, OP_ADD, last, reach)});
+    PUSH(ARENA, step->held, (Held){plan->first, OP(SUB, first, VAR(reach))});
+    PUSH(ARENA, step->held, (Held){plan->end, OP(ADD, last, VAR(reach))});
     share_list_touches(plan, step, claimed);
     FOR_EACH (touch, step->touches)
         touch_at->adopted = true;
 }
 
-static void generate_wave(const Plan *plan, Site site, const Lattice *lattice)
+static void generate_wave(const Lattice *lattice, Site site, const Plan *plan)
 {
-    Arena *arena = site.arena;
-    Var *center = plan->diamond->center->var;
-    Step *step = share_new_step(site, ir_temporary(arena, "first", &type_long),
-                                ir_temporary(arena, "end", &type_long));
-    Stmt *loop;
+    Step *step = share_new_step(site, ir_temporary(ARENA, "first", &type_long),
+                                ir_temporary(ARENA, "end", &type_long));
 
-    step->upper = ir_var(arena, lattice->count);
-    step->work = work_of_wave(plan, site, lattice);
-    claim_rows(plan, site, lattice, step);
-    site = site_for(share_enter(site, step), center,
-                    center_of(arena, lattice, ir_var(arena, step->first)),
-                    center_of(arena, lattice, ir_var(arena, step->end)), 1, &loop);
-    loop->other->list.at[0]->expr = radii_from(arena, lattice, center, ir_long(arena, 2));
+    step->upper = VAR(lattice->count);
+    step->work = work_of_wave(lattice, site, plan->part);
+    claim_rows(lattice, site, plan, step);
+    site = site_for(share_enter(site, step), plan->diamond->center->var,
+                    center_of(lattice, VAR(step->first)), center_of(lattice, VAR(step->end)),
+                    diameter(lattice));
     generate_plan(plan->children.at[0], site);
 }
 
 void generate_diamonds(const Plan *plan, Site site)
 {
-    Arena *arena = site.arena;
+    Lattice *lattice = &(Lattice){.arena = site.arena};
     const Cone *cone = plan->diamond->cone;
-    Var *wave = ir_temporary(arena, "wave", &type_long);
-    Lattice lattice = {0};
+    Var *wave = ir_temporary(ARENA, "wave", &type_long);
 
-    site = measure(site, plan->part, cone->rows, &lattice.first_row, &lattice.rows);
-    site = measure(site, plan->part, cone->levels, &lattice.first_level, &lattice.levels);
-    choose_size(site, &lattice, plan->diamond->radius);
-    Expr *last_level = with_long(arena, OP_SUB, ir_var(arena, lattice.levels), 1);
-    Expr *waves = with_long(arena, OP_ADD, with_var(arena, OP_DIV, last_level, lattice.radius), 2);
-    site = site_for(site, wave, ir_long(arena, 0), waves, 1, NULL);
-    place_wave(site, &lattice, plan->diamond, wave);
-    generate_wave(plan, site, &lattice);
+    site = measure(lattice, site, plan->part, cone->rows, &lattice->first_row, &lattice->rows);
+    site =
+        measure(lattice, site, plan->part, cone->levels, &lattice->first_level, &lattice->levels);
+    choose_size(lattice, site, plan->diamond->radius);
+    Expr *last_level = OP(SUB, VAR(lattice->levels), LONG(1));
+    site = site_for(site, wave, LONG(0),
+                    OP(ADD, OP(DIV, last_level, VAR(lattice->radius)), LONG(2)), NULL);
+    place_wave(lattice, site, plan->diamond, wave);
+    generate_wave(lattice, site, plan);
 }

@@ -28,15 +28,16 @@ Var *site_let(Site site, const char *name, Expr *value)
     return var;
 }
 
-Site site_for(Site site, Var *counter, Expr *first, Expr *end, int64_t stride, Stmt **loop)
+Site site_for(Site site, Var *counter, Expr *first, Expr *end, Expr *stride)
 {
     if (end->arity > 0)
         end = ir_var(site.arena,
                      site_let(site, arena_printf(site.arena, "%s_end", counter->name), end));
-    Stmt *made = ir_append_for(site.arena, site.block, counter, first, end, stride, NULL);
-    if (loop)
-        *loop = made;
-    site.block = made->body;
+    site.loop = ir_append_for(site.arena, site.block, counter, first, end, 1, NULL);
+    if (stride)
+        site.loop->other->list.at[0]->expr =
+            ir_binary(site.arena, OP_ADD, ir_var(site.arena, counter), stride);
+    site.block = site.loop->body;
     return site;
 }
 
@@ -117,10 +118,10 @@ static void generate_loop(const Plan *plan, Site site)
     Interval positions =
         interval_around(site.generator->model, axis_positions(plan->axis, plan->part), site.context,
                         !has_loops(plan) || plan->vectors > 0);
-    Stmt *loop;
 
     site = site_if(site, positions.guard);
-    Site body = site_for(site, plan->counter->var, positions.first, positions.end, 1, &loop);
+    Site body = site_for(site, plan->counter->var, positions.first, positions.end, NULL);
+    Stmt *loop = body.loop;
     body.outer = plan->counter;
     loop->source = plan->axis->loop ? plan->axis->loop->stmt->source : NULL;
     loop->independent = plan->parallel;

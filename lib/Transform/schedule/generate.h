@@ -21,7 +21,8 @@ typedef struct Site {
     Arena *arena;
     Stmt *block;
     isl_set *context;
-    const Symbol *outer; /* the counter of the innermost loop around it, or NULL */
+    Stmt *loop;          /* the innermost around it, or NULL */
+    const Symbol *outer; /* the counter of the innermost that the plan has, or NULL */
     bool in_step;
     const Buffer *buffers;
     const Promotion *promotions;
@@ -31,8 +32,8 @@ typedef struct Site {
 Site site_if(Site site, Expr *condition);
 /* The same place, with `fact` added to the context. */
 Site site_knowing(Site site, __isl_take isl_set *fact);
-/* The site inside a new loop over [first, end). Sets `loop` unless that is NULL. */
-Site site_for(Site site, Var *counter, Expr *first, Expr *end, int64_t stride, Stmt **loop);
+/* The site inside a new loop over [first, end). A NULL `stride` is 1. */
+Site site_for(Site site, Var *counter, Expr *first, Expr *end, Expr *stride);
 /* Declares a variable that holds `value`. */
 void site_define(Site site, Var *var, Expr *value);
 Var *site_let(Site site, const char *name, Expr *value);

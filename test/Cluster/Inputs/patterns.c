@@ -52,7 +52,7 @@ static void banded(long n, const long *column, double *x, double *y)
 
 static void masked(long n, double *x, double *y)
 {
-    for (int t = 0; t < 200 && x[1] > -1; t++) {
+    for (int t = 0; t < 200; t++) {
         for (long i = 1; i < n - 1; i++)
             if (x[i] > 0.25)
                 y[i] = x[i - 1] + x[i + 1];
