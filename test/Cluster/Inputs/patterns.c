@@ -58,6 +58,8 @@ static void masked(long n, double *x, double *y)
                 y[i] = x[i - 1] + x[i + 1];
         for (long i = 1; i < n - 1; i++)
             x[i] = 0.5 * y[i];
+        if (x[1] < 0) // so that the steps are not tiled
+            break;
     }
 }
 
