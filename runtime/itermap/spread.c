@@ -14,10 +14,11 @@
 #define SPREAD_OPERATION 0.05
 #define SPREAD_IMPROVED_OPERATION 0.01
 
-#define SPREAD_RANGE 50.0        /* to plan and pack one that moves */
+#define SPREAD_RANGE 50.0        /* to pack one that moves */
+#define SPREAD_SLIDING 2e4       /* to plan one site's part in an iteration of a factorization */
 #define SPREAD_UNCACHED_BYTE 0.1 /* what the link's speed, measured in cache, leaves out */
-#define SPREAD_FRESH_BYTE                                                                          \
-    4.0 /* the first touch of a page in a virtual machine, which later calls share */
+#define SPREAD_FRESH_BYTE 4.0 /* to first touch a page in a virtual machine; later calls share it  \
+                               */
 #define SPREAD_TWINNED_BYTE 2.0 /* to copy, compare and apply */
 #define SPREAD_LOGGED_BYTE 0.3  /* to write, copy and read, out of cache */
 #define SPREAD_INSPECTION 300.0 /* for each iteration, with its scattered changes */
@@ -219,7 +220,9 @@ static void spread_consider(struct parcc_call *call, const struct parcc_model *m
     for (sites = spread_fit_sites(&visit->demand); sites > 1; sites = (sites + 1) / 2) {
         struct parcc_team team = spread_team(sites);
         double cost = spread_moving(bytes * spread_away(team), team, spreads);
-        double gain = PARCC_MAX(rest / work, 1) * spread_gain(call, model, work, team) - cost;
+        double planning = call->step->flags & PARCC_SLIDING ? SPREAD_SLIDING * sites : 0;
+        double gain =
+            PARCC_MAX(rest / work, 1) * (spread_gain(call, model, work, team) - planning) - cost;
         if (gain > most) {
             most = gain;
             moving = cost;
