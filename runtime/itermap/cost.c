@@ -12,7 +12,7 @@
 #define COST_ENTRY 100.0 /* of a region */
 #define COST_FORK 400.0
 #define COST_GUEST 100.0
-#define COST_LONG_STEP 5e4
+#define COST_LONG_CALL 5e4 /* whose trials are dear */
 #define COST_STAGED_BYTE 1.0
 #define COST_SAVED_BYTE 0.1
 #define COST_FRESH_BYTE 1.0 /* the first touch of a page */
@@ -94,6 +94,22 @@ static double cost_on_node(const struct parcc_model *model, const struct parcc_d
     return demand->portable ? PARCC_MIN(alone, shared) : alone;
 }
 
+static bool cost_is_vectorized(int flags)
+{
+    return (flags & PARCC_VECTORIZED) && parcc_vector_level() > 0;
+}
+
+/* The rate of vectors says little of the original, which may be many times slower. A short call can
+ * afford to find out; for a long one it is taken to be scalar. */
+static double cost_as_written(const struct parcc_model *model, const struct parcc_demand *demand)
+{
+    double rate = cost_original_rate(model, demand->flags);
+    if (!cost_is_vectorized(demand->flags))
+        return rate;
+    return COST_SCALAR_PENALTY *
+           (rate * demand->work > COST_LONG_CALL ? PARCC_MAX(rate, COST_OPERATION) : rate);
+}
+
 /* What a region adds to its steps, wherever they run. */
 static double cost_overhead(const struct parcc_model *model, const struct parcc_demand *demand)
 {
@@ -107,11 +123,9 @@ PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc
                                          const struct parcc_demand *demand)
 {
     double predicted[] = {-1, -1, -1}, node = cost_on_node(model, demand), cluster = -1;
-    bool vectorized = (demand->flags & PARCC_VECTORIZED) && parcc_vector_level() > 0;
     model->plans++;
     if (!(demand->flags & PARCC_REQUIRED))
-        predicted[PARCC_ORIGINAL] =
-            cost_original_rate(model, demand->flags) * (vectorized ? COST_SCALAR_PENALTY : 1);
+        predicted[PARCC_ORIGINAL] = cost_as_written(model, demand);
     predicted[PARCC_NODE] = (cost_overhead(model, demand) + node) / demand->work;
     if (demand->portable && parcc_remote_sites() > 1)
         cluster = parcc_spread_predict(model, demand, node);
@@ -125,7 +139,7 @@ static bool cost_is_original(const struct parcc_demand *demand, const struct par
                              double work)
 {
     return work == demand->work && !(demand->flags & (PARCC_IMPROVED | PARCC_REQUIRED)) &&
-           (step->fused || !(step->flags & PARCC_ORDERED));
+           !cost_is_vectorized(demand->flags) && (step->fused || !(step->flags & PARCC_ORDERED));
 }
 
 /* Trials of a long step are dear, so it leaves the original to its region if it can. */
@@ -140,7 +154,7 @@ PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct p
     for (way = 1; way < count; way++)
         predicted[way] = (cost_on_team(model, demand, work, parcc_cost_team(way)) + setup) / work;
     if (count > 1 && setup == 0 && choice->ways[0].work == 0 &&
-        predicted[0] * work > COST_LONG_STEP && cost_is_original(demand, step, work))
+        predicted[0] * work > COST_LONG_CALL && cost_is_original(demand, step, work))
         predicted[0] = -1;
     parcc_choice_open(choice, predicted, count);
 }

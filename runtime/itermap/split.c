@@ -81,13 +81,14 @@ static void split_profile(const struct parcc_call *call, double work, long time,
         parcc_visit.charged = entry;
 }
 
-/* A team is auditioned at first, and when on trial. Returns the choice, unless it is overruled. */
+/* Only the first long call is an audition: slices never warm a team's caches, as the trials of a
+ * repeated step do. Returns the choice, unless it is overruled. */
 static struct parcc_choice *split_run(struct parcc_call *call, struct parcc_choice *choice,
                                       double work, double expected)
 {
     struct split_state *state = call->step->state;
     double slowdown;
-    if (!choice || (state->auditioned && choice->way == choice->best) || parcc_remote_holding ||
+    if (!choice || state->auditioned || parcc_remote_holding ||
         !parcc_audition_is_due(call, expected)) {
         parcc_rounds_run(call, expected);
         return choice;
