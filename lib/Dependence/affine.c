@@ -153,7 +153,7 @@ Poly affine_poly(Affine *affine, Expr *value, int bits)
 static __isl_give isl_pw_aff *unknown(Affine *affine, Expr *value)
 {
     Symbol *symbol = symbol_for(affine->table, value);
-    isl_pw_aff *result = symbol_affine(affine->table, symbol);
+    isl_pw_aff *result = symbol_affine(symbol);
     int64_t least, greatest;
 
     type_range(symbol->var->type, &least, &greatest);
@@ -374,8 +374,7 @@ static __isl_give isl_set *unknown_test(Affine *affine, Expr *value, bool truth)
 {
     Arena *arena = affine->table->arena;
     Expr *negation = ir_operation(arena, OP_NOT, &type_int, value, NULL);
-    return compare(truth ? OP_LE : OP_GT,
-                   symbol_affine(affine->table, symbol_for(affine->table, negation)),
+    return compare(truth ? OP_LE : OP_GT, symbol_affine(symbol_for(affine->table, negation)),
                    constant(affine, 0));
 }
 

@@ -192,18 +192,33 @@ static bool cannot_trace(Builder *builder, const Path *path)
                   print_brief(builder->table->arena, expr));
 }
 
-static bool identify(Builder *builder, const Path *path, Array *array)
+static bool chase(Builder *builder, PathList paths, Array *array)
 {
     Table *table = builder->table;
+    FOR_EACH (path, paths) {
+        if (path->reference.access->is_write)
+            return cannot_trace(builder, paths.at[0]);
+        PUSH(table->arena, table->chased, path->reference.access);
+    }
+    array->is_local = table->has_effects = true;
+    return true;
+}
+
+static bool identify(Builder *builder, PathList paths, Array *array)
+{
+    Table *table = builder->table;
+    const Path *path = paths.at[0];
     Expr *origin = arrays_origin(path->anchor);
     const Symbol *symbol = origin->kind == EXPR_VAR ? table_symbol(table, origin->var) : NULL;
 
     array->name = origin->kind == EXPR_VAR ? origin->var->name : "memory";
+    if (path->row_of && path->row_of->reference.access->array->is_local)
+        return chase(builder, paths, array);
     if (path->row_of) {
         array->table = path->row_of->reference.access->array;
         array->row_dims = array->table->row_dims + array->table->strides.count;
         array->name = arena_printf(table->arena, "%s_rows", array->table->name);
-        return !array->table->is_local || cannot_trace(builder, path);
+        return true;
     }
     if (symbol && symbol->allocation) {
         array->allocation = symbol->allocation;
@@ -221,7 +236,7 @@ static bool identify(Builder *builder, const Path *path, Array *array)
         }
     /* A record that is assigned as a whole is among the assigned variables, but does not move. */
     if (!array->var && !table_is_invariant(table, path->anchor))
-        return cannot_trace(builder, path);
+        return chase(builder, paths, array);
     array->base = path->anchor;
     array->plane = array->base->kind == EXPR_BINARY ? array->base->arg[1] : NULL;
     if (path->anchor->kind == EXPR_ADDRESS && path->anchor->arg[0]->kind == EXPR_MEMBER)
@@ -347,7 +362,7 @@ static void find_elements(Table *table, Array *array, Path *path, Shape shape, O
         term_at->coefficient /= array->size;
     affine.domain = within_bounds(&affine, path);
     path->subscripts = subscripts_of_offset(&affine, shape, offset);
-    if (path->row_of)
+    if (array->table)
         path->subscripts = isl_pw_aff_list_concat(isl_pw_aff_list_copy(path->row_of->subscripts),
                                                   path->subscripts);
     isl_pw_aff *extent = affine_sum(&affine, units);
@@ -377,7 +392,7 @@ static bool build_array(Builder *builder, PathList paths)
     Array *array = NEW(arena, Array, .size = element_size(paths));
     Offset *offsets = arena_alloc(arena, paths.count * sizeof(Offset));
 
-    if (!identify(builder, paths.at[0], array))
+    if (!identify(builder, paths, array))
         return false;
     array->id = isl_id_alloc(table->isl, array->name, array);
     PUSH(arena, table->arrays, array);
@@ -468,7 +483,7 @@ static bool build_arrays(Builder *builder)
         if (!path->reference.access->array && !build_array(builder, group_of(builder, path)))
             return false;
     FOR_EACH (path, builder->paths)
-        if (path->row_of && !check_row(builder, path))
+        if (path->reference.access->array->table && !check_row(builder, path))
             return false;
     return true;
 }

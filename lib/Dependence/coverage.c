@@ -45,7 +45,7 @@ static __isl_give isl_set *surely(const Analysis *analysis, const Loop *loop,
 static __isl_give isl_set *before(const Analysis *analysis, const Loop *loop,
                                   __isl_take isl_set *written)
 {
-    isl_set *now = isl_set_from_pw_aff(symbol_affine(analysis->table, loop->counter));
+    isl_set *now = isl_set_from_pw_aff(symbol_affine(loop->counter));
     isl_set *earlier =
         isl_set_apply(now, isl_map_lex_gt(isl_space_set_alloc(analysis->table->isl, 0, 1)));
     int position = isl_set_find_dim_by_id(written, isl_dim_param, loop->counter->id);

@@ -185,29 +185,53 @@ static Expr *value_of(Walk *walk, Expr *use)
     return value ? *value : ir_var(walk->arena, use->var);
 }
 
-/* memset and memcpy touch a range of bytes, and a helper one element or any. Reads come first. */
-static void refer_through_arguments(Walk *walk, const Expr *call, Expr *const *args)
+/* The array of known length that `pointer` points into, or NULL. */
+static Expr *array_around(Expr *pointer)
+{
+    while ((pointer->kind == EXPR_CAST || pointer->kind == EXPR_BINARY) &&
+           pointer->arg[0]->type->kind == TYPE_POINTER)
+        pointer = pointer->arg[0];
+    Expr *element = pointer->kind == EXPR_ADDRESS ? pointer->arg[0] : NULL;
+    Expr *array = element && element->kind == EXPR_INDEX ? element->arg[0] : NULL;
+    return array && array->type->kind == TYPE_ARRAY && array->type->length > 1 ? array : NULL;
+}
+
+/* memset and memcpy touch a range of bytes, which starts at the place returned. A string function
+ * touches any element of the string's array, and a helper one element, or any of the object. */
+static Expr *place_of_argument(Walk *walk, const Expr *call, Effect effect, Expr *pointer)
 {
     Arena *arena = walk->arena;
+    bool is_bulk = !ir_calls(call, BUILTIN_NONE);
+    Expr *index = is_bulk || effect.pointee_only ? ir_long(arena, 0)
+                                                 : walk_opaque(walk, "anywhere", &type_long);
+    Expr *array =
+        g_str_has_prefix(call->function->name, "__builtin_str") ? array_around(pointer) : NULL;
+    if (array)
+        return ir_expr(arena, EXPR_INDEX, array->type->base, 2, (Expr *[]){array, index});
+    const Type *element =
+        !is_bulk && pointer->type->base->size > 0 ? pointer->type->base : &type_char;
+    return ir_expr(arena, EXPR_INDEX, element, 2,
+                   (Expr *[]){ir_cast(arena, type_pointer(arena, element), pointer), index});
+}
+
+/* Reads come first. */
+static void refer_through_arguments(Walk *walk, const Expr *call, Expr *const *args)
+{
+    AccessList *accesses = &walk->statement->accesses;
     bool is_helper = ir_calls(call, BUILTIN_NONE);
 
     for (int writes = 0; writes < 2; writes++)
         for (size_t i = 0; i < call->arity; i++) {
             Effect effect = ir_effect(call, i);
+            size_t first = accesses->count;
             if (!(writes ? effect.writes : effect.reads))
                 continue;
-            const Type *element =
-                is_helper && args[i]->type->base->size > 0 ? args[i]->type->base : &type_char;
-            Expr *index = is_helper && !effect.pointee_only
-                              ? walk_opaque(walk, "anywhere", &type_long)
-                              : ir_long(arena, 0);
-            Expr *place =
-                ir_expr(arena, EXPR_INDEX, element, 2,
-                        (Expr *[]){ir_cast(arena, type_pointer(arena, element), args[i]), index});
-            size_t first = walk->statement->accesses.count;
-            walk_refer(walk, call->arg[i], place, is_helper ? NULL : args[2], writes);
-            for (; first < walk->statement->accesses.count; first++)
-                walk->statement->accesses.at[first]->partial = is_helper;
+            walk_refer(walk, call->arg[i], place_of_argument(walk, call, effect, args[i]),
+                       is_helper ? NULL : args[2], writes);
+            for (; first < accesses->count; first++) {
+                accesses->at[first]->partial = is_helper;
+                accesses->at[first]->by_call = true;
+            }
             walk->table->has_effects |= is_helper && writes;
         }
 }

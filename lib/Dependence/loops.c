@@ -31,7 +31,7 @@ static Expr *found_index(Walk *walk, const Loop *loop, const Var *var, Expr *sta
 {
     Symbol *index = walk_symbol(walk, var->name, var->type);
     Affine affine = {.table = walk->table, .domain = loop->entry, .cautious = true};
-    isl_pw_aff *value = symbol_affine(walk->table, index);
+    isl_pw_aff *value = symbol_affine(index);
     isl_set *counted = isl_set_intersect(
         isl_pw_aff_ge_set(isl_pw_aff_copy(value), affine_value(&affine, loop->first)),
         isl_pw_aff_lt_set(isl_pw_aff_copy(value), affine_value(&affine, loop->end)));
@@ -53,14 +53,14 @@ static Expr *drifted(Walk *walk, const Loop *loop, Var *var, Expr *start, Expr *
         return walk_opaque(walk, var->name, var->type);
     Symbol *distance = walk_symbol(walk, var->name, &type_long);
     if (drift.direction != 0)
-        distance->range = isl_pw_aff_nonneg_set(symbol_affine(walk->table, distance));
+        distance->range = isl_pw_aff_nonneg_set(symbol_affine(distance));
     iterations = iterations ? iterations : ir_var(arena, loop->trips->var);
     if (drift.direction != 0 && drift.fastest > 0) {
         Affine affine = {.table = walk->table, .domain = loop->entry, .cautious = true};
         isl_pw_aff *limit = affine_value(
             &affine, ir_binary(arena, OP_MUL, ir_long(arena, drift.fastest), iterations));
-        distance->range = isl_set_intersect(
-            distance->range, isl_pw_aff_le_set(symbol_affine(walk->table, distance), limit));
+        distance->range =
+            isl_set_intersect(distance->range, isl_pw_aff_le_set(symbol_affine(distance), limit));
     }
     return induction_after(arena, &(Scalar){.var = var, .wraps = drift.wraps}, start,
                            ir_long(arena, drift.direction < 0 ? -1 : 1),
@@ -175,7 +175,7 @@ static __isl_give isl_set *counter_range(Walk *walk, const Loop *loop, Expr *end
 {
     Arena *arena = walk->arena;
     Affine affine = {.table = walk->table, .domain = loop->entry};
-    isl_pw_aff *counter = symbol_affine(walk->table, loop->counter);
+    isl_pw_aff *counter = symbol_affine(loop->counter);
     isl_set *range =
         isl_pw_aff_ge_set(isl_pw_aff_copy(counter), affine_value(&affine, loop->first));
 
@@ -263,7 +263,12 @@ static __isl_give isl_set *possible_trips(Walk *walk, const Loop *loop, Symbol *
     isl_set *failed =
         isl_set_subtract(counter_range(walk, loop, stop, 0),
                          table_project(isl_set_copy(loop->holds), loop, loop->counter));
-    isl_set *possible = isl_pw_aff_nonneg_set(symbol_affine(walk->table, count));
+    isl_set *possible = isl_pw_aff_nonneg_set(symbol_affine(count));
+    if (loop->end || !loop->stmt->expr || loop->stmt->tests_last) { /* data cannot skip it */
+        isl_set *entered = table_project(isl_set_copy(loop->holds), loop, NULL);
+        possible = isl_set_subtract(
+            possible, isl_set_intersect(entered, isl_pw_aff_zero_set(symbol_affine(count))));
+    }
     possible = isl_set_gist_params(isl_set_subtract(possible, table_project(failed, loop, NULL)),
                                    isl_set_copy(loop->entry));
     return isl_set_coalesce(possible);

@@ -98,11 +98,16 @@ Symbol *symbol_for(Table *table, Expr *value)
     return symbol;
 }
 
-__isl_give isl_pw_aff *symbol_affine(const Table *table, Symbol *symbol)
+__isl_give isl_pw_aff *table_parameter_value(const Symbol *symbol)
+{
+    isl_set *anywhere = isl_set_universe(isl_space_unit(isl_id_get_ctx(symbol->id)));
+    return isl_pw_aff_param_on_domain_id(anywhere, isl_id_copy(symbol->id));
+}
+
+__isl_give isl_pw_aff *symbol_affine(Symbol *symbol)
 {
     symbol->is_parameter = true;
-    return isl_pw_aff_param_on_domain_id(isl_set_universe(isl_space_unit(table->isl)),
-                                         isl_id_copy(symbol->id));
+    return table_parameter_value(symbol);
 }
 
 Symbol *symbol_of_parameter(__isl_keep isl_set *set, int position)
@@ -141,6 +146,16 @@ bool table_refuse_error(isl_ctx *isl, Refusal *refusal, Location location)
     isl_val_free(probe);
     return exhausted ? refuse(refusal, REASON_LIMIT, location, "analysis effort")
                      : refuse(refusal, REASON_INTERNAL, location, "dependence analysis");
+}
+
+bool table_chases(const Table *table)
+{
+    return table->chased.count + table->nest->followed.count > 0;
+}
+
+bool table_needs_checks(const Table *table)
+{
+    return table->traps.count > 0 || table_chases(table);
 }
 
 Loop *table_loop(const Table *table, const Stmt *loop)

@@ -13,7 +13,7 @@
 Symbol *symbol_new(Table *table, SymbolKind kind, Loop *scope, const char *name, const Type *type);
 /* The symbol for a value that is not affine. Equal values get the same one. */
 Symbol *symbol_for(Table *table, Expr *value);
-__isl_give isl_pw_aff *symbol_affine(const Table *table, Symbol *symbol);
+__isl_give isl_pw_aff *symbol_affine(Symbol *symbol);
 Symbol *symbol_of_parameter(__isl_keep isl_set *set, int position);
 
 /* Converts values at the points of a domain. */

@@ -265,6 +265,7 @@ static Table *fill(Table *table, Refusal *refusal)
     Nest *nest = table->nest;
     Walk walk = {.table = table, .arena = arena, .refusal = refusal};
 
+    table->has_effects = nest->followed.count > 0;
     start(&walk);
     walk_stmt(&walk, nest->body);
     isl_set_free(walk.state.domain);

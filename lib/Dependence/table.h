@@ -17,6 +17,7 @@
 #include "Frontend/normal.h"
 
 #include <glib.h>
+#include <isl/aff.h>
 #include <isl/map.h>
 #include <isl/set.h>
 
@@ -110,7 +111,8 @@ struct Array {
 struct Access {
     Array *array;
     Statement *statement;
-    Expr *expr; /* the lvalue, whose `read` or `write` points here; or a pointer given to a call */
+    Expr *expr;   /* the lvalue, whose `read` or `write` points here; or a pointer... */
+    bool by_call; /* ...that is given to a call */
     bool is_write;
     bool exact;        /* the subscripts have no opaque symbol */
     bool partial;      /* a write that leaves some bits of its elements alone */
@@ -147,6 +149,9 @@ typedef struct Table {
      * on the strength of their accesses alone. */
     bool has_effects;
     StmtList traps; /* error exits that no guard can rule out; these count as effects */
+    /* Reads through pointers that cannot be traced. Their arrays pass for local ones, which holds
+     * if nothing writes them; that is for the kernel to check. These count as effects too. */
+    AccessList chased;
     VEC(isl_set *) kept;
     GHashTable *index; /* Var -> Symbol, and Stmt -> Statement */
 } Table;
@@ -164,6 +169,10 @@ isl_set *table_keep(Table *table, __isl_take isl_set *set);
 
 /* Refuses on account of isl's last error: its budget ran out, or parcc misused it. */
 bool table_refuse_error(isl_ctx *isl, Refusal *refusal, Location location);
+
+/* Whether the table holds only if kernels check it (Transform/speculate.h). */
+bool table_needs_checks(const Table *table);
+bool table_chases(const Table *table); /* the nest or one of its helpers */
 
 Loop *table_loop(const Table *table, const Stmt *loop);
 Statement *table_statement(const Table *table, const Stmt *stmt);
@@ -195,5 +204,7 @@ bool table_is_constant(const Table *table, const Var *var);
 
 /* The invariant symbol that stands for `var`, a long of a generated loop; made on first use. */
 Symbol *table_parameter(Table *table, Var *var);
+/* A symbol, as a function of the parameters. */
+__isl_give isl_pw_aff *table_parameter_value(const Symbol *symbol);
 
 #endif

@@ -28,8 +28,11 @@ static __isl_give isl_set *filled(const Loop *loop, AccessList accesses)
             swept = swept ? isl_set_union(swept, isl_set_copy(elements)) : isl_set_copy(elements);
         all = all ? isl_set_union(all, elements) : elements;
     }
-    all = swept ? isl_set_from_basic_set(isl_set_simple_hull(all)) : isl_set_free(all);
-    bool is_bounded = all && isl_set_is_bounded(all) == isl_bool_true;
+    if (!swept)
+        return isl_set_free(all);
+    all = isl_set_intersect_params(all, isl_set_params(isl_set_copy(swept)));
+    all = isl_set_from_basic_set(isl_set_simple_hull(all));
+    bool is_bounded = isl_set_is_bounded(all) == isl_bool_true;
     isl_set_free(is_bounded ? swept : all);
     return is_bounded ? all : swept;
 }
@@ -73,7 +76,10 @@ static bool is_likely(const Loop *loop, AccessList accesses, const Window *windo
 static void confine(Table *table, const Loop *loop, Access *access, Window *window,
                     __isl_keep isl_set *guess)
 {
+    /* An affine access needs no check where the window is empty, as the table knows it. */
     isl_set *elements = in_iteration(loop, access->elements);
+    if (access->exact && !table_has_opaque(access->domain))
+        elements = isl_set_intersect_params(elements, isl_set_params(isl_set_copy(guess)));
     bool is_inside = isl_set_is_subset(elements, guess) == isl_bool_true;
 
     isl_set_free(elements);

@@ -44,6 +44,12 @@ static const Family families[] = {
     {BUILTIN_CALLOC, "pzz", "calloc"},
     {BUILTIN_FREE, "vp", "free"},
     {BUILTIN_NONE, "zp", "strlen"},
+    {BUILTIN_NONE, "zpz", "strnlen"},
+    {BUILTIN_NONE, "zpp", "strspn strcspn"},
+    {BUILTIN_NONE, "ppi", "strchr strrchr"},
+    {BUILTIN_NONE, "ppiz", "memchr"},
+    {BUILTIN_NONE, "ppp", "strcpy strcat strstr strpbrk"},
+    {BUILTIN_NONE, "pppz", "strncpy strncat"},
     {BUILTIN_NONE, "ipp", "strcmp"},
     {BUILTIN_NONE, "ippz", "strncmp memcmp"},
     {BUILTIN_NONE, "rrp", "frexp"},
@@ -109,7 +115,7 @@ static const Family *find_family(const char *name, CXType signature)
 }
 
 /* Describes a function that the program declares with this type and does not define, if it is one
- * of the library's. Those that are no Builtin read strings, or store a second result. */
+ * of the library's. Those that are no Builtin read or copy strings, or store a second result. */
 bool parse_builtin(Arena *arena, Function *function, CXType signature)
 {
     const Family *family = find_family(function->name, signature);
@@ -119,8 +125,11 @@ bool parse_builtin(Arena *arena, Function *function, CXType signature)
     function->name = arena_printf(arena, "__builtin_%s", without_prefix(function->name));
     for (size_t k = 1; family->builtin == BUILTIN_NONE && family->signature[k]; k++) {
         bool is_pointer = family->signature[k] == 'p', stores = family->signature[0] == 'r';
+        bool copies = k == 1 && words_contain("strcpy strcat strncpy strncat",
+                                              without_prefix(function->name));
         PUSH(arena, function->effects,
-             (Effect){is_pointer && !stores, is_pointer && stores, .pointee_only = stores});
+             (Effect){is_pointer && !stores, (is_pointer && stores) || copies,
+                      .pointee_only = stores});
     }
     return true;
 }

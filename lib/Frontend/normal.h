@@ -34,8 +34,11 @@ typedef struct Nest {
     bool assumes_alone; /* for the static ones, that holds only if no other file's code runs */
     /* Conditions on free variables that must hold on entry: a function pointer's targets. */
     ExprList assumptions;
-    /* Normal-form copies of recursive callees. They reach memory only through their parameters. */
+    /* Normal-form copies of recursive callees. They reach memory only through their parameters,
+     * but for the lvalues in them that are `chased`: read through a pointer that may be one of
+     * those that they load, which are `followed`. */
     FunctionList helpers;
+    ExprList chased, followed;
     /* If there are any, `departure` ends as 0, or as 1 + the index of the one that is due. These
      * variables are free and live, and the site declares them. */
     VEC(Departure) departures;

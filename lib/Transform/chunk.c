@@ -21,10 +21,6 @@
 #include "Transform/replay.h"
 #include "Transform/speculate.h"
 
-#include <isl/aff.h>
-#include <isl/id.h>
-#include <isl/space.h>
-
 /* An iteration's log is held whole, so this bounds the replayed work of one. */
 enum { LOG_LIMIT = 1 << 23 };
 
@@ -132,11 +128,9 @@ int64_t chunk_slot_size(Arena *arena, Stmt *loop)
 /* The elements that an access touches if its chunk is the step's last, and otherwise none. */
 static isl_set *in_last_chunk(Table *table, const Step *step, __isl_keep isl_set *elements)
 {
-    isl_set *anywhere = isl_set_universe(isl_space_unit(table->isl));
-    isl_id *end = isl_id_copy(table_parameter(table, step->end)->id);
-    isl_id *upper = isl_id_copy(table_parameter(table, step->upper->var)->id);
-    isl_pw_aff *chunk_end = isl_pw_aff_param_on_domain_id(isl_set_copy(anywhere), end);
-    isl_set *is_last = isl_pw_aff_ge_set(chunk_end, isl_pw_aff_param_on_domain_id(anywhere, upper));
+    isl_set *is_last =
+        isl_pw_aff_ge_set(table_parameter_value(table_parameter(table, step->end)),
+                          table_parameter_value(table_parameter(table, step->upper->var)));
     return table_keep(table, isl_set_intersect_params(isl_set_copy(elements), is_last));
 }
 

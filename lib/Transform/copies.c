@@ -7,6 +7,7 @@
 #include "Partition/calls.h"
 #include "Partition/footprint.h"
 #include "Transform/boundary.h"
+#include "Transform/chase.h"
 
 enum { STACK_BYTES_LIMIT = 1 << 18 };
 
@@ -253,6 +254,8 @@ static void allocate_copy(Chunk *chunk, const Copy *copy)
                       RUNTIME_CALL(arena, "parcc_alloc", &type_void_pointer,
                                    ir_var(arena, extent.bytes), ir_long(arena, 1),
                                    ir_int(arena, &type_int, copy->kind == COPY_PARTIAL))));
+    if (table_chases(chunk->split->table))
+        chase_exclude(chunk, ir_var(arena, memory), extent.bytes);
     if (copy->kind == COPY_PARTIAL)
         combine_partial(chunk, copy, extent, memory);
     else

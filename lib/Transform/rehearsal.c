@@ -18,6 +18,7 @@ enum { MARK_READ = 1, MARK_WRITTEN = 2 };
 /* The passes take as long as several iterations, and the first is made even if the loop then runs
  * as written. */
 enum { FEWEST_TRIPS = 64, ACCESS_COST = 2 };
+enum { WIDEST_ACCESS = 8 }; /* in elements, each of which has a mark */
 
 static bool shares_inner_loop(const Split *split, const Access *a, const Access *b)
 {
@@ -40,13 +41,13 @@ static bool may_write_first(const Split *split, const Array *array)
     return may_follow;
 }
 
-/* Whether the slice's addresses are all that the nest touches of `array`, in whole elements. */
+/* Whether the slice's addresses are all that the nest touches of `array`. */
 static bool is_traceable(const Split *split, const Array *array)
 {
     FOR_EACH (access, array->accesses)
         if (!loop_contains(split->loop, access->statement->loop) ||
             ir_encloses(split->loop->stmt->other, access->statement->stmt) ||
-            (array->written && access->expr->type->size != array->size))
+            (array->written && access->expr->type->size > WIDEST_ACCESS * array->size))
             return false;
     return array->base != NULL;
 }
@@ -142,28 +143,39 @@ typedef struct Marking {
     Stmt *loop;
 } Marking;
 
+static void mark_one(const Marking *marking, Stmt *block, bool is_write, Expr *mark)
+{
+    Arena *arena = marking->slice.arena;
+    Expr *value = ir_binary(arena, OP_OR, ir_clone_expr(arena, mark), ir_long(arena, MARK_READ));
+    if (is_write) {
+        Expr *was_read =
+            ir_binary(arena, OP_EQ, ir_clone_expr(arena, mark), ir_long(arena, MARK_READ));
+        ir_append(arena, block,
+                  ir_set(arena, marking->carries,
+                         ir_binary(arena, OP_OR, ir_var(arena, marking->carries), was_read)));
+        value = ir_long(arena, MARK_WRITTEN);
+    }
+    ir_append(arena, block, ir_assign(arena, mark, value));
+}
+
 static void mark(Slice *slice, Stmt *block, const Access *access, Expr *address)
 {
     const Marking *marking = (Marking *)slice;
     Arena *arena = slice->arena;
+    int64_t size = access->array->size;
+    Var *element = ir_temporary(arena, "element", &type_long);
     size_t i = 0;
 
     while (marking->survey->hulls.at[i].array != access->array)
         i++;
     Expr *offset = ir_binary(arena, OP_SUB, ir_cast(arena, &type_ulong, address),
                              ir_var(arena, marking->survey->hulls.at[i].low));
-    Expr *own = ir_index(arena, ir_var(arena, marking->marks.at[i]),
-                         ir_binary(arena, OP_DIV, offset, ir_long(arena, access->array->size)));
-    Expr *value = ir_binary(arena, OP_OR, ir_clone_expr(arena, own), ir_long(arena, MARK_READ));
-    if (access->is_write) {
-        Expr *was_read =
-            ir_binary(arena, OP_EQ, ir_clone_expr(arena, own), ir_long(arena, MARK_READ));
-        ir_append(arena, block,
-                  ir_set(arena, marking->carries,
-                         ir_binary(arena, OP_OR, ir_var(arena, marking->carries), was_read)));
-        value = ir_long(arena, MARK_WRITTEN);
-    }
-    ir_append(arena, block, ir_assign(arena, own, value));
+    ir_append(arena, block,
+              ir_decl(arena, element, ir_binary(arena, OP_DIV, offset, ir_long(arena, size))));
+    for (int64_t k = 0; k < access->expr->type->size / size; k++)
+        mark_one(marking, block, access->is_write,
+                 ir_index(arena, ir_var(arena, marking->marks.at[i]),
+                          ir_binary(arena, OP_ADD, ir_var(arena, element), ir_long(arena, k))));
 }
 
 static void note_loop(Slice *slice, Stmt *block, const Stmt *original, Stmt *copy)

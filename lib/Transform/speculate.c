@@ -6,7 +6,7 @@
 
 #include "IR/query.h"
 #include "Partition/calls.h"
-#include "Partition/footprint.h"
+#include "Transform/chase.h"
 
 /* Steps of data-dependent loops that one iteration may take: a second or more. */
 #define FUEL (INT64_C(1) << 30)
@@ -17,6 +17,12 @@ enum { SAVED_BYTES_PER_OPERATION = 2 };
 typedef struct Room {
     Expr *base, *start, *bytes;
 } Room;
+
+/* A check of a pointer alone comes before the read, so no iteration ever sees wrong data. */
+static bool may_go_wrong(const Split *split)
+{
+    return split->table->traps.count + split->windows.count > 0;
+}
 
 static bool may_run_away(const Table *table, const Loop *loop)
 {
@@ -72,8 +78,9 @@ static bool stays_in_variable(const Access *access)
 static bool may_stray(const Split *split, const Access *access)
 {
     const Array *array = access->array;
-    if (!access->is_write || !loop_contains(split->loop, access->statement->loop) ||
-        is_replayed(split, access) || is_confined(split, access))
+    if (!access->is_write || !may_go_wrong(split) ||
+        !loop_contains(split->loop, access->statement->loop) || is_replayed(split, access) ||
+        is_confined(split, access))
         return false;
     if (!access->exact || is_in_runaway(split, access->statement) ||
         (array->var && table_has_opaque(access->domain)))
@@ -101,14 +108,24 @@ static bool is_ambiguous(const Access *access)
     return false;
 }
 
+/* Of calls, only memset and memcpy say how far they reach. */
+static bool has_known_size(const Access *access)
+{
+    const Expr *call = access->statement->stmt->expr;
+    return !access->by_call || ir_calls(call, BUILTIN_MEMSET) || ir_calls(call, BUILTIN_MEMCPY);
+}
+
 static bool can_check(const Split *split, const Access *access)
 {
     const Array *array = access->array;
+    if (!is_confined(split, access) && !may_stray(split, access))
+        return true;
+    if (is_ambiguous(access) || !has_known_size(access))
+        return false;
     if (is_confined(split, access))
-        return !is_ambiguous(access) && (split->replay.sum || !is_replayed(split, access));
-    return !may_stray(split, access) ||
-           (!is_ambiguous(access) && (array->is_local || is_declared(split, array) ||
-                                      footprint_has_extent(split->table, array)));
+        return split->replay.sum || !is_replayed(split, access);
+    return array->is_local || is_declared(split, array) ||
+           footprint_has_extent(split->table, array);
 }
 
 /* Output cannot be taken back, and no check reaches into a helper. The other kinds of split have
@@ -117,7 +134,8 @@ static bool can_undo(const Split *split)
 {
     Table *table = split->table;
     if (ir_has_call(table->arena, table->nest->body, BUILTIN_PRINT) ||
-        table->nest->helpers.count > 0 || split->regroups || split->period ||
+        (table->nest->helpers.count > 0 && may_go_wrong(split)) || split->regroups ||
+        split->period ||
         split->measured.count + split->inspected.count + split->rehearsed.count > 0)
         return false;
     FOR_EACH (trap, table->traps)
@@ -125,14 +143,14 @@ static bool can_undo(const Split *split)
             return false;
     FOR_EACH (symbol, table->symbols) {
         Expr *bytes = symbol->allocation ? allocated_bytes(table, symbol->allocation) : NULL;
-        if (bytes && (ir_loads(bytes) || !table_is_invariant(table, bytes)))
+        if (bytes && may_go_wrong(split) && (ir_loads(bytes) || !table_is_invariant(table, bytes)))
             return false;
     }
     FOR_EACH (array, table->arrays)
         FOR_EACH (access, array->accesses)
             if (!can_check(split, access))
                 return false;
-    return true;
+    return !table_chases(table) || chase_is_possible(split);
 }
 
 bool speculate_plan(Split *split, const Licence *licence)
@@ -147,7 +165,7 @@ bool speculate_plan(Split *split, const Licence *licence)
     FOR_EACH (array, split->conflicting)
         if (window_assume(table, split->loop, array, &window))
             PUSH(table->arena, windows, window);
-    bool splits = windows.count + table->traps.count > 0 &&
+    bool splits = (windows.count > 0 || table_needs_checks(table)) &&
                   split_plan(table, split->loop, licence, &trial, &(Refusal){0});
     trial.windows = windows;
     FOR_EACH (guess, windows)
@@ -168,8 +186,7 @@ static void check_access(const Chunk *chunk, const Access *access, Room room)
 {
     Arena *arena = chunk->arena;
     const Stmt *stmt = access->statement->stmt;
-    bool is_bulk = stmt->kind == STMT_EXPR && access->expr->type->kind == TYPE_POINTER &&
-                   (access->expr == stmt->expr->arg[0] || access->expr == stmt->expr->arg[1]);
+    bool is_bulk = access->by_call;
     Expr *place = access->expr;
 
     /* The members of one element then share a check. */
@@ -264,7 +281,6 @@ static Room array_room(const Chunk *chunk, const Array *array)
                       allocated_bytes(table, array->allocation)};
     Extent extent = footprint_extent(table, array, region->setup);
     Expr *base = ir_cast(arena, type_pointer(arena, &type_char), ir_clone_expr(arena, array->base));
-    region->measure = region->measure ? region->measure : ir_block(arena);
     ir_append(arena, region->measure,
               RUNTIME_STMT(arena, "parcc_keep",
                            ir_binary(arena, OP_ADD, base, ir_var(arena, extent.start)),
@@ -350,9 +366,12 @@ static void charge_for_saving(const Chunk *chunk)
 void speculate_apply(Chunk *chunk)
 {
     chunk->region->speculative = chunk->step->speculative = true;
+    chunk->region->measure = ir_block(chunk->arena);
+    if (table_chases(chunk->split->table))
+        chase_apply(chunk);
     check_accesses(chunk);
     /* The work of data-dependent loops is a guess, and too low a one to weigh a cost against. */
-    if (!bound_loops(chunk))
+    if (may_go_wrong(chunk->split) && !bound_loops(chunk))
         charge_for_saving(chunk);
     if (chunk->split->table->traps.count > 0)
         replace_traps(chunk);

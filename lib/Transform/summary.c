@@ -81,6 +81,8 @@ void split_summarize(Split *split)
     if (split->rehearsed.count > 0)
         add_clause(split, "rehearsal of", "one iteration");
     const char *guesses = split->speculates && split->table->traps.count ? "error exits" : NULL;
+    if (split->speculates && table_chases(split->table))
+        guesses = add_name(arena, guesses, "pointers");
     FOR_EACH (window, split->windows)
         guesses = add_name(arena, guesses, window.array->name);
     add_clause(split, "speculation on", guesses);

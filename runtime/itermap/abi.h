@@ -163,6 +163,23 @@ void parcc_abandon(void) __attribute__((__noreturn__));
 /* In a speculative region's guard: more bytes than its boxes that a kernel might write. */
 void parcc_keep(const void *address, long size);
 
+/* A speculative kernel may follow pointers within a fence. It begins that with some pointer, as it
+ * and as rank 0 sees it, and adds the bytes that are open to it (PARCC_READ) and those that are
+ * not, after all (PARCC_WRITE). parcc_fence_move gives up unless some bytes are within the fence,
+ * and otherwise makes [start, end) as much around them as is. */
+extern struct parcc_fence {
+    unsigned long start, end;
+    long offset;
+} parcc_fence;
+void parcc_fence_begin(const void *mirrored, long address);
+void parcc_fence_add(const void *start, long bytes, int mode);
+void parcc_fence_move(const void *address, long size);
+/* On rank 0, the grounds that a fence may open. The guard names them to parcc_roam. */
+enum { PARCC_HEAP, PARCC_IMAGE };
+char *parcc_ground_start(int ground);
+long parcc_ground_bytes(int ground);
+void parcc_roam(const void *start, long bytes);
+
 /* For the profile, on any thread: a loop ran as written from parcc_clock() until now. Only the
  * file, line and state of `loop` are used. */
 long parcc_clock(void);

@@ -26,7 +26,7 @@ struct guard_state {
 };
 
 static struct guard_cluster guard_clusters[GUARD_MOST_CLUSTERS];
-static parcc_spans guard_writes, guard_kept;
+static parcc_spans guard_writes, guard_kept, guard_roamed;
 
 static void guard_absorb(struct guard_cluster *cluster, struct parcc_range touched,
                          struct parcc_range written, long size, int rank,
@@ -200,7 +200,7 @@ static bool guard_test(struct guard_state *guard, const struct parcc_region *reg
     guard->footprint = (struct parcc_footprint){
         .take_piece = guard_end_piece, .take_box = guard_take_box, .knows = guard_knows};
     guard->clusters = 0;
-    guard->reads->count = guard_writes.count = guard_kept.count = 0;
+    guard->reads->count = guard_writes.count = guard_kept.count = guard_roamed.count = 0;
     if (region->footprint)
         region->footprint(context, 0, 0, &guard->footprint);
     guard_end_piece(&guard->footprint);
@@ -235,6 +235,7 @@ PARCC_SHARED bool parcc_guard(const struct parcc_region *region, const void *con
     }
     parcc_spans_append(&guard_writes, &guard_kept);
     parcc_spans_append(touched, &guard_writes);
+    parcc_spans_append(touched, &guard_roamed);
     parcc_memo_finish(passed ? touched : NULL, cut_loose);
     return passed;
 }
@@ -244,6 +245,11 @@ PARCC_SHARED void parcc_keep(const void *address, long size)
     if (size > 0)
         *PARCC_PUSH(guard_kept) =
             (struct parcc_range){(uintptr_t)address, (uintptr_t)address + size};
+}
+
+PARCC_SHARED void parcc_roam(const void *start, long bytes)
+{
+    parcc_spans_add(&guard_roamed, (uintptr_t)start, (uintptr_t)start + bytes);
 }
 
 PARCC_SHARED const parcc_spans *parcc_guard_writes(void)

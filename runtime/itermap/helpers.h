@@ -92,6 +92,21 @@ PARCC_HELPER void *parcc_within(void *address, unsigned long size, const void *s
     return address;
 }
 
+/* Returns `address`, unless the `size` bytes there are outside the kernel's fence. */
+PARCC_HELPER void *parcc_fenced(void *address, unsigned long size)
+{
+    unsigned long at = (unsigned long)address;
+    if (__builtin_expect(at < parcc_fence.start || at + size > parcc_fence.end, 0))
+        parcc_fence_move(address, (long)size);
+    return address;
+}
+
+/* A pointer that a recursive function has loaded, as its kernel would see it. */
+PARCC_HELPER void *parcc_follow(void *pointer)
+{
+    return parcc_shift(pointer, parcc_fence.offset);
+}
+
 /* The place for the next `size` bytes of the log. */
 PARCC_HELPER void *parcc_append(struct parcc_log *log, long size)
 {

@@ -48,6 +48,34 @@ static void last_copy_is_kept(double *work, int m)
     }
 }
 
+static void iterates_at_least_once(double *work)
+{
+    // CHECK: :[[@LINE+1]]:5: remark: split: independent iterations; privatization of work
+    for (int i = 0; i < 101; i++) { // splits
+        double scale = 1;
+        while (1) {
+            for (int j = 0; j < 40; j++)
+                work[j] = scale * x[i * 40 + j];
+            if (work[7] < 1)
+                break;
+            scale /= 2;
+        }
+        out[i] += work[9];
+    }
+}
+
+static void may_not_iterate(double *work)
+{
+    // CHECK: :[[@LINE+2]]:5: remark:
+    // CHECK-NOT: privatization of work
+    for (int i = 0; i < 101; i++) {
+        for (double scale = x[i]; scale > 1; scale /= 2)
+            for (int j = 0; j < 40; j++)
+                work[j] = scale * x[i * 40 + j];
+        out[i] += work[9];
+    }
+}
+
 static double plane[300][300];
 
 static void has_two_dimensions(int rows, int columns)
@@ -65,6 +93,8 @@ int main(void)
     filtered_list();
     reads_past_the_list();
     last_copy_is_kept(kept, 40);
+    iterates_at_least_once(kept);
+    may_not_iterate(kept);
     has_two_dimensions(290, 7);
     show(plane, sizeof plane);
     show(out, sizeof out);

@@ -4,6 +4,7 @@
 
 #include "CodeGen/emit.h"
 #include "Dependence/effort.h"
+#include "IR/print.h"
 #include "IR/query.h"
 #include "Partition/dump.h"
 #include "Partition/work.h"
@@ -160,14 +161,26 @@ static bool try_scheduling(const Pipeline *pipeline, Candidate *candidate, bool 
     return true;
 }
 
+static bool refuse_unchecked(const Table *table, Refusal *refusal)
+{
+    const Nest *nest = table->nest;
+    if (table->chased.count > 0)
+        return refuse(refusal, REASON_POINTER, access_location(table->chased.at[0]),
+                      print_brief(table->arena, table->chased.at[0]->expr));
+    if (nest->followed.count > 0)
+        return refuse(refusal, REASON_POINTER, nest->loop->location,
+                      print_brief(table->arena, nest->followed.at[0]));
+    return refuse(refusal, REASON_EARLY_EXIT, table->traps.at[0]->location, "an error exit");
+}
+
 /* Returns whether the loop splits, one way or the other. */
 static bool try_speculating(const Pipeline *pipeline, Candidate *candidate, bool splits)
 {
     Split *split = &candidate->split;
-    const StmtList *traps = &candidate->table->traps;
+    bool needs_checks = table_needs_checks(candidate->table);
     Refusal *refusal = &candidate->verdict->refusal;
 
-    if (splits && !split->weak && traps->count == 0)
+    if (splits && !split->weak && !needs_checks)
         return true;
     if (!split->warning && speculate_plan(split, &pipeline->licence)) {
         *refusal = (Refusal){0};
@@ -175,10 +188,10 @@ static bool try_speculating(const Pipeline *pipeline, Candidate *candidate, bool
         return true;
     }
     reset_budget(pipeline);
-    if (!splits || traps->count == 0)
+    if (!splits || !needs_checks)
         return splits;
     candidate->verdict->summary = NULL;
-    return refuse(refusal, REASON_EARLY_EXIT, traps->at[0]->location, "an error exit");
+    return refuse_unchecked(candidate->table, refusal);
 }
 
 /* Frontend and Dependence. Returns the loop's entry in its table, or NULL on refusal. */
@@ -269,7 +282,7 @@ static Table *analyse_in_order(const Pipeline *pipeline, const Candidate *candid
     const Table *table = candidate->table;
     Reason reason = candidate->verdict->refusal.reason;
     bool may_gain =
-        table ? table->traps.count > 0 || enclose_moves_much(table)
+        table ? table_needs_checks(table) || enclose_moves_much(table)
               : reason == REASON_EARLY_EXIT || reason == REASON_CALL || reason == REASON_POINTER;
     Nest *nest = may_gain && holds_region(pipeline, candidate->loop)
                      ? normal_form_in_order(pipeline->scratch, pipeline->unit, candidate->loop)
@@ -284,7 +297,7 @@ static void enclose(const Pipeline *pipeline, Candidate *candidate)
     reset_budget(pipeline);
     candidate->in_order = analyse_in_order(pipeline, candidate);
     Table *table = candidate->in_order ? candidate->in_order : candidate->table;
-    if (!table || table->traps.count > 0)
+    if (!table || table_needs_checks(table))
         return;
     bool regroups = candidate->regroups || assemble_hides_regrouping(table, &pipeline->licence);
     Region *region =

@@ -214,27 +214,40 @@ static bool may_unroll(const Call *call, int depth)
     return false;
 }
 
-/* Calls a helper, or failing that inlines all levels. */
+/* Returns false, and leaves no trace, if the callee cannot be a helper. */
+static bool try_helper(Lower *l, const Call *call, bool may_chase, Expr **value)
+{
+    Job checkpoint = *l->job;
+    l->job->may_chase |= may_chase;
+    *value = lower_helper_call(l, call->site, call->arg[0]->function, call->arg + 1, call->used);
+    l->job->may_chase = checkpoint.may_chase;
+    if (l->job->refusal.reason != REASON_RECURSION)
+        return true;
+    roll_back(l->job, checkpoint);
+    return false;
+}
+
+/* Calls a helper; failing that, inlines all levels; failing that, lets the helper chase pointers.
+ */
 static Expr *lower_recursion(Lower *l, const Call *call, int depth)
 {
     const Function *function = call->arg[0]->function;
     Job checkpoint = *l->job;
+    Expr *value;
 
-    if (depth == 1) {
-        for (size_t slot = 1; slot < call->count; slot++)
-            if (is_unknown_function(call->arg[slot]))
-                return dispatch(l, call, slot);
-        Expr *value = lower_helper_call(l, call->site, function, call->arg + 1, call->used);
-        if (l->job->refusal.reason != REASON_RECURSION)
-            return value;
-        roll_back(l->job, checkpoint);
-    }
+    for (size_t slot = 1; depth == 1 && slot < call->count; slot++)
+        if (is_unknown_function(call->arg[slot]))
+            return dispatch(l, call, slot);
+    if (depth == 1 && try_helper(l, call, false, &value))
+        return value;
     if (may_unroll(call, depth)) {
-        Expr *value = lower_inline(l, function, call->arg + 1, call->used);
-        if (l->job->refusal.reason != REASON_LIMIT)
+        value = lower_inline(l, function, call->arg + 1, call->used);
+        if (l->job->refusal.reason != REASON_LIMIT && l->job->refusal.reason != REASON_RECURSION)
             return value;
         roll_back(l->job, checkpoint);
     }
+    if (depth == 1 && !l->job->nest.in_order && try_helper(l, call, true, &value))
+        return value;
     return lower_refuse(l, REASON_RECURSION, call->site, function->name);
 }
 

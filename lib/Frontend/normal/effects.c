@@ -1,20 +1,24 @@
 /* Finds what helpers may do through their pointer parameters.
  *
- * A helper may not load or store a pointer, or convert between one and an integer. So each pointer
- * in it derives from its parameters, or points to memory that the helper made itself. Which
- * parameters is found for each variable, regardless of control flow. */
+ * A helper may not store a pointer, or convert between one and an integer. So each pointer in it
+ * derives from its parameters, or points to memory that the helper made itself, or was loaded.
+ * Which of these is found for each variable, regardless of control flow. A loaded pointer may only
+ * be read through. */
 #include "Frontend/normal/lower.h"
 
 #include <string.h>
 
 typedef uint64_t ParameterSet;
+#define LOADED ((ParameterSet)1 << HELPER_MAX_PARAMETERS)
 
 typedef struct Survey {
     Arena *arena;
-    const Job *job;
+    Job *job;
+    const HelperList *group;
     Helper *helper;
-    GHashTable *origins;      /* pointer Var -> ParameterSet */
-    ParameterSet overwritten; /* as bytes, which could change a pointer kept there */
+    GHashTable *origins;       /* pointer Var -> ParameterSet */
+    ParameterSet overwritten;  /* as bytes, which could change a pointer kept there */
+    ExprList chased, followed; /* as in Nest */
     bool changed, failed;
 } Survey;
 
@@ -42,11 +46,18 @@ static ParameterSet origins_of(Survey *s, const Expr *pointer)
         const Expr *element = dereference_in(pointer->arg[0]);
         return element ? origins_of(s, element->arg[0]) : 0;
     }
+    if (ir_is_memory(pointer))
+        return LOADED;
     ParameterSet set = 0;
     for (size_t i = 0; i < pointer->arity; i++)
         if (pointer->arg[i]->type->kind == TYPE_POINTER)
             set |= origins_of(s, pointer->arg[i]);
     return set;
+}
+
+static bool is_chased(Survey *s, const Expr *pointer)
+{
+    return origins_of(s, pointer) & (LOADED | s->helper->chases);
 }
 
 static bool is_parameter(const Survey *s, const Expr *expr)
@@ -76,7 +87,15 @@ static void visit(Survey *s, const Expr *expr);
 static void visit_place(Survey *s, const Expr *place, Effect effect)
 {
     const Expr *element = dereference_in(place);
-    s->failed |= effect.reads && place->type->kind == TYPE_POINTER;
+    if (effect.reads && place->type->kind == TYPE_POINTER) {
+        s->failed |= !s->job->may_chase || !type_is_data_pointer(place->type);
+        PUSH(s->arena, s->followed, (Expr *)place);
+    }
+    if (element && is_chased(s, element->arg[0])) {
+        s->failed |= effect.writes;
+        if (effect.reads)
+            PUSH(s->arena, s->chased, (Expr *)place);
+    }
     s->failed |= effect.writes && tree_holds_pointer(place->type) &&
                  (element || type_is_scalar(place->type));
     if (element) {
@@ -97,9 +116,22 @@ static void visit_place(Survey *s, const Expr *place, Effect effect)
         visit(s, place);
 }
 
+/* No check reaches into the C library, or into a helper that is complete already. */
+static void pass_chased(Survey *s, Helper *callee, size_t i)
+{
+    bool is_open = false;
+    FOR_EACH (helper, *s->group)
+        is_open |= helper == callee;
+    s->failed |= !is_open;
+    if (is_open && !(callee->chases >> i & 1)) {
+        callee->chases |= (ParameterSet)1 << i;
+        s->changed = true;
+    }
+}
+
 static void visit_call(Survey *s, const Expr *call)
 {
-    const Helper *helper = helper_called(s->job, call);
+    Helper *helper = helper_called(s->job, call);
     Builtin builtin = call->function->builtin;
 
     s->failed |= builtin == BUILTIN_TRAP || builtin == BUILTIN_PRINT;
@@ -107,6 +139,8 @@ static void visit_call(Survey *s, const Expr *call)
     for (size_t i = 0; i < call->arity; i++) {
         Effect effect = ir_effect(call, i);
         touch(s, call->arg[i], effect);
+        if (call->arg[i]->type->kind == TYPE_POINTER && is_chased(s, call->arg[i]))
+            pass_chased(s, helper, i);
         if (effect.writes && (!helper || tree_uncast(call->arg[i]) != call->arg[i]))
             s->overwritten |= origins_of(s, call->arg[i]);
     }
@@ -198,10 +232,10 @@ static void survey(Survey *s, Helper *helper)
     }
 }
 
-bool effects_find(Arena *arena, const Job *job, const HelperList *group)
+bool effects_find(Arena *arena, Job *job, const HelperList *group)
 {
     g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
-    Survey s = {.arena = arena, .job = job, .origins = origins, .changed = true};
+    Survey s = {.arena = arena, .job = job, .group = group, .origins = origins, .changed = true};
 
     FOR_EACH (helper, *group) {
         helper->only_adds = UINT64_MAX;
@@ -213,8 +247,13 @@ bool effects_find(Arena *arena, const Job *job, const HelperList *group)
     }
     while (s.changed && !s.failed) {
         s.changed = false;
+        s.chased.count = s.followed.count = 0;
         FOR_EACH (helper, *group)
             survey(&s, helper);
     }
+    FOR_EACH (place, s.chased)
+        PUSH(arena, job->nest.chased, place);
+    FOR_EACH (load, s.followed)
+        PUSH(arena, job->nest.followed, load);
     return !s.failed;
 }

@@ -5,7 +5,8 @@
  *     a pointer read from a parameter's struct     that pointer, which callers now read
  *
  * A caller that is itself a helper passes expressions of the same kinds, so this runs to a fixed
- * point. There is none for a walk along pointers, such as f(node->next). */
+ * point. There is none for a walk along pointers, such as f(node->next), so helpers that may
+ * chase pointers keep their loads. */
 #include "Frontend/normal/lower.h"
 
 typedef struct Lifter {
@@ -159,6 +160,8 @@ static void lift_body(Lifter *lifter, Helper *helper)
     ir_rewrite(body, lift, lifter);
     StmtList stmts = ir_stmts_in(lifter->arena, body);
     FOR_EACH (stmt, stmts) {
+        if (lifter->job->may_chase)
+            break;
         lift_loads(lifter, &stmt->target, false);
         lift_loads(lifter, &stmt->expr, true);
     }

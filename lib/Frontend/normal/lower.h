@@ -13,6 +13,7 @@ typedef struct Helper {
     ExprList targets;
     Function *copy;
     ExprList inputs;    /* the values of the copy's last parameters, in terms of earlier ones */
+    uint64_t chases;    /* the set of parameters that may be given a pointer that a helper loaded */
     uint64_t only_adds; /* the set of pointer parameters p that serve only for p[0] += e */
 } Helper;
 
@@ -24,7 +25,7 @@ typedef struct Unaliased {
     const Function *function;
 } Unaliased;
 
-enum { LOWER_MAX_SIZE = 40000, HELPER_MAX_PARAMETERS = 64 };
+enum { LOWER_MAX_SIZE = 40000, HELPER_MAX_PARAMETERS = 63 };
 
 /* What the lowering of one nest accumulates. A copy is a checkpoint. */
 typedef struct Job {
@@ -36,6 +37,7 @@ typedef struct Job {
     size_t size; /* expressions lowered so far */
     HelperList helpers;
     int open_helpers; /* whose bodies are being lowered */
+    bool may_chase;   /* helpers may load pointers */
     VEC(Unaliased) unaliased;
     ExprList fixed_pointers; /* streams, and the function pointers of `nest.assumptions` */
 } Job;
@@ -146,7 +148,7 @@ void lower_finish_helpers(Arena *arena, Job *job);
 bool inputs_lift(Arena *arena, Job *job, const HelperList *group);
 /* Appends the arguments that `call` lacks. */
 void inputs_pass(Arena *arena, const Helper *helper, Expr *call, bool from_nest);
-bool effects_find(Arena *arena, const Job *job, const HelperList *group);
+bool effects_find(Arena *arena, Job *job, const HelperList *group);
 
 /* exits.c */
 
