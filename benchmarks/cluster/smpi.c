@@ -4,8 +4,8 @@
  * `main`. So workers are diverted here, each of its ranks is a site, and the mirrors lie side by
  * side. The generated code, the cost model and the message path are the usual ones. */
 #include "itermap/crew.h"
+#include "itermap/fleet.h"
 #include "itermap/profile.h"
-#include "itermap/remote.h"
 #include "itermap/settings.h"
 #include "itermap/site.h"
 
@@ -92,7 +92,7 @@ static void lead(int size)
     int cores = parcc_crew_cores();
     for (int i = 0; i < size; i++)
         sites[i] = (struct parcc_site){cores, cores, cores, parcc_libm_identity(), LONG_MAX};
-    parcc_remote_start(sites, size);
+    parcc_fleet_start(sites, size);
     parcc_release(sites);
     parcc_heap_start();
     if (parcc_settings.profile)
@@ -116,7 +116,7 @@ int main(int argc, char **argv)
         lead(size);
         status = simulated_main(argc, argv);
         parcc_profile_write();
-        parcc_remote_quit();
+        parcc_fleet_quit();
     }
     MPI_Finalize();
     return status;

@@ -2,9 +2,8 @@
 #ifndef PARCC_ITERMAP_BALANCE_H
 #define PARCC_ITERMAP_BALANCE_H
 
-#define PARCC_BALANCE_EVIDENCE                                                                     \
-    1e7 /* nanoseconds, a few time slices, before times mean anything                              \
-         */
+/* Nanoseconds before times mean anything: a few time slices. */
+#define PARCC_BALANCE_EVIDENCE 1e7
 
 enum { PARCC_CORE_WEIGHT = 1 << 12 }; /* at first */
 

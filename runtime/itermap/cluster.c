@@ -2,8 +2,8 @@
 #include "itermap/cluster.h"
 
 #include "itermap/collective.h"
+#include "itermap/fleet.h"
 #include "itermap/link.h"
-#include "itermap/remote.h"
 #include "itermap/settings.h"
 #include "shmdev/load.h"
 #include "shmdev/node.h"
@@ -15,14 +15,14 @@
 
 static struct {
     MPI_Comm sites;
-    bool spare; /* ranks before this one fill its node's cores */
-    int weight; /* of the site, if weights were given */
+    bool spare;    /* ranks before this one fill its node's cores */
+    int threading; /* the level that MPI provides */
+    int weight;    /* of the site, if weights were given */
 } cluster_self;
 
 static void cluster_init_mpi(void)
 {
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &cluster_self.threading);
 }
 
 static void cluster_finalize_mpi(void)
@@ -122,13 +122,15 @@ PARCC_SHARED void parcc_cluster_introduce(bool can_serve)
     int count = parcc_link_sites();
     if (!own.weight)
         own.weight = parcc_settings.force ? own.ranks : own.cores;
+    /* Any of the program's threads may run a region, and so send messages. */
+    can_serve &= parcc_link_self() == 0 || cluster_self.threading >= MPI_THREAD_SERIALIZED;
     own.ranks *= can_serve;
     own.cores *= can_serve && !cluster_self.spare;
 
     all = parcc_alloc(count, sizeof *all, false);
     cluster_gather(&own, sizeof own, all, cluster_self.sites);
     if (parcc_link_self() == 0)
-        parcc_remote_start(all, count);
+        parcc_fleet_start(all, count);
     parcc_release(all);
 }
 

@@ -2,9 +2,9 @@
 #include "itermap/collective.h"
 
 #include "itermap/crew.h"
+#include "itermap/fleet.h"
 #include "itermap/link.h"
 #include "itermap/region.h"
-#include "itermap/remote.h"
 #include "itermap/settings.h"
 
 static int collective_ranks;
@@ -56,7 +56,7 @@ PARCC_SHARED void parcc_collective(void (*function)(const void *arguments), cons
 {
     while (!parcc_region_close())
         PARCC_SYSCALL(SYS_sched_yield);
-    parcc_remote_summon();
+    parcc_fleet_tell(PARCC_ORDER_SUMMONS, NULL, 0);
     parcc_crew_summon();
     collective_call((long)((uintptr_t)function - (uintptr_t)collective_call), arguments, size);
     parcc_crew_await_summoned();

@@ -3,7 +3,7 @@
 #include "itermap/cost.h"
 
 #include "itermap/crew.h"
-#include "itermap/remote.h"
+#include "itermap/fleet.h"
 #include "itermap/spread.h"
 
 /* In nanoseconds. */
@@ -127,7 +127,7 @@ PARCC_SHARED void parcc_cost_plan_region(struct parcc_model *model, struct parcc
     if (!(demand->flags & PARCC_REQUIRED))
         predicted[PARCC_ORIGINAL] = cost_as_written(model, demand);
     predicted[PARCC_NODE] = (cost_overhead(model, demand) + node) / demand->work;
-    if (demand->portable && parcc_remote_sites() > 1)
+    if (demand->portable && parcc_fleet_fit() > 1)
         cluster = parcc_spread_predict(model, demand, node);
     if (cluster >= 0)
         predicted[PARCC_CLUSTER] = (cost_overhead(model, demand) + cluster) / demand->work;
@@ -162,7 +162,7 @@ PARCC_SHARED void parcc_cost_plan_step(const struct parcc_model *model, struct p
 static double cost_predicted_break_even(const struct parcc_model *model)
 {
     struct parcc_team team = cost_teams() > 1 ? parcc_cost_team(1) : (struct parcc_team){1, 2, 2};
-    double latency = team.sites > 1 ? parcc_remote_link().round_trip : cost_latency(team);
+    double latency = team.sites > 1 ? parcc_fleet_link().round_trip : cost_latency(team);
     return latency / (parcc_cost_rate(model, 0) * (1 - 1.0 / team.ranks));
 }
 
@@ -171,7 +171,7 @@ PARCC_SHARED double parcc_cost_break_even(const struct parcc_model *model)
 {
     double work, least = 1, threshold = (double)PARCC_MAX(parcc_threshold, 0);
     int size;
-    if (cost_teams() == 1 && parcc_remote_sites() == 1)
+    if (cost_teams() == 1 && parcc_fleet_fit() == 1)
         return 0;
     work = PARCC_MAX(cost_predicted_break_even(model), threshold);
     for (size = 0; size < PARCC_SIZES; size++, least *= 2) {

@@ -4,9 +4,9 @@
 
 #include "itermap/checkpoint.h"
 #include "itermap/crew.h"
+#include "itermap/fleet.h"
 #include "itermap/profile.h"
 #include "itermap/ration.h"
-#include "itermap/remote.h"
 #include "itermap/settings.h"
 #include "itermap/stage.h"
 
@@ -146,8 +146,7 @@ static bool reach_guard(const struct parcc_request *request, struct parcc_ration
         !parcc_checkpoint_plan(parcc_guard_writes(), region->extents(), request->frames,
                                &demand->saved_bytes))
         return false;
-    demand->portable = demand->portable &&
-                       (parcc_crew_size() > 1 || parcc_remote_all_sites() > 1) &&
+    demand->portable = demand->portable && (parcc_crew_size() > 1 || parcc_fleet_size() > 1) &&
                        parcc_stage_survey(request->touched, &demand->staged_bytes);
     return true;
 }
@@ -155,7 +154,7 @@ static bool reach_guard(const struct parcc_request *request, struct parcc_ration
 /* Only other nodes make this worth the sorting. */
 static long reach_footprint_bytes(parcc_spans *touched)
 {
-    if (parcc_remote_sites() < 2)
+    if (parcc_fleet_fit() < 2)
         return 0;
     parcc_spans_normalize(touched);
     parcc_keep_mapped(touched);
@@ -219,7 +218,7 @@ PARCC_SHARED enum parcc_reach parcc_reach_choose(const struct parcc_request *req
     struct parcc_region *region = request->region;
     struct reach_state *state = reach_state_of(region);
     enum parcc_reach reach;
-    if ((region->flags & PARCC_SPREAD) && parcc_remote_all_sites() < 2)
+    if ((region->flags & PARCC_SPREAD) && parcc_fleet_size() < 2)
         return PARCC_ORIGINAL;
     if (state->original) /* it was left by a jump, or is still running */
         reach_end_original(region);

@@ -1,25 +1,20 @@
 /* Sends the sites their orders, and takes their replies. */
 #include "itermap/remote.h"
 
-#include "itermap/balance.h"
 #include "itermap/changes.h"
+#include "itermap/fleet.h"
 #include "itermap/plan.h"
 #include "itermap/post.h"
-#include "itermap/settings.h"
-#include "itermap/site.h"
-#include "shmdev/threads.h"
-
-#define REMOTE_SITE_TIME 400.0 /* rank 0's nanoseconds for an order and a reply */
+#include "shmdev/zones.h"
 
 enum {
-    REMOTE_PROBE_BYTES = 1 << 18,
     REMOTE_LONGEST_LEAD = 256, /* steps by which rank 0 may run ahead */
     REMOTE_LEAD_TRIPS = 200,   /* or latencies, so that waiting for replies costs little */
     REMOTE_TELLING_UNITS = 16  /* for each site: enough for times to say something of speeds */
 };
 
 struct remote_site {
-    struct parcc_site about;
+
     struct parcc_buffer reply;
     bool works;    /* in the current step */
     bool owes;     /* has worked since its last reply */
@@ -31,12 +26,8 @@ PARCC_SHARED long parcc_remote_time;
 PARCC_SHARED bool parcc_remote_holding;
 
 static struct {
-    struct remote_site *sites;
-    struct parcc_balance *balance;
-    int count, dealt; /* sites, and those of them that the directory can name */
-    long required;    /* bytes of memory */
+    struct remote_site sites[PARCC_MOST_SITES];
     long lead, replied_at;
-    int timed_team;           /* only the times of one team can be compared */
     struct parcc_zones zones; /* as the sites know them */
 
     /* The current exchange. */
@@ -46,66 +37,9 @@ static struct {
 } remote_job;
 
 #define PARCC_EACH_SITE(site, first)                                                               \
-    for ((site) = remote_job.sites + (first); (site) < remote_job.sites + remote_job.dealt;        \
+    for ((site) = remote_job.sites + (first); (site) < remote_job.sites + parcc_fleet_size();      \
          (site)++)
 #define REMOTE_NUMBER(site) ((int)((site) - remote_job.sites))
-
-PARCC_SHARED void parcc_remote_start(const struct parcc_site *sites, int count)
-{
-    int i;
-    remote_job.sites = parcc_alloc(count, sizeof *remote_job.sites, true);
-    remote_job.balance = parcc_alloc(count, sizeof *remote_job.balance, true);
-    remote_job.count = count;
-    remote_job.dealt = PARCC_MIN(count, PARCC_MOST_SITES);
-    for (i = 0; i < count; i++) {
-        remote_job.sites[i].about = sites[i];
-        remote_job.balance[i].weight =
-            sites[i].weight * (parcc_settings.weights.count ? 1 : PARCC_CORE_WEIGHT);
-    }
-    parcc_threads_start();
-}
-
-PARCC_SHARED void parcc_remote_forget(void)
-{
-    remote_job.count = remote_job.dealt = 0;
-    parcc_remote_holding = false;
-}
-
-static bool remote_is_fit(const struct remote_site *site)
-{
-    return site == remote_job.sites ||
-           (site->about.cores > 0 && site->about.memory >= remote_job.required);
-}
-
-PARCC_SHARED void parcc_remote_require(long bytes)
-{
-    remote_job.required = bytes;
-}
-
-PARCC_SHARED int parcc_remote_sites(void)
-{
-    int i, count = 1;
-    for (i = 1; i < remote_job.dealt; i++)
-        count += remote_is_fit(&remote_job.sites[i]);
-    return count;
-}
-
-PARCC_SHARED int parcc_remote_all_sites(void)
-{
-    return PARCC_MAX(remote_job.dealt, 1);
-}
-
-PARCC_SHARED int parcc_remote_cores(int sites)
-{
-    int i, cores = 0;
-    for (i = 0; i < remote_job.dealt && sites > 0; i++) {
-        if (remote_is_fit(&remote_job.sites[i])) {
-            cores += remote_job.sites[i].about.cores;
-            sites--;
-        }
-    }
-    return cores;
-}
 
 /* Orders. */
 
@@ -114,67 +48,6 @@ static void remote_spend(long began)
     long time = parcc_os_nanoseconds() - began;
     parcc_traffic.time += time;
     parcc_remote_time += time;
-}
-
-static void remote_tell_all(enum parcc_order_kind kind)
-{
-    struct parcc_order order = {.kind = kind};
-    int i;
-    for (i = 1; i < remote_job.count; i++) {
-        parcc_post_add(i, &order, sizeof order);
-        if (kind == PARCC_ORDER_ZONES)
-            parcc_post_add(i, &remote_job.zones, sizeof remote_job.zones);
-    }
-    parcc_post_send();
-    parcc_link_wait();
-}
-
-PARCC_SHARED void parcc_remote_summon(void)
-{
-    remote_tell_all(PARCC_ORDER_SUMMONS);
-}
-
-PARCC_SHARED void parcc_remote_quit(void)
-{
-    remote_tell_all(PARCC_ORDER_QUIT);
-    parcc_remote_forget();
-}
-
-/* The quickest of a few echoes, since the first must wake the site. */
-static double remote_echo(long size)
-{
-    struct parcc_order order = {.kind = PARCC_ORDER_ECHO};
-    char *padding = parcc_alloc(size, 1, true);
-    long trip, quickest = 0;
-    for (trip = 0; trip < 3; trip++) {
-        long time;
-        parcc_post_add(1, &order, sizeof order);
-        parcc_post_add(1, padding, size);
-        time = parcc_os_nanoseconds();
-        parcc_post_send();
-        parcc_link_wait();
-        PARCC_BUFFER_CLEAR(remote_job.sites[1].reply);
-        parcc_link_receive(1, &remote_job.sites[1].reply);
-        time = parcc_os_nanoseconds() - time;
-        quickest = trip ? PARCC_MIN(quickest, time) : time;
-    }
-    parcc_release(padding);
-    return (double)quickest;
-}
-
-PARCC_SHARED struct parcc_link_speed parcc_remote_link(void)
-{
-    static struct parcc_link_speed speed;
-    if (speed.round_trip == 0 && remote_job.count > 1) {
-        speed.round_trip = remote_echo(0);
-        speed.byte = remote_echo(REMOTE_PROBE_BYTES) / 2 / REMOTE_PROBE_BYTES;
-    }
-    return speed;
-}
-
-PARCC_SHARED double parcc_remote_latency(int sites)
-{
-    return parcc_remote_link().round_trip + REMOTE_SITE_TIME * sites;
 }
 
 static void remote_write_order(struct remote_site *site, const struct parcc_plan *plan,
@@ -205,7 +78,7 @@ static double remote_area(const struct parcc_deal *deal, int site)
     double area = 0;
     long part;
     for (part = 0; part < deal->parts; part++) {
-        const struct parcc_part *share = &deal->shares[part * remote_job.dealt + site];
+        const struct parcc_part *share = &deal->shares[part * parcc_fleet_size() + site];
         area += (double)(share->units.end - share->units.first) *
                 (double)PARCC_MAX(share->window.end - share->window.first, 1);
     }
@@ -216,11 +89,11 @@ static double remote_area(const struct parcc_deal *deal, int site)
 static void remote_start_exchange(struct parcc_deal *deal,
                                   const struct parcc_assignment *assignment)
 {
-    const struct parcc_plan *plan = parcc_plan(deal, remote_job.dealt);
+    const struct parcc_plan *plan = parcc_plan(deal, parcc_fleet_size());
     struct remote_site *site;
     if (memcmp(&remote_job.zones, &parcc_zones, sizeof parcc_zones) != 0) {
         remote_job.zones = parcc_zones;
-        remote_tell_all(PARCC_ORDER_ZONES);
+        parcc_fleet_tell(PARCC_ORDER_ZONES, &parcc_zones, sizeof parcc_zones);
     }
     remote_job.order.slot = plan->slot;
     remote_job.order.replayed = plan->replayed;
@@ -229,7 +102,6 @@ static void remote_start_exchange(struct parcc_deal *deal,
     PARCC_EACH_SITE (site, 1) {
         site->works = remote_area(deal, REMOTE_NUMBER(site)) > 0;
         site->owes |= site->works;
-
         remote_write_order(site, plan, assignment);
     }
     parcc_traffic.bytes += parcc_post_send();
@@ -263,7 +135,7 @@ static void remote_take_reply(struct remote_site *site, parcc_records *records,
     parcc_outcome_add(outcome, &reply.outcome);
     site->owes = false;
     site->ranks_ran = reply.outcome.ranks;
-    remote_job.balance[REMOTE_NUMBER(site)].time += (double)reply.timed;
+    parcc_fleet_balance()[REMOTE_NUMBER(site)].time += (double)reply.timed;
 }
 
 static void remote_take_replies(parcc_records *records, struct parcc_outcome *outcome)
@@ -278,23 +150,12 @@ static void remote_take_replies(parcc_records *records, struct parcc_outcome *ou
 
 /* Steps. */
 
-static void remote_weigh(const struct parcc_task *task, int sites, int *weights)
-{
-    struct remote_site *site;
-    PARCC_EACH_SITE (site, 0) {
-        bool able = task->flags & PARCC_TASK_PATIENT ? site->about.ranks : remote_is_fit(site);
-        bool joins = sites > 0 && able && (!task->libm || task->libm == site->about.libm);
-        weights[REMOTE_NUMBER(site)] = joins ? remote_job.balance[REMOTE_NUMBER(site)].weight : 0;
-        sites -= joins;
-    }
-}
-
 PARCC_SHARED struct parcc_deal *parcc_remote_deal(const struct parcc_hand *hand, int sites)
 {
     int weights[PARCC_MOST_SITES];
-    remote_weigh(&hand->assignment->task, sites, weights);
+    parcc_fleet_weigh(&hand->assignment->task, sites, weights);
     parcc_remote_holding = true;
-    return parcc_deal_step(hand, weights, remote_job.dealt, parcc_plan_directory());
+    return parcc_deal_step(hand, weights, parcc_fleet_size(), parcc_plan_directory());
 }
 
 /* Logs, changes and errno are needed at once. Otherwise replies only bound the lead, tell
@@ -308,7 +169,27 @@ static bool remote_wants_replies(const struct parcc_task *task, const struct par
     if (task->flags & PARCC_TASK_PATIENT)
         return !deal->recurs && remote_job.lead % 2 == 1;
     return (double)(now - remote_job.replied_at) >
-           REMOTE_LEAD_TRIPS * parcc_remote_latency(remote_job.dealt);
+           REMOTE_LEAD_TRIPS * parcc_fleet_latency(parcc_fleet_size());
+}
+
+/* Only the times of one team can be compared. */
+static void remote_note_team(int sites)
+{
+    static int last;
+    int site;
+    for (site = 0; sites != last && site < parcc_fleet_size(); site++)
+        parcc_fleet_balance()[site].time = 0;
+    last = sites;
+}
+
+/* A first call or a sliding one is mostly planning, and says little of a site's speed. */
+static bool remote_tells_speeds(const struct parcc_hand *hand, const struct parcc_deal *deal,
+                                int sites)
+{
+    const struct parcc_task *task = &hand->assignment->task;
+    return !(task->flags & PARCC_TASK_PATIENT) && (deal->recurs || !deal->serial) &&
+           !(hand->step->flags & PARCC_SLIDING) &&
+           task->units.end - task->units.first >= (long)REMOTE_TELLING_UNITS * sites;
 }
 
 PARCC_SHARED void parcc_remote_fork(const struct parcc_hand *hand, int sites)
@@ -318,21 +199,16 @@ PARCC_SHARED void parcc_remote_fork(const struct parcc_hand *hand, int sites)
     struct parcc_deal *deal = parcc_remote_deal(hand, sites);
     double own = remote_area(deal, 0);
     int site;
-    for (site = 0; sites != remote_job.timed_team && site < remote_job.dealt; site++)
-        remote_job.balance[site].time = 0;
-    remote_job.timed_team = sites;
-    remote_job.order = (struct parcc_order){
-        .kind = PARCC_ORDER_SCRIPT,
-        .replies = remote_wants_replies(task, deal, began),
-        .timed = !(task->flags & PARCC_TASK_PATIENT) && (deal->recurs || !deal->serial) &&
-                 !(hand->step->flags & PARCC_SLIDING) &&
-                 task->units.end - task->units.first >= (long)REMOTE_TELLING_UNITS * sites};
-    for (remote_job.scale = site = 0; own > 0 && site < remote_job.dealt; site++)
+    remote_note_team(sites);
+    remote_job.order = (struct parcc_order){.kind = PARCC_ORDER_SCRIPT,
+                                            .replies = remote_wants_replies(task, deal, began),
+                                            .timed = remote_tells_speeds(hand, deal, sites)};
+    for (remote_job.scale = site = 0; own > 0 && site < parcc_fleet_size(); site++)
         remote_job.scale += remote_area(deal, site) / own;
     remote_start_exchange(deal, hand->assignment);
     /* Giving orders is part of rank 0's load. */
     if (remote_job.order.timed && remote_job.order.replayed)
-        remote_job.balance->time += (double)(parcc_os_nanoseconds() - began);
+        parcc_fleet_balance()->time += (double)(parcc_os_nanoseconds() - began);
     remote_spend(began);
 }
 
@@ -347,7 +223,7 @@ PARCC_SHARED bool parcc_remote_next(struct parcc_assignment *assignment)
 /* New shares also need new deals, which are repaid only if the shares last. */
 static double remote_moving_time(void)
 {
-    return parcc_remote_link().byte * (double)parcc_directory_away(parcc_plan_directory(), NULL) +
+    return parcc_fleet_link().byte * (double)parcc_directory_away(parcc_plan_directory(), NULL) +
            8 * (double)parcc_deal_investment();
 }
 
@@ -358,12 +234,12 @@ PARCC_SHARED void parcc_remote_join(long elapsed, parcc_records *records,
     struct remote_site *site;
     int ranks = outcome->ranks;
     if (remote_job.order.timed)
-        remote_job.balance->time += (double)elapsed;
+        parcc_fleet_balance()->time += (double)elapsed;
     if (remote_job.order.replies)
         remote_take_replies(records, outcome);
     if (remote_job.order.replies && remote_job.order.timed &&
-        remote_job.balance->time > PARCC_BALANCE_EVIDENCE)
-        parcc_balance(remote_job.balance, remote_job.dealt, remote_moving_time());
+        parcc_fleet_balance()->time > PARCC_BALANCE_EVIDENCE)
+        parcc_balance(parcc_fleet_balance(), parcc_fleet_size(), remote_moving_time());
     PARCC_EACH_SITE (site, 1)
         ranks += !site->works ? 0 : site->owes ? PARCC_MAX(site->ranks_ran, 1) : site->ranks_ran;
     outcome->ranks = ranks;
@@ -375,7 +251,7 @@ static void remote_fetch(const struct parcc_access *access, bool replies)
 {
     struct parcc_assignment none = {0};
     remote_job.order = (struct parcc_order){.kind = PARCC_ORDER_SCRIPT, .replies = replies};
-    remote_start_exchange(parcc_deal_claim(access, remote_job.dealt), &none);
+    remote_start_exchange(parcc_deal_claim(access, parcc_fleet_size()), &none);
     parcc_script_next(&remote_job.player, &none);
 }
 

@@ -6,38 +6,6 @@
 #include "itermap/deal.h"
 #include "itermap/link.h"
 
-/* What a site tells rank 0 at the start. */
-struct parcc_site {
-    int ranks; /* 0 if it cannot serve */
-    int cores; /* 0 if other sites already fill the cores that it would use */
-    int weight;
-    unsigned libm;
-    long memory; /* bytes available */
-};
-
-void parcc_remote_start(const struct parcc_site *sites, int count);
-void parcc_remote_quit(void);
-/* Has every site call parcc_collective_join. */
-void parcc_remote_summon(void);
-/* Leaves a forked child with no sites but its own. */
-void parcc_remote_forget(void);
-
-/* How many sites have cores of their own, and how many cores the first `sites` of those have. */
-int parcc_remote_sites(void);
-int parcc_remote_cores(int sites);
-/* Sites that can serve, with cores or not. */
-int parcc_remote_all_sites(void);
-/* Until the next call, leaves out the sites that have no room for so many bytes. */
-void parcc_remote_require(long bytes);
-
-/* In nanoseconds. Measured at the first call. */
-struct parcc_link_speed {
-    double round_trip, byte;
-};
-struct parcc_link_speed parcc_remote_link(void);
-/* Of an empty step. */
-double parcc_remote_latency(int sites);
-
 /* What all ranks have sent since the profile last took it, and rank 0's time in that. */
 extern struct parcc_traffic parcc_traffic;
 /* All of that time so far. */

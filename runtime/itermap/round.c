@@ -2,6 +2,7 @@
 #include "itermap/round.h"
 
 #include "itermap/crew.h"
+#include "itermap/fleet.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
@@ -88,7 +89,7 @@ static struct parcc_hand round_hand(struct parcc_call *call,
 {
     return (struct parcc_hand){
         call->step,    assignment,     &call->history->cycles,
-        call->lasting, call->overlaps, parcc_settings.force ? 0 : 1 / parcc_remote_link().byte};
+        call->lasting, call->overlaps, parcc_settings.force ? 0 : 1 / parcc_fleet_link().byte};
 }
 
 static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *home,
@@ -232,7 +233,7 @@ static bool round_overlaps(const struct parcc_call *call, double expected)
         return false;
     if (parcc_settings.force)
         return true;
-    moving = parcc_remote_link().byte * (double)parcc_visit.demand.bytes;
+    moving = parcc_fleet_link().byte * (double)parcc_visit.demand.bytes;
     return share > ROUND_SHORTEST_OVERLAP && moving > ROUND_LEAST_HIDDEN * share;
 }
 

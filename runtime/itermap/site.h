@@ -1,7 +1,7 @@
 /* What rank 0 and the other sites say to each other, and the loop in which a site serves.
  *
- *     order: parcc_order; if it works, its task, context and list; unless it is replayed, its
- * script reply: changes, logs, parcc_reply */
+ *     order: parcc_order; its task, context and list if it works; its script unless replayed
+ *     reply: changes, logs, parcc_reply */
 #ifndef PARCC_ITERMAP_SITE_H
 #define PARCC_ITERMAP_SITE_H
 

@@ -2,6 +2,7 @@
  * time. A call that is too short to share, or that is coasting, goes straight to its kernel. */
 #include "itermap/audition.h"
 #include "itermap/crew.h"
+#include "itermap/fleet.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
@@ -47,7 +48,7 @@ static struct parcc_choice *split_choose(struct parcc_call *call, double work, b
         (count == 1 && !call->step->across) || !parcc_visit.demand.portable)
         return NULL;
     if (parcc_settings_override()) {
-        int sites = parcc_remote_all_sites();
+        int sites = parcc_fleet_size();
         call->team = (struct parcc_team){parcc_crew_size(), sites, parcc_crew_size() * sites};
         return NULL;
     }

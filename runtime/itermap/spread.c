@@ -5,6 +5,7 @@
 
 #include "itermap/crew.h"
 #include "itermap/exchange.h"
+#include "itermap/fleet.h"
 #include "itermap/plan.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
@@ -17,8 +18,9 @@
 #define SPREAD_RANGE 50.0        /* to pack one that moves */
 #define SPREAD_SLIDING 2e4       /* to plan one site's part in an iteration of a factorization */
 #define SPREAD_UNCACHED_BYTE 0.1 /* what the link's speed, measured in cache, leaves out */
-#define SPREAD_FRESH_BYTE 4.0 /* to first touch a page in a virtual machine; later calls share it  \
-                               */
+#define SPREAD_FRESH_BYTE                                                                          \
+    4.0 /* to first touch a page in a virtual machine; later calls share it                        \
+         */
 #define SPREAD_TWINNED_BYTE 2.0 /* to copy, compare and apply */
 #define SPREAD_LOGGED_BYTE 0.3  /* to write, copy and read, out of cache */
 #define SPREAD_INSPECTION 300.0 /* for each iteration, with its scattered changes */
@@ -38,15 +40,14 @@ static struct parcc_access spread_access;
 PARCC_SHARED long parcc_ranks(void)
 {
     if (parcc_settings_override())
-        return (long)parcc_crew_size() * parcc_remote_all_sites();
-    return PARCC_MAX(parcc_crew_cores(), parcc_visit.reach == PARCC_CLUSTER
-                                             ? parcc_remote_cores(parcc_remote_sites())
-                                             : 1);
+        return (long)parcc_crew_size() * parcc_fleet_size();
+    return PARCC_MAX(parcc_crew_cores(),
+                     parcc_visit.reach == PARCC_CLUSTER ? parcc_fleet_cores(parcc_fleet_fit()) : 1);
 }
 
 static struct parcc_team spread_team(int sites)
 {
-    return (struct parcc_team){parcc_crew_cores(), sites, parcc_remote_cores(sites)};
+    return (struct parcc_team){parcc_crew_cores(), sites, parcc_fleet_cores(sites)};
 }
 
 /* The part of a team that is on other nodes. */
@@ -57,7 +58,7 @@ static double spread_away(struct parcc_team team)
 
 static double spread_byte(void)
 {
-    return parcc_remote_link().byte + SPREAD_UNCACHED_BYTE;
+    return parcc_fleet_link().byte + SPREAD_UNCACHED_BYTE;
 }
 
 /* The time for so many bytes to pass through rank 0's link into fresh mirrors. */
@@ -69,9 +70,9 @@ static double spread_moving(double bytes, struct parcc_team team, long calls)
 /* A site may need all of a footprint, but most need about their share. */
 static int spread_fit_sites(const struct parcc_demand *demand)
 {
-    parcc_remote_require(0);
-    parcc_remote_require(2 * demand->bytes / PARCC_MAX(parcc_remote_sites(), 2));
-    return parcc_remote_sites();
+    parcc_fleet_require(0);
+    parcc_fleet_require(2 * demand->bytes / PARCC_MAX(parcc_fleet_fit(), 2));
+    return parcc_fleet_fit();
 }
 
 /* A time loop leaves the price of moving to its steps, which will know how long it is lasting. */
@@ -82,7 +83,7 @@ PARCC_SHARED double parcc_spread_predict(const struct parcc_model *model,
     double time;
     if (team.sites == 1)
         return -1;
-    time = on_node * (1 - spread_away(team)) + parcc_remote_latency(team.sites);
+    time = on_node * (1 - spread_away(team)) + parcc_fleet_latency(team.sites);
     if (!(demand->flags & PARCC_SPREAD))
         time += spread_moving((double)demand->bytes * spread_away(team), team, model->plans);
     return time < on_node ? time : -1;
@@ -133,10 +134,10 @@ static double spread_gain(const struct parcc_call *call, const struct parcc_mode
     double computing = spread_computing(model, work),
            merging = ordered ? work * model->merge_rate : 0;
     double gain = PARCC_MAX(computing / team.members, merging) -
-                  PARCC_MAX(computing / team.ranks, merging) - parcc_remote_latency(team.sites);
+                  PARCC_MAX(computing / team.ranks, merging) - parcc_fleet_latency(team.sites);
     if (call->step->inspector)
         gain -= SPREAD_INSPECTION * (double)(call->iterations.end - call->iterations.first);
-    if (gain + parcc_remote_latency(team.sites) > 0)
+    if (gain + parcc_fleet_latency(team.sites) > 0)
         gain -= spread_logged(call, team) * spread_away(team) *
                 (spread_byte() + (ordered ? SPREAD_LOGGED_BYTE : SPREAD_FRESH_BYTE));
     return gain;
@@ -178,13 +179,13 @@ static double spread_price_at_home(const struct parcc_call *call)
     if (quote.ranges == 0)
         return 0;
     return quote.bytes * spread_byte() + SPREAD_RANGE * quote.ranges +
-           parcc_remote_link().round_trip;
+           parcc_fleet_link().round_trip;
 }
 
 static struct spread_quote spread_quote_away(struct parcc_call *call, double expected)
 {
     const struct parcc_deal *deal = parcc_rounds_deal(call, expected);
-    struct spread_quote quote = spread_quote(deal->accesses, deal->parts, parcc_remote_all_sites());
+    struct spread_quote quote = spread_quote(deal->accesses, deal->parts, parcc_fleet_size());
     quote.contested = deal->contested;
     return quote;
 }

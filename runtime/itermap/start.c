@@ -7,6 +7,7 @@
 
 #include "itermap/cluster.h"
 #include "itermap/collective.h"
+#include "itermap/fleet.h"
 #include "itermap/helpers.h"
 #include "itermap/intercept.h"
 #include "itermap/region.h"
@@ -108,7 +109,7 @@ static void start_worker(void)
 static void start_in_child(void)
 {
     parcc_crew_forget();
-    parcc_remote_forget();
+    parcc_fleet_forget();
     parcc_memory_forget();
     parcc_witness_forget();
 }
@@ -232,7 +233,7 @@ static bool start_close_regions(void)
 static void start_dismiss_ranks(void)
 {
     start_job.retired = true;
-    parcc_remote_quit();
+    parcc_fleet_quit();
     parcc_crew_dismiss();
     parcc_crew_forget();
     if (start_job.uses_mpi)
