@@ -18,6 +18,7 @@ enum {
     ROUND_LOG = 128 << 10, /* bytes for each rank: well within its cache */
     ROUND_RESIDENT_LOG = 256 << 20,
     ROUND_BULKY_LOG = 4096, /* bytes for each chunk */
+    ROUND_LANES = 32,       /* iterations that a vectorized kernel may run side by side */
 
     ROUND_MOST_ROUNDS = 4096
 };
@@ -242,13 +243,16 @@ static bool round_overlaps(const struct parcc_call *call, double expected)
  * first log has been seen, any might. */
 static long round_least(const struct parcc_call *call, double expected)
 {
-    long units = call->assignment.task.table.units;
+    long units = call->assignment.task.table.units, least;
     bool uneven = call->step->flags & PARCC_UNEVEN;
+    bool in_lanes = !uneven && (parcc_visit.demand.flags & (PARCC_VECTORIZED | PARCC_IMPROVED)) ==
+                                   PARCC_VECTORIZED;
     double logged = call->history->chunk_log;
     if (call->step->merge && !(call->step->flags & PARCC_ORDERED) &&
         (logged > 0 ? logged > ROUND_BULKY_LOG : !uneven))
         return units / call->team.ranks / (uneven ? 4 : 1) + 1;
-    return 1L << PARCC_MIN(parcc_cost_size(ROUND_SHORTEST_CHUNK / expected * (double)units), 31);
+    least = 1L << PARCC_MIN(parcc_cost_size(ROUND_SHORTEST_CHUNK / expected * (double)units), 31);
+    return in_lanes ? PARCC_MAX(least, ROUND_LANES) : least;
 }
 
 /* Kernels see the context as it is now, whatever the merges do to it meanwhile. */
