@@ -19,7 +19,6 @@ enum {
     ROUND_RESIDENT_LOG = 256 << 20,
     ROUND_BULKY_LOG = 4096, /* bytes for each chunk */
     ROUND_LANES = 32,       /* iterations that a vectorized kernel may run side by side */
-
     ROUND_MOST_ROUNDS = 4096
 };
 
@@ -252,7 +251,7 @@ static long round_least(const struct parcc_call *call, double expected)
         (logged > 0 ? logged > ROUND_BULKY_LOG : !uneven))
         return units / call->team.ranks / (uneven ? 4 : 1) + 1;
     least = 1L << PARCC_MIN(parcc_cost_size(ROUND_SHORTEST_CHUNK / expected * (double)units), 31);
-    return in_lanes ? PARCC_MAX(least, ROUND_LANES) : least;
+    return in_lanes ? PARCC_MAX(least, PARCC_MIN(ROUND_LANES, units / call->team.ranks)) : least;
 }
 
 /* Kernels see the context as it is now, whatever the merges do to it meanwhile. */
