@@ -17,6 +17,7 @@ enum {
     BULK_COST = 30, /* memset, memcpy, an allocation */
     STEP_COST = 24, /* from parcc_split to a kernel, if the step is too short to share */
     UNKNOWN_TRIPS = 16,
+    MOST_DOUBTFUL_TRIPS = 1 << 24,
     TYPICAL_SIZE = 100,
     FORMULA_SIZE_LIMIT = 2000,
 };
@@ -56,11 +57,17 @@ static Expr *tidy(Arena *arena, Expr *value)
     return poly_expr(arena, poly_from(&(PolyRules){.arena = arena}, value, 0));
 }
 
+/* The bound of a loop that can leave early may be a mere safeguard, which would overflow the sum.
+ */
 static Expr *trips_of(Table *table, const Loop *loop)
 {
     Arena *arena = table->arena;
     Expr *trips = loop->end ? tidy(arena, ir_binary(arena, OP_SUB, loop->end, loop->first)) : NULL;
-    return trips && !table_is_opaque(table, trips) ? trips : ir_long(arena, UNKNOWN_TRIPS);
+    if (!trips || table_is_opaque(table, trips))
+        return ir_long(arena, UNKNOWN_TRIPS);
+    return ir_early_exit(arena, loop->stmt)
+               ? ir_binary(arena, OP_MIN, trips, ir_long(arena, MOST_DOUBTFUL_TRIPS))
+               : trips;
 }
 
 static Expr *refold(Expr *expr, void *arena)
