@@ -2,6 +2,9 @@
 #include "CodeGen/context.h"
 
 #include "IR/query.h"
+#include "Partition/calls.h"
+
+#include <string.h>
 
 /* An array goes by the address of its first element, so that `a[i]` reads as it did. */
 static Var *address_variable(Context *context, Var *object)
@@ -77,6 +80,25 @@ void context_add_inputs(Context *context, Stmt *body, VarList params)
             vars_add(context->arena, &context->members, var);
 }
 
+bool context_is_input(const Context *context, const Var *var)
+{
+    return type_is_scalar(var->type) && vars_contain(&context->table->inputs, var);
+}
+
+bool context_is_output(const Context *context, const Var *var)
+{
+    const Table *table = context->table;
+    return type_is_scalar(var->type) && vars_contain(&table->assigned, var) &&
+           vars_contain(&table->nest->live_out, var);
+}
+
+void context_add_variables(Context *context)
+{
+    FOR_EACH (var, context->table->free)
+        if (context_is_input(context, var) || context_is_output(context, var))
+            vars_add(context->arena, &context->members, var);
+}
+
 static int64_t round_up(int64_t size, int64_t align)
 {
     return (size + align - 1) / align * align;
@@ -85,7 +107,8 @@ static int64_t round_up(int64_t size, int64_t align)
 void context_lay_out(Context *context, const char *name)
 {
     Arena *arena = context->arena;
-    Type *type = NEW(arena, Type, .kind = TYPE_RECORD, .name = name, .align = 1);
+    Type *type = NEW(arena, Type, .kind = TYPE_RECORD, .align = 1,
+                     .name = arena_printf(arena, "%s_context", name + strlen("parcc_")));
 
     if (context->members.count == 0)
         PUSH(arena, context->members, ir_temporary(arena, "unused", &type_char));
@@ -108,16 +131,12 @@ void context_declare(const Context *context, Stmt *block)
 {
     Arena *arena = context->arena;
     Var *storage = ir_temporary(arena, "storage", context->type);
-    Function *clear = ir_builtin(arena, "__builtin_memset", BUILTIN_MEMSET, &type_void_pointer);
 
     ir_append(arena, block, ir_decl(arena, storage, NULL));
     ir_append(arena, block,
               ir_decl(arena, context->pointer, ir_address(arena, ir_var(arena, storage))));
     /* Padding too, as the runtime compares contexts. */
-    ir_append(
-        arena, block,
-        ir_eval(arena, IR_CALL(arena, clear, ir_var(arena, context->pointer),
-                               ir_int(arena, &type_int, 0), ir_long(arena, context->type->size))));
+    ir_append(arena, block, calls_clear(arena, storage));
 }
 
 Expr *context_member(const Context *context, const Var *var)
@@ -157,4 +176,20 @@ Function *context_function(const Context *context, const char *name, const Type 
     FOR_EACH (stmt, body->list)
         ir_append(arena, function->body, stmt);
     return function;
+}
+
+void context_print_run(const Context *context, Printer *printer, const char *name, Stmt *body)
+{
+    Arena *arena = context->arena;
+    VarList params = {0};
+
+    FOR_EACH (var, context->table->free)
+        if (context_is_output(context, var))
+            ir_append(arena, body, context_store(context, var));
+    ir_append(arena, body, ir_return(arena, ir_int(arena, &type_int, 1)));
+    PUSH(arena, params, ir_temporary(arena, "captured", &type_void_pointer));
+    print_function(
+        printer,
+        context_function(context, arena_printf(arena, "%s_run", name), &type_int, params, body),
+        "__attribute__((__noinline__))");
 }

@@ -9,18 +9,18 @@
  */
 #include "CodeGen/emit.h"
 
+#include "CodeGen/driver.h"
 #include "CodeGen/embed.h"
 #include "CodeGen/kernel.h"
 #include "CodeGen/run.h"
 #include "IR/query.h"
 
-#include <string.h>
-
 struct Emitter {
     const Unit *unit;
     const Licence *licence;
     Globals globals;
-    VEC(unsigned) lines; /* that have given a region its name */
+    VEC(unsigned) lines;  /* that have given a region its name */
+    GHashTable *outlined; /* SourceLoop -> Outlined */
     Generated generated;
 };
 
@@ -85,10 +85,18 @@ static void print_helpers(Emitter *emitter, const Nest *nest)
         }
 }
 
+/* Ends the section of one loop. */
+static void add_site(Emitter *emitter, const SourceLoop *source, const char *text)
+{
+    Globals *globals = &emitter->globals;
+    PUSH(globals->arena, emitter->generated.insertions, (Insertion){(size_t)source->offset, text});
+    printer_begin_section(globals->printer, globals->arena);
+}
+
 Emitter *emit_begin(Arena *arena, const Unit *unit, const Licence *licence)
 {
     return NEW(arena, Emitter, .unit = unit, .licence = licence,
-               .globals = {arena, printer_new(arena)});
+               .globals = {arena, printer_new(arena)}, .outlined = g_hash_table_new(NULL, NULL));
 }
 
 bool emit_region(Emitter *emitter, const Region *region)
@@ -111,17 +119,25 @@ bool emit_region(Emitter *emitter, const Region *region)
     printer_begin_section(globals->printer, table->arena);
     print_line(globals->printer, "/* The loop on line %u. */", region->source->location.line);
     Run run = run_prepare(globals, &outline);
-    context_lay_out(&outline.context,
-                    arena_printf(table->arena, "%s_context", outline.name + strlen("parcc_")));
+    context_lay_out(&outline.context, outline.name);
     print_helpers(emitter, table->nest);
     outline_print(&outline, run.changing);
     print_descriptor(globals, &outline);
     run_print(&run);
-    const char *text = site_print(&(Site){globals, &outline.context, outline.name, run.gate});
-    PUSH(globals->arena, emitter->generated.insertions,
-         (Insertion){(size_t)region->source->offset, text});
-    printer_begin_section(globals->printer, globals->arena);
+    Site site = {globals, &outline.context, outline.name, run.gate};
+    add_site(emitter, region->source, site_print(&site));
+    g_hash_table_insert(emitter->outlined, (void *)region->source, driver_describe(&site, region));
     return true;
+}
+
+bool emit_driver(Emitter *emitter, Arena *arena, const Stmt *loop, GHashTable *leaders)
+{
+    const char *text = driver_print(&emitter->globals, arena, emitter->unit, loop,
+                                    (Driving){.regions = emitter->outlined, .leaders = leaders},
+                                    unique_name(emitter, arena, loop->source->location));
+    if (text)
+        add_site(emitter, loop->source, text);
+    return text != NULL;
 }
 
 /* A variable that the loop only might read may well be unset when its site passes it in.
@@ -140,6 +156,7 @@ Generated emit_finish(Emitter *emitter)
     Generated generated = emitter->generated;
     const char *regions = printer_finish(emitter->globals.printer);
 
+    g_hash_table_unref(emitter->outlined);
     if (generated.insertions.count > 0) {
         generated.prelude =
             arena_printf(emitter->globals.arena, quiet_prelude,

@@ -12,9 +12,11 @@
 typedef struct Emitter Emitter;
 
 Emitter *emit_begin(Arena *arena, const Unit *unit, const Licence *licence);
-/* Regions must come in the order of their sites. Returns false, having printed nothing, on an isl
- * error. */
+/* Returns false, having printed nothing, on an isl error. */
 bool emit_region(Emitter *emitter, const Region *region);
+/* Gives a source loop a driver, if the regions so far would gain from one. A region of its own is
+ * tried first. `leaders` is the set of functions that may run a region. */
+bool emit_driver(Emitter *emitter, Arena *arena, const Stmt *loop, GHashTable *leaders);
 /* Frees the emitter. */
 Generated emit_finish(Emitter *emitter);
 

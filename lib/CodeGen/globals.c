@@ -29,6 +29,8 @@ const char *globals_epilogue(const Globals *globals, const Unit *unit)
             printer,
             "PARCC_HELPER void *parcc_address_of_%s(void) { return __extension__ (void *)&%s; }",
             name, name);
+    FOR_EACH (thunk, globals->thunks)
+        print_line(printer, "%s", thunk);
     if (globals->needs_extents) {
         print_line(printer, "static const struct parcc_extent *parcc_file_objects(void) {");
         print_line(printer, "static const struct parcc_extent parcc_objects[] = {");

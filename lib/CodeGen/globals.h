@@ -9,15 +9,16 @@
 
 typedef struct Globals {
     Arena *arena;
-    Printer *printer; /* of the generated code */
-    StringList names; /* that have accessors */
+    Printer *printer;  /* of the generated code */
+    StringList names;  /* that have accessors */
+    StringList thunks; /* definitions, through which drivers call functions */
     bool needs_extents;
 } Globals;
 
 Expr *globals_address(Globals *globals, Arena *arena, const char *name);
 /* Declares, and returns the name of, the function that lists the file's objects. */
 const char *globals_extents(Globals *globals);
-/* Defines both kinds, to follow the user's text. */
+/* Defines all of those, to follow the user's text. */
 const char *globals_epilogue(const Globals *globals, const Unit *unit);
 
 #endif

@@ -33,7 +33,7 @@ static bool is_worth_remembering(Outline *outline, Stmt *guard)
 {
     StmtList stmts = ir_stmts_in(outline->arena, outline->region->measure);
     FOR_EACH (stmt, stmts)
-        if (stmt->kind != STMT_DECL && ir_loads(stmt->expr))
+        if (ir_loads(stmt->expr))
             return false;
     stmts = ir_stmts_in(outline->arena, guard);
     FOR_EACH (stmt, stmts)
@@ -208,11 +208,6 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     print_line(printer, "};");
 }
 
-static Expr *named_address(Arena *arena, const char *name)
-{
-    return calls_verbatim(arena, arena_printf(arena, "&%s", name), &type_void_pointer);
-}
-
 Expr *outline_value(Outline *outline, const Expr *expr)
 {
     return context_localize(&outline->context,
@@ -249,7 +244,7 @@ static Stmt *runtime_call(Outline *outline, const StepCode *code, const Context 
         return RUNTIME_STMT(arena, "parcc_claim",
                             calls_verbatim(arena, code->footprint.name, &type_void_pointer),
                             pointer);
-    return RUNTIME_STMT(arena, "parcc_split", named_address(arena, code->name), pointer,
+    return RUNTIME_STMT(arena, "parcc_split", calls_address_of(arena, code->name), pointer,
                         ir_long(arena, context->type->size), outline_value(outline, step->lower),
                         outline_value(outline, step->upper),
                         step->period ? outline_value(outline, step->period) : ir_long(arena, 0),

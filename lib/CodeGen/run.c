@@ -8,9 +8,7 @@
 
 static void decline_if(Arena *arena, Stmt *block, Expr *condition)
 {
-    if (!ir_is_int(condition, 0))
-        ir_append(arena, block,
-                  ir_if(arena, condition, ir_return(arena, ir_int(arena, &type_int, 0)), NULL));
+    ir_append(arena, block, calls_decline_if(arena, condition));
 }
 
 static bool is_defined_invariant(const Symbol *symbol)
@@ -62,12 +60,6 @@ static void check_conditions(Outline *outline, Stmt *block)
     }
 }
 
-static bool is_output(const Table *table, const Var *var)
-{
-    return type_is_scalar(var->type) && vars_contain(&table->assigned, var) &&
-           vars_contain(&table->nest->live_out, var);
-}
-
 Run run_prepare(Globals *globals, Outline *outline)
 {
     Arena *arena = outline->arena;
@@ -98,10 +90,7 @@ Run run_prepare(Globals *globals, Outline *outline)
             if (operands[i])
                 outline_value(outline, operands[i]); /* for the addresses that it captures */
     }
-    FOR_EACH (var, table->free)
-        if (type_is_scalar(var->type) &&
-            (vars_contain(&table->inputs, var) || is_output(table, var)))
-            vars_add(arena, &outline->context.members, var);
+    context_add_variables(&outline->context);
     return run;
 }
 
@@ -111,9 +100,8 @@ void run_print(const Run *run)
     Arena *arena = outline->arena;
     const Context *context = &outline->context;
     Stmt *body = run->entry;
-    VarList computed = ir_declared_vars(arena, body), params = {0};
-    Expr *region =
-        calls_verbatim(arena, arena_printf(arena, "&%s_region", outline->name), &type_void_pointer);
+    VarList computed = ir_declared_vars(arena, body);
+    Expr *region = calls_address_of(arena, arena_printf(arena, "%s_region", outline->name));
 
     FOR_EACH (var, computed)
         if (context_member(context, var))
@@ -123,19 +111,10 @@ void run_print(const Run *run)
                         RUNTIME_CALL(arena, "parcc_enter", &type_int, region,
                                      ir_var(arena, context->pointer), run->work, run->serial)));
     ir_append(arena, body, outline->body);
-    Expr *leave =
-        ir_call(arena, ir_builtin(arena, "parcc_leave", BUILTIN_RUNTIME, &type_int), 0, NULL);
+    Expr *leave = calls_nullary(arena, "parcc_leave", &type_int);
     if (outline->region->speculative)
         decline_if(arena, body, ir_unary(arena, OP_NOT, leave));
     else
         ir_append(arena, body, ir_eval(arena, leave));
-    FOR_EACH (var, outline->table->free)
-        if (is_output(outline->table, var))
-            ir_append(arena, body, context_store(context, var));
-    ir_append(arena, body, ir_return(arena, ir_int(arena, &type_int, 1)));
-    PUSH(arena, params, ir_temporary(arena, "captured", &type_void_pointer));
-    print_function(outline->printer,
-                   context_function(context, arena_printf(arena, "%s_run", outline->name),
-                                    &type_int, params, body),
-                   "__attribute__((__noinline__))");
+    context_print_run(context, outline->printer, outline->name, body);
 }

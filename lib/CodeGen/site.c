@@ -59,19 +59,22 @@ static const Capture *capture_of(const Context *context, const Var *var)
     return NULL;
 }
 
+Argument site_argument(const Context *context, Var *var)
+{
+    bool is_input = context_is_input(context, var), is_output = context_is_output(context, var);
+    bool by_address =
+        capture_of(context, var) || is_output || (is_input && var->storage == STORAGE_GLOBAL);
+    return (Argument){is_input || by_address ? var : NULL, by_address, is_output};
+}
+
 static void pass_variable(Entry *entry, Var *var)
 {
     Arena *arena = entry->arena;
     const Context *context = entry->site->context;
-    const Table *table = context->table;
     const Capture *capture = capture_of(context, var);
-    bool is_scalar = type_is_scalar(var->type);
-    bool is_input = is_scalar && vars_contain(&table->inputs, var);
-    bool is_output = is_scalar && vars_contain(&table->assigned, var) &&
-                     vars_contain(&table->nest->live_out, var);
-    Expr *address = capture || is_output || (is_input && var->storage == STORAGE_GLOBAL)
-                        ? address_argument(entry, var)
-                        : NULL;
+    Argument argument = site_argument(context, var);
+    bool is_input = context_is_input(context, var);
+    Expr *address = argument.by_address ? address_argument(entry, var) : NULL;
 
     if (capture) {
         ir_append(arena, entry->loads, ir_decl(arena, capture->address, address));
@@ -92,17 +95,29 @@ static void pass_variable(Entry *entry, Var *var)
     }
     if (is_input)
         ir_append(arena, entry->fills, context_store(context, var));
-    if (is_output)
+    if (argument.is_result)
         ir_append(arena, entry->results,
                   site_copy(arena, address, ir_address(arena, context_member(context, var)), var));
 }
 
-static Stmt *return_if(Arena *arena, Expr *condition)
+bool site_gate_loads(const Site *site)
 {
-    return ir_if(arena, condition, ir_return(arena, ir_int(arena, &type_int, 0)), NULL);
+    return site->gate.declines && site->gate.loads->list.count > 0;
 }
 
-static Stmt *entry_body(const Entry *entry)
+/* A driver skips a gate that reads memory, if that may be on another node. */
+static Stmt *gate_of(Entry *entry)
+{
+    Arena *arena = entry->arena;
+    Gate gate = entry->site->gate;
+    if (!site_gate_loads(entry->site))
+        return gate.declines ? calls_decline_if(arena, gate.declines) : NULL;
+    ir_append(arena, gate.loads, calls_decline_if(arena, gate.declines));
+    return ir_if(arena, ir_unary(arena, OP_NOT, add_argument(entry, "skips_gate", &type_int, "0")),
+                 gate.loads, NULL);
+}
+
+static Stmt *entry_body(Entry *entry)
 {
     Arena *arena = entry->arena;
     const Context *context = entry->site->context;
@@ -110,14 +125,10 @@ static Stmt *entry_body(const Entry *entry)
     Expr *run = RUNTIME_CALL(arena, arena_printf(arena, "%s_run", entry->site->name), &type_int,
                              ir_var(arena, context->pointer));
 
-    if (entry->site->gate.declines) {
-        FOR_EACH (load, entry->site->gate.loads->list)
-            ir_append(arena, body, load);
-        ir_append(arena, body, return_if(arena, entry->site->gate.declines));
-    }
+    ir_append(arena, body, gate_of(entry));
     context_declare(context, body);
     ir_append(arena, body, entry->fills);
-    ir_append(arena, body, return_if(arena, ir_unary(arena, OP_NOT, run)));
+    ir_append(arena, body, calls_decline_if(arena, ir_unary(arena, OP_NOT, run)));
     ir_append(arena, body, entry->results);
     ir_append(arena, body, ir_return(arena, ir_int(arena, &type_int, 1)));
     return body;

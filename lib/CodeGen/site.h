@@ -22,6 +22,11 @@ typedef struct Site {
  * only bytes may pass between them. */
 Stmt *site_copy(Arena *arena, Expr *to, Expr *from, const Var *var);
 
+/* How the site passes one of the nest's free variables. Its `var` is NULL if it does not. */
+Argument site_argument(const Context *context, Var *var);
+/* If so, its function has a last parameter that says to skip the gate. */
+bool site_gate_loads(const Site *site);
+
 /* Prints the inline function that fills the context, runs the region and hands back its results.
  * Returns the text to put before the loop. */
 const char *site_print(const Site *site);

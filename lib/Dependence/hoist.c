@@ -386,7 +386,7 @@ static void find_inputs(Table *table)
             PUSH(arena, table->inputs, var);
 }
 
-void hoist_invariants(Table *table)
+void hoist_variables(Table *table)
 {
     Nest *nest = table->nest;
     FOR_EACH (scalar, nest->addressed)
@@ -395,6 +395,12 @@ void hoist_invariants(Table *table)
     table->assigned = ir_assigned_vars(table->arena, nest->body);
     find_constants(table);
     find_inputs(table);
+}
+
+void hoist_invariants(Table *table)
+{
+    Nest *nest = table->nest;
+    hoist_variables(table);
     StmtList stmts = ir_stmts_in(table->arena, nest->body);
     FOR_EACH (stmt, stmts)
         if (stmt->expr && stmt->kind != STMT_DECL)

@@ -1,4 +1,4 @@
-/* Prepares a nest for analysis. Private to this folder.
+/* Prepares a nest for analysis.
  *
  * Guarantees that no scalar has its address taken, and that strings, function addresses and the
  * values that the nest seems only to read from fixed addresses (`grid->width`) are variables:
@@ -10,6 +10,9 @@
 #include "Dependence/table.h"
 
 void hoist_invariants(Table *table);
+/* Just its first part, for a nest that is not to be analysed: makes arrays of the addressed
+ * scalars, and fills in the lists of variables. */
+void hoist_variables(Table *table);
 
 /* Whether the nest uses a pointer in any other way than `pointer->member`. */
 bool hoist_is_indexed(const Table *table, const Var *pointer);

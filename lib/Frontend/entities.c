@@ -125,6 +125,9 @@ Function *parse_function(Parser *parser, CXCursor declaration)
                    .type = parse_type(parser, clang_getCursorType(declaration)),
                    .result = parse_value_type(parser, clang_getCursorResultType(declaration)),
                    .location = cursor_location(parser, declaration));
+    function->is_at_file_scope =
+        clang_getCursorLexicalParent(declaration).kind == CXCursor_TranslationUnit &&
+        !g_str_has_prefix(function->name, "__builtin_");
     cursor_bind(parser, declaration, function);
     if (!is_defined) {
         declare_undefined(parser, declaration, function);

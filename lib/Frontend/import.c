@@ -55,6 +55,7 @@ static void schedule(Importer *importer, Function *own, Definition source)
         return;
     own->result = type_map(&importer->types, source.function->result);
     g_hash_table_add(importer->imported, own);
+    own->is_imported = true;
     own->returns_twice = source.function->returns_twice;
     own->location = source.function->location;
     FOR_EACH (param, source.function->params)

@@ -17,6 +17,8 @@
 #include "Frontend/frontend.h"
 #include "IR/refusal.h"
 
+#include <glib.h>
+
 /* A way to leave a nest that its site must finish, such as `return`. */
 typedef struct Departure {
     const char *statement; /* C text, which may name `value` */
@@ -45,6 +47,9 @@ typedef struct Nest {
     Var *departure;
     bool always_departs;
     bool in_order; /* from normal_form_in_order: only inner loops will be split */
+    /* What a driver calls: regions that may leave data on other nodes, and the program's functions
+     * that it could not inline, each with the types that this one call passes. */
+    FunctionList regions, unseen;
 } Nest;
 
 /* `loop` is a source-form loop of `unit`, and is not changed. Returns NULL on refusal. */
@@ -52,6 +57,33 @@ Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *ref
 /* The same for a loop that rank 0 is to run in order, around loops that split. The rest of it may
  * also return, exit, and call parts of the C library as if they were helpers (normal/host.c). */
 Nest *normal_form_in_order(Arena *arena, const Unit *unit, const Stmt *loop);
+
+/* A variable that a region's site takes. A global one is not passed. */
+typedef struct Argument {
+    Var *var;
+    bool by_address, is_result;
+} Argument;
+
+/* How to do what a loop's site does. */
+typedef struct Outlined {
+    Function *entry; /* returns whether the region ran; NULL if only the site can call it */
+    VEC(Argument) arguments;
+    Expr *last_argument; /* may be NULL */
+    Expr *conclusion;    /* follows the loop if that runs as written */
+    bool is_resident;    /* it may be called while data is on other nodes */
+} Outlined;
+
+typedef struct Driving {
+    GHashTable *regions;    /* SourceLoop -> Outlined */
+    GHashTable *leaders;    /* the set of functions that may run one of them */
+    Expr *suspend, *resume; /* bracket code that does not announce its accesses */
+} Driving;
+
+/* The *driver* of a time loop: a copy for rank 0 to run as it is, with no analysis and no guard, so
+ * that it presumes nothing of allocations and error paths. Each loop inside first tries its own
+ * region, and what cannot be inlined is called. NULL on refusal. */
+Nest *normal_form_driver(Arena *arena, const Unit *unit, const Stmt *loop, const Driving *driving);
+
 /* Whether `call` is a memcpy or memset that may be long. normal_form_in_order treats those so too.
  */
 bool normal_moves_much(const Expr *call);

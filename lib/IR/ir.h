@@ -122,6 +122,8 @@ struct Function {
     VEC(Effect) effects; /* of a helper, one for each parameter */
     size_t callers;      /* Frontend/census.h */
     bool address_taken;
+    bool is_at_file_scope;    /* so that it can be called by name from the end of the file */
+    bool is_imported;         /* its body is a copy from another unit */
     bool returns_twice;       /* calls setjmp or vfork, so its loops are left alone */
     const Liveness *liveness; /* computed on first use */
 };

@@ -7,6 +7,29 @@ Expr *calls_verbatim(Arena *arena, const char *text, const Type *type)
                .function = ir_builtin(arena, text, BUILTIN_RUNTIME, type));
 }
 
+Expr *calls_address_of(Arena *arena, const char *name)
+{
+    return calls_verbatim(arena, arena_printf(arena, "&%s", name), &type_void_pointer);
+}
+
+Expr *calls_nullary(Arena *arena, const char *name, const Type *result)
+{
+    return ir_call(arena, ir_builtin(arena, name, BUILTIN_RUNTIME, result), 0, NULL);
+}
+
+Stmt *calls_clear(Arena *arena, Var *var)
+{
+    Function *clear = ir_builtin(arena, "__builtin_memset", BUILTIN_MEMSET, &type_void_pointer);
+    return ir_eval(arena, IR_CALL(arena, clear, ir_address(arena, ir_var(arena, var)),
+                                  ir_int(arena, &type_int, 0), ir_long(arena, var->type->size)));
+}
+
+Stmt *calls_decline_if(Arena *arena, Expr *condition)
+{
+    Stmt *decline = ir_return(arena, ir_int(arena, &type_int, 0));
+    return ir_is_int(condition, 0) ? NULL : ir_if(arena, condition, decline, NULL);
+}
+
 Expr *calls_mode(Arena *arena, int mode)
 {
     static const struct {

@@ -12,6 +12,13 @@
 
 /* An expression that is printed as `text`: a constant of the runtime, or a generated object. */
 Expr *calls_verbatim(Arena *arena, const char *text, const Type *type);
+/* The address of a generated object. */
+Expr *calls_address_of(Arena *arena, const char *name);
+Expr *calls_nullary(Arena *arena, const char *name, const Type *result);
+/* Sets all the bytes of a variable to 0. */
+Stmt *calls_clear(Arena *arena, Var *var);
+/* `if (condition) return 0;`, with which a region leaves the loop to the original; or NULL. */
+Stmt *calls_decline_if(Arena *arena, Expr *condition);
 /* The names of a set of PARCC_READ and its fellows. */
 Expr *calls_mode(Arena *arena, int mode);
 

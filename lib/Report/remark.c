@@ -119,6 +119,8 @@ void report_explain(Arena *arena, FILE *out, const Unit *unit, const Verdict *ve
                       arena_printf(arena, "%s%s", prefix, report_verdict(arena, verdict)));
     if (verdict->outcome == OUTCOME_SEQUENTIAL)
         print_refusal_notes(arena, out, unit, verdict);
+    if (verdict->is_driven && verdict->outcome == OUTCOME_SEQUENTIAL)
+        print_heading(out, loop, "note", "the loops inside it keep their data on other nodes");
     if (verdict->hint)
         print_heading(out, loop, "note",
                       arena_printf(arena, "%s would make it faster", verdict->hint));

@@ -180,6 +180,41 @@ char *parcc_ground_start(int ground);
 long parcc_ground_bytes(int ground);
 void parcc_roam(const void *start, long bytes);
 
+/* A stay lets regions leave their data on other nodes. `*state` is the runtime's, and null at
+ * first. Returns 0 if that is of no use; the calls below are then harmless. Until parcc_stay_end,
+ * which fetches everything, rank 0 must announce each access that it makes while `parcc_away` is
+ * set. */
+int parcc_stay_begin(void **state);
+void parcc_stay_end(void);
+extern int parcc_away;
+extern int parcc_has_nodes; /* a stay may be of use */
+/* Announces `size` bytes, or if that is negative the object around `address`. */
+void parcc_fetch(const void *address, long size, int mode);
+/* Announces all of memory, and clears `parcc_away`. */
+void parcc_recall(void);
+/* Announces that a block from malloc is about to be freed, or has just been cleared. Returns it. */
+void *parcc_discard(void *address);
+
+/* Stands in for an automatic object, which other nodes could hold after its scope has ended. */
+struct parcc_local {
+    void *address; /* null at first */
+    long size;
+};
+
+/* Replaces its memory, or frees it if `size` is negative. Failure ends the job. */
+void parcc_resize(struct parcc_local *local, long size);
+
+/* memmove and memset for a stay. Each call has a site of its own. */
+struct parcc_bulk {
+    struct parcc_region region;
+    struct parcc_step step;
+};
+
+#define PARCC_BULK(file, line) {{file, line, 0, 0, 0, 0}, {file, line, 0, 0, 0, 0, 0, 0, 0, 0, 0}}
+
+void parcc_copy(struct parcc_bulk *site, void *to, const void *from, long size);
+void parcc_fill(struct parcc_bulk *site, void *to, int value, long size);
+
 /* For the profile, on any thread: a loop ran as written from parcc_clock() until now. Only the
  * file, line and state of `loop` are used. */
 long parcc_clock(void);

@@ -2,6 +2,7 @@
 #include "itermap/deal.h"
 
 #include "itermap/parts.h"
+#include "itermap/stay.h"
 #include "shmdev/heap.h"
 #include "shmdev/threads.h"
 
@@ -61,6 +62,12 @@ PARCC_SHARED void parcc_deal_note_write(uintptr_t address)
     for (i = 0; i < DEAL_KEPT; i++)
         if (deal_state.kept[i].twinned)
             deal_state.used[i] = deal_state.kept[i].serial = 0;
+}
+
+PARCC_SHARED void parcc_deal_note_free(struct parcc_range block)
+{
+    if (parcc_spans_hold(&deal_state.proven, block))
+        parcc_deal_forget();
 }
 
 /* The deal under the current key. If there is none, the least recently used is taken for it. */
@@ -141,7 +148,8 @@ static bool deal_key_step(const struct parcc_hand *hand, const int *weights)
     const struct parcc_assignment *assignment = hand->assignment;
     struct parcc_run window = parcc_task_window(assignment);
     struct parcc_buffer *key = &deal_state.key;
-    if ((hand->step->flags & (PARCC_SLIDING | PARCC_ONCE)) || assignment->task.table.listed)
+    if ((hand->step->flags & PARCC_SLIDING) || parcc_runs_once(hand->step) ||
+        assignment->task.table.listed)
         return false;
     PARCC_BUFFER_CLEAR(*key);
     parcc_buffer_add(key, &hand->step, sizeof(void *));
@@ -211,7 +219,7 @@ static int deal_parts(const struct parcc_deal *deal, const struct parcc_hand *ha
         return PARCC_CYCLIC_PARTS;
     if (!hand->overlaps || hand->step->merge)
         return 1;
-    if (hand->step->flags & PARCC_ONCE)
+    if (parcc_runs_once(hand->step))
         return PARCC_STREAMED_PARTS;
     return deal->serial ? PARCC_HALO_PARTS : 1;
 }

@@ -38,6 +38,8 @@ struct parcc_deal *parcc_deal_claim(const struct parcc_access *access, int sites
 
 /* Says that a kernel changed this byte, which proves that its object is the program's. */
 void parcc_deal_note_write(uintptr_t address);
+/* Withdraws that proof, for a block of the heap. */
+void parcc_deal_note_free(struct parcc_range block);
 /* The nanoseconds that went into the deals that have recurred. */
 long parcc_deal_investment(void);
 void parcc_deal_forget(void);

@@ -10,6 +10,8 @@
 
 enum { FLEET_PROBE_BYTES = 1 << 18 };
 
+PARCC_SHARED int parcc_has_nodes;
+
 static struct {
     struct parcc_site *sites;
     struct parcc_balance *balance;
@@ -23,6 +25,7 @@ PARCC_SHARED void parcc_fleet_start(const struct parcc_site *sites, int count)
     fleet_state.sites = parcc_alloc(count, sizeof *sites, false);
     fleet_state.balance = parcc_alloc(count, sizeof *fleet_state.balance, true);
     fleet_state.count = count;
+    parcc_has_nodes = count > 1;
     for (i = 0; i < count; i++) {
         fleet_state.sites[i] = sites[i];
         fleet_state.balance[i].weight =

@@ -1,6 +1,7 @@
 /* The functions that footprints call: the geometry of boxes, and the bounds of objects. */
 #include "itermap/footprint.h"
 
+#include "itermap/stay.h"
 #include "shmdev/memory.h"
 
 #define FOOTPRINT_TOP (1L << 60) /* above every address */
@@ -165,6 +166,8 @@ PARCC_SHARED void parcc_clip(const void *base, long plane, struct parcc_dim *dim
 
 PARCC_SHARED void parcc_peek(void *to, const void *from, long size)
 {
+    if (parcc_away)
+        parcc_fetch(from, size, PARCC_READ);
     if (parcc_memory_readable((uintptr_t)from, (uintptr_t)from + size))
         memcpy(to, from, size);
     else
@@ -187,7 +190,7 @@ PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
 
 PARCC_SHARED int parcc_exact(struct parcc_footprint *footprint)
 {
-    return footprint->exact;
+    return footprint->exact && !parcc_stay_joined();
 }
 
 PARCC_SHARED void parcc_reads(struct parcc_footprint *footprint, const void *address, long size)
@@ -216,6 +219,8 @@ PARCC_SHARED bool parcc_footprint_inputs(parcc_footprint_fn *function, const voi
                                          struct parcc_buffer *inputs)
 {
     struct footprint_inquiry inquiry = {{.knows = footprint_take_inputs}, inputs};
+    long sight = parcc_stay_sight();
+    parcc_buffer_add(inputs, &sight, sizeof sight);
     if (function)
         function(context, 0, 0, &inquiry.footprint);
     return !function || !inquiry.inputs;

@@ -3,6 +3,7 @@
 #include "itermap/grid.h"
 
 #include "itermap/crew.h"
+#include "itermap/stay.h"
 
 /* One column suits every step of a time loop, so others must be well ahead. */
 #define GRID_GAIN 0.75
@@ -86,7 +87,7 @@ static int grid_choose(const struct grid_team *team, const struct parcc_hand *ha
         if (columns > 1 && (step->flags & PARCC_SLIDING))
             cost += GRID_CYCLIC_PLANNING * hand->rate * team->count;
         if (columns == 1 || cost < least) {
-            least = columns == 1 && !(step->flags & PARCC_ONCE) ? GRID_GAIN * cost : cost;
+            least = columns == 1 && !parcc_runs_once(step) ? GRID_GAIN * cost : cost;
             best = columns;
         }
     }

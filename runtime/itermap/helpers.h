@@ -107,6 +107,22 @@ PARCC_HELPER void *parcc_follow(void *pointer)
     return parcc_shift(pointer, parcc_fence.offset);
 }
 
+/* In a stay: returns `address`, having announced an access there. */
+PARCC_HELPER void *parcc_touch(void *address, long size, int mode)
+{
+    if (__builtin_expect(parcc_away, 0))
+        parcc_fetch(address, size, mode);
+    return address;
+}
+
+/* Likewise: room for a local object. */
+PARCC_HELPER void *parcc_local(struct parcc_local *local, long size)
+{
+    if (!local->address || size > local->size)
+        parcc_resize(local, size);
+    return local->address;
+}
+
 /* The place for the next `size` bytes of the log. */
 PARCC_HELPER void *parcc_append(struct parcc_log *log, long size)
 {

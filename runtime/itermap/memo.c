@@ -9,6 +9,20 @@ enum { MEMO_SLACK = 8 << 20 }; /* bytes by which a few hulls may overstate many 
 
 /* Other threads peek too, before they find the runtime held. */
 static __thread struct parcc_memo_entry *memo_recording;
+static __thread long memo_sight;
+static long memo_sights;
+
+static long memo_new_sight(void)
+{
+    return __atomic_add_fetch(&memo_sights, 1, __ATOMIC_RELAXED);
+}
+
+PARCC_SHARED long parcc_memo_take_sight(void)
+{
+    long sight = memo_sight;
+    memo_sight = 0;
+    return sight;
+}
 
 static bool memo_same_peeks(const struct parcc_memo_entry *entry)
 {
@@ -19,6 +33,8 @@ static bool memo_same_peeks(const struct parcc_memo_entry *entry)
         struct parcc_range table = entry->tables.items[i];
         const void *now = (const void *)table.begin;
         size_t size = table.end - table.begin;
+        if (parcc_away)
+            parcc_fetch(now, (long)size, PARCC_READ);
         if (table.end > parcc_layout.heap.end ||
             (size == sizeof(long) ? memcmp(saved, now, sizeof(long)) != 0
                                   : memcmp(saved, now, size) != 0))
@@ -63,8 +79,10 @@ PARCC_SHARED const struct parcc_memo_entry *parcc_memo_consult(struct parcc_memo
     if (parcc_layout.altered)
         return NULL;
     for (entry = memo->entries; entry < memo->entries + PARCC_MEMO_ENTRIES; entry++)
-        if (memo_has_inputs(entry, inputs) && memo_same_peeks(entry) && memo_same_objects(entry))
+        if (memo_has_inputs(entry, inputs) && memo_same_peeks(entry) && memo_same_objects(entry)) {
+            memo_sight = entry->sight;
             return entry;
+        }
     entry = memo_recording = &memo->entries[memo->oldest];
     memo->oldest = (memo->oldest + 1) % PARCC_MEMO_ENTRIES;
     PARCC_BUFFER_CLEAR(entry->inputs);
@@ -72,6 +90,7 @@ PARCC_SHARED const struct parcc_memo_entry *parcc_memo_consult(struct parcc_memo
     PARCC_BUFFER_CLEAR(entry->contents);
     entry->tables.count = entry->peeks.count = entry->objects.count = entry->touched.count = 0;
     entry->valid = false;
+    memo_sight = entry->sight = memo_new_sight();
     entry->objects_on_heap = true;
     entry->heap_changes = parcc_heap_changes;
     return NULL;
@@ -82,6 +101,8 @@ PARCC_SHARED void parcc_memo_note_peek(const void *address, const void *value, l
     struct parcc_peeked peeked = {address, size, 0};
     if (size > (long)sizeof peeked.value)
         memo_recording = NULL;
+    if (!memo_recording && parcc_away)
+        memo_sight = memo_new_sight();
     if (memo_recording &&
         parcc_range_holds(parcc_layout.heap, (uintptr_t)address, (uintptr_t)address + size)) {
         parcc_spans_add(&memo_recording->tables, (uintptr_t)address, (uintptr_t)address + size);
@@ -93,6 +114,8 @@ PARCC_SHARED void parcc_memo_note_peek(const void *address, const void *value, l
 
 PARCC_SHARED void parcc_memo_note_object(const void *base, struct parcc_range object)
 {
+    if (memo_sight == 0)
+        memo_sight = -1 - (long)parcc_heap_changes;
     if (memo_recording && base) {
         *PARCC_PUSH(memo_recording->objects) = (struct parcc_bounded){base, object};
         memo_recording->objects_on_heap &= parcc_heap_holds(base);

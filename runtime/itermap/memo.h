@@ -20,6 +20,7 @@ struct parcc_bounded {
 
 struct parcc_memo_entry {
     bool valid, cut_loose;
+    long sight;
     struct parcc_buffer inputs;
     parcc_spans tables;                      /* what it peeked at on the heap... */
     struct parcc_buffer contents;            /* ...and found there */
@@ -42,6 +43,9 @@ const struct parcc_memo_entry *parcc_memo_consult(struct parcc_memo *memo,
                                                   const struct parcc_buffer *inputs);
 void parcc_memo_note_peek(const void *address, const void *value, long size);
 void parcc_memo_note_object(const void *base, struct parcc_range object);
+/* A number for what this thread's guards have seen of memory since the last call. For one region
+ * and the same inputs, equal numbers mean the same tables and objects. */
+long parcc_memo_take_sight(void);
 /* `touched` is null if the guard failed. */
 void parcc_memo_finish(const parcc_spans *touched, bool cut_loose);
 

@@ -202,6 +202,19 @@ static enum parcc_reach reach_by_cost(const struct parcc_request *request)
     return choice->way;
 }
 
+/* The stay weighs the costs of all its regions together. */
+static enum parcc_reach reach_for_stay(const struct parcc_request *request)
+{
+    struct reach_state *state = request->region->state;
+    struct parcc_choice *choice = parcc_cost_choice(&state->model, state->work);
+    if (!state->passed && parcc_choice_coasts(choice))
+        return PARCC_ORIGINAL;
+    state->began = parcc_os_nanoseconds();
+    return reach_survey(request, choice, &state->sizes[parcc_cost_size(state->work)])
+               ? PARCC_CLUSTER
+               : PARCC_ORIGINAL;
+}
+
 static enum parcc_reach reach_decide(const struct parcc_request *request)
 {
     const struct reach_state *state = request->region->state;
@@ -210,7 +223,7 @@ static enum parcc_reach reach_decide(const struct parcc_request *request)
         return PARCC_ORIGINAL;
     if (parcc_settings_override())
         return reach_guard(request, NULL) ? PARCC_CLUSTER : PARCC_ORIGINAL;
-    return reach_by_cost(request);
+    return request->stays ? reach_for_stay(request) : reach_by_cost(request);
 }
 
 PARCC_SHARED enum parcc_reach parcc_reach_choose(const struct parcc_request *request)

@@ -14,6 +14,7 @@ struct parcc_request {
     const void *frames;          /* where the program's part of the stack starts */
     struct parcc_demand *demand; /* is completed from the footprint */
     parcc_spans *touched;        /* gets the footprint, unless the original runs */
+    bool stays;                  /* a stay (stay.h) wants it on all nodes, if the guard allows */
 };
 
 /* On any thread: whether a short call may run as written without asking. */

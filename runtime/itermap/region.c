@@ -6,6 +6,7 @@
 #include "itermap/reach.h"
 #include "itermap/remote.h"
 #include "itermap/stage.h"
+#include "itermap/stay.h"
 #include "shmdev/pin.h"
 #include "shmdev/share.h"
 
@@ -26,6 +27,17 @@ PARCC_SHARED void parcc_region_open(void)
     __atomic_store_n(&region_lock, 0, __ATOMIC_RELEASE);
 }
 
+static bool region_acquire(void)
+{
+    return parcc_stay_lend() || parcc_region_close();
+}
+
+static void region_release(void)
+{
+    if (!parcc_stay_take_back())
+        parcc_region_open();
+}
+
 static bool region_begin(const struct parcc_request *request)
 {
     const struct parcc_demand *demand = request->demand;
@@ -33,12 +45,14 @@ static bool region_begin(const struct parcc_request *request)
     parcc_visit.reach = parcc_reach_choose(request);
     if (parcc_visit.reach == PARCC_ORIGINAL) {
         parcc_stage_release();
-        parcc_region_open();
+        region_release();
         return false;
     }
     region_current = request->region;
     parcc_pin_return();
     parcc_share_prepare(region_touched.items, region_touched.count, demand->work + demand->serial);
+    if (request->stays)
+        parcc_stay_join(&parcc_visit);
     return true;
 }
 
@@ -49,14 +63,15 @@ region_try(struct parcc_region *region, const void *context, double work, double
     struct parcc_fp fp = parcc_fp_get();
     int error = errno;
     bool entered;
-    if (!parcc_region_close())
+    if (!region_acquire())
         return false;
     parcc_visit = (struct parcc_visit){.demand = {.work = PARCC_MAX(work, 1),
                                                   .serial = serial,
                                                   .flags = region->flags,
                                                   .portable = !parcc_fp_traps(fp)}};
     entered = region_begin(&(struct parcc_request){region, context, __builtin_dwarf_cfa(),
-                                                   &parcc_visit.demand, &region_touched});
+                                                   &parcc_visit.demand, &region_touched,
+                                                   parcc_stay_invites(&parcc_visit.demand)});
     parcc_fp_set(fp);
     errno = error;
     if (entered && (region->flags & PARCC_SPECULATIVE))
@@ -67,23 +82,23 @@ region_try(struct parcc_region *region, const void *context, double work, double
 PARCC_SHARED int parcc_enter(struct parcc_region *region, const void *context, double work,
                              double serial)
 {
-    return !parcc_reach_coasts(region, work) && region_try(region, context, work, serial);
+    return (parcc_away || !parcc_reach_coasts(region, work)) &&
+           region_try(region, context, work, serial);
 }
 
 PARCC_SHARED void parcc_original_done(struct parcc_region *region)
 {
-    if (parcc_reach_awaits_original(region) && parcc_region_close()) {
+    if (parcc_reach_awaits_original(region) && region_acquire()) {
         struct parcc_fp fp = parcc_fp_get();
         int error = errno;
         parcc_reach_report_original(region);
         errno = error;
         parcc_fp_set(fp);
-        parcc_region_open();
+        region_release();
     }
 }
 
-/* Brings back what `access` names, or everything. */
-static void region_fetch(const struct parcc_access *access)
+PARCC_SHARED void parcc_region_fetch(const struct parcc_access *access)
 {
     int error = errno;
     struct parcc_fp fp = parcc_fp_get();
@@ -103,7 +118,7 @@ PARCC_SHARED void parcc_claim(parcc_footprint_fn *footprint, const void *context
     if (!parcc_remote_holding)
         return;
     parcc_access_find(&access, footprint, context, PARCC_ONE_RUN(0, 1), PARCC_ALL_BOXES);
-    region_fetch(&access);
+    parcc_region_fetch(&access);
 }
 
 PARCC_SHARED void *parcc_scratch(long size)
@@ -132,15 +147,17 @@ static void region_report(const struct parcc_visit *visit)
 PARCC_SHARED int parcc_leave(void)
 {
     bool abandoned = parcc_visit.abandoned;
-    if (parcc_remote_holding)
-        region_fetch(NULL);
+    if (parcc_stay_joined())
+        parcc_stay_part(&parcc_visit);
+    else if (parcc_remote_holding)
+        parcc_region_fetch(NULL);
     while (region_scratch.count > 0)
-        parcc_release(region_scratch.items[--region_scratch.count]);
+        parcc_release(parcc_discard(region_scratch.items[--region_scratch.count]));
     region_report(&parcc_visit);
     parcc_attempts_end();
     if (abandoned)
         parcc_checkpoint_restore();
     parcc_stage_release();
-    parcc_region_open();
+    region_release();
     return !abandoned;
 }

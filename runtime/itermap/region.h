@@ -24,4 +24,7 @@ extern struct parcc_visit parcc_visit;
 bool parcc_region_close(void);
 void parcc_region_open(void);
 
+/* Brings back what `access` names, or everything if that is null. */
+void parcc_region_fetch(const struct parcc_access *access);
+
 #endif

@@ -7,6 +7,7 @@
 #include "itermap/remote.h"
 #include "itermap/settings.h"
 #include "itermap/stage.h"
+#include "itermap/stay.h"
 
 /* In nanoseconds. */
 #define ROUND_SHORTEST_CHUNK 8000.0
@@ -136,7 +137,7 @@ static long round_size(const struct parcc_call *call, long last_size)
         return table->units;
     if (unit_log == 0)
         return fewest;
-    if (call->team.sites > 1 && !(call->step->flags & PARCC_ONCE) &&
+    if (call->team.sites > 1 && !parcc_runs_once(call->step) &&
         unit_log * (double)table->units < ROUND_RESIDENT_LOG)
         return table->units;
     size = ROUND_LOG / unit_log * call->team.ranks;

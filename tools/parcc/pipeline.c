@@ -366,6 +366,29 @@ static void emit(const Pipeline *pipeline, Candidate *candidate)
         emit(pipeline, inner);
 }
 
+/* Whether the loop runs the regions of other loops, and often enough to keep their data away. */
+static bool wants_driver(const Pipeline *pipeline, const Candidate *candidate)
+{
+    const Verdict *verdict = candidate->verdict;
+    const SourceLoop *source = candidate->loop->source;
+    return (candidate->region ? candidate->region->across_nodes
+                              : verdict->outcome == OUTCOME_SEQUENTIAL) &&
+           source->offset >= 0 && source->pragma.kind != PRAGMA_SERIAL &&
+           (verdict->trips < 0 || verdict->trips > FEW_TRIPS) &&
+           holds_region(pipeline, candidate->loop);
+}
+
+/* Once the regions are printed: gives drivers to the outermost loops that can have them. */
+static void drive(const Pipeline *pipeline, const Candidate *candidate)
+{
+    candidate->verdict->is_driven =
+        wants_driver(pipeline, candidate) &&
+        emit_driver(pipeline->emitter, pipeline->scratch, candidate->loop, pipeline->with_regions);
+    if (!candidate->verdict->is_driven)
+        FOR_EACH (inner, candidate->inner)
+            drive(pipeline, inner);
+}
+
 static bool find_loop(Stmt *stmt, void *data)
 {
     Pipeline *pipeline = data;
@@ -407,6 +430,7 @@ static void translate_function(Pipeline *pipeline, Function *function)
             pipeline->overruns = NEW(pipeline->scratch, int, 0);
             plan(pipeline, candidate);
             emit(pipeline, candidate);
+            drive(pipeline, candidate);
             arena_free(pipeline->scratch);
         }
     pipeline->scratch = arena_new();

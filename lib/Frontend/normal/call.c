@@ -4,7 +4,7 @@
 
 #include "IR/print.h"
 
-enum { MAX_UNROLLED_DEPTH = 16, MAX_CALL_DEPTH = 100 };
+enum { MAX_UNROLLED_DEPTH = 16, MAX_CALL_DEPTH = 100, MAX_BYSTANDER_SIZE = 2000 };
 
 /* A call whose operands are lowered. arg[0] is the callee. */
 typedef struct Call {
@@ -125,16 +125,23 @@ static void roll_back(Job *job, Job checkpoint)
     *job = checkpoint;
 }
 
+/* A copy, in which operand `slot` is `operand`. */
+static Call with_operand(Arena *arena, const Call *call, size_t slot, const Expr *operand)
+{
+    Call copy = *call;
+    copy.arg = (Expr **)arena_alloc(arena, call->count * sizeof(Expr *));
+    for (size_t i = 0; i < call->count; i++)
+        copy.arg[i] = ir_clone_expr(arena, i == slot ? operand : call->arg[i]);
+    return copy;
+}
+
 /* Lowers `call` as if operand `slot` were `target`. Returns NULL, and leaves no trace, if that
  * is refused. */
 static Stmt *try_target(Lower *l, const Call *call, size_t slot, const Expr *target, Var *result)
 {
     Job checkpoint = *l->job;
     Lower arm = lower_aside(l);
-    Call direct = *call;
-    direct.arg = (Expr **)arena_alloc(l->arena, call->count * sizeof(Expr *));
-    for (size_t i = 0; i < call->count; i++)
-        direct.arg[i] = ir_clone_expr(l->arena, i == slot ? target : call->arg[i]);
+    Call direct = with_operand(l->arena, call, slot, target);
 
     Expr *value = lower_resolved(&arm, &direct);
     if (lower_failed(l)) {
@@ -273,8 +280,49 @@ static Expr *lower_resolved(Lower *l, const Call *call)
                  : lower_inline(l, function, call->arg + 1, call->used);
 }
 
+/* Whether a driver could inline the call. Otherwise leaves no trace. A large callee that runs no
+ * region is not worth a copy. */
+static bool try_inlining(Lower *l, const Call *call, Expr **value)
+{
+    const Function *function = call->arg[0]->function;
+    Job checkpoint = *l->job;
+    Lower aside = lower_aside(l);
+
+    if (!function->body || function->returns_twice || activations(l->frame, function) > 0)
+        return false;
+    if (!g_hash_table_contains(l->job->driving->leaders, function))
+        l->job->size_limit = MIN(l->job->size_limit, l->job->size + MAX_BYSTANDER_SIZE);
+    Call copy = with_operand(l->arena, call, 0, call->arg[0]);
+    *value = lower_resolved(&aside, &copy);
+    l->job->size_limit = checkpoint.size_limit;
+    if (lower_failed(l)) {
+        roll_back(l->job, checkpoint);
+        return false;
+    }
+    lower_splice(l, aside.out);
+    return true;
+}
+
+static Expr *lower_driven_call(Lower *l, const Expr *site, bool used)
+{
+    Call call = lower_operands(l, site, used);
+    Expr *value;
+
+    if (lower_failed(l) || is_unknown_function(call.arg[0]))
+        return lower_refuse(l, REASON_CALL, site, "a pointer");
+    if (call.arg[0]->function->builtin != BUILTIN_NONE)
+        return lower_builtin(l, &call);
+    if (!l->job->unit->lends_memory && host_can_call(l, site))
+        return host_call(l, rebuild(l->arena, &call), used);
+    return try_inlining(l, &call, &value)
+               ? value
+               : driver_call_unseen(l, site, rebuild(l->arena, &call), used);
+}
+
 Expr *lower_call(Lower *l, const Expr *site, bool used)
 {
+    if (l->job->driving)
+        return lower_driven_call(l, site, used);
     if (exits_in(site) && !(host_may_exit(l) && site->function->body)) {
         if (!host_exit(l, site))
             lower_exit(l, site->location);

@@ -99,7 +99,7 @@ bool lower_is_nonnull(const Lower *l, Expr *pointer)
                 return false;
         }
     }
-    if (tree_is_allocation(pointer)) {
+    if (tree_is_allocation(pointer) && !l->job->driving) {
         /* No guard sees inside a helper, so it keeps its test. */
         bool presumes = !(recovers && in_helper);
         pointer->recoverable |= recovers;

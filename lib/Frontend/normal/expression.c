@@ -350,7 +350,7 @@ static Expr *value_of(Lower *l, const Expr *expr, bool used)
 Expr *lower_expr(Lower *l, const Expr *expr, bool used)
 {
     used &= expr->type->kind != TYPE_VOID;
-    Expr *value = ++l->job->size > LOWER_MAX_SIZE || lower_failed(l)
+    Expr *value = ++l->job->size > l->job->size_limit || lower_failed(l)
                       ? lower_refuse(l, REASON_LIMIT, expr, "code size after inlining")
                       : value_of(l, expr, used);
     if (!used) {

@@ -16,11 +16,13 @@ enum { FEW_BYTES = 1 << 14 };
 static const char *signature_of(const Expr *call)
 {
     static const char *const library[][2] = {
-        {"clock", ""},   {"clock_gettime", "vo"}, {"drand48", ""},     {"fclose", "v"},
-        {"fflush", "v"}, {"fopen", "rr"},         {"fprintf", "vf"},   {"fputc", "vv"},
-        {"fputs", "rv"}, {"fread", "wvvv"},       {"fwrite", "rvvv"},  {"gettimeofday", "oo"},
-        {"perror", "r"}, {"printf", "f"},         {"putc", "vv"},      {"puts", "r"},
-        {"rand", ""},    {"random", ""},          {"snprintf", "wvf"}, {"sprintf", "wf"},
+        {"clock", ""},     {"clock_gettime", "vo"}, {"drand48", ""},
+        {"fclose", "v"},   {"fflush", "v"},         {"fopen", "rr"},
+        {"fprintf", "vf"}, {"fputc", "vv"},         {"fputs", "rv"},
+        {"fread", "wvvv"}, {"fwrite", "rvvv"},      {"gettimeofday", "oo"},
+        {"perror", "r"},   {"printf", "f"},         {"putc", "vv"},
+        {"putchar", "v"},  {"puts", "r"},           {"rand", ""},
+        {"random", ""},    {"snprintf", "wvf"},     {"sprintf", "wf"},
         {"time", "o"},
     };
     for (size_t k = 0; call->function && !call->function->body && k < G_N_ELEMENTS(library); k++)
@@ -88,7 +90,7 @@ bool normal_moves_much(const Expr *call)
 /* Its exact range of bytes would cost the arrays their rows, so it is taken to reach anywhere. */
 void host_blur(Lower *l, Expr *call)
 {
-    if (!is_on_host(l) || l->loops != 1 || !normal_moves_much(call))
+    if (!is_on_host(l) || l->job->driving || l->loops != 1 || !normal_moves_much(call))
         return;
     Function *function = ir_builtin(l->arena, call->function->name, BUILTIN_NONE, call->type);
     for (size_t i = 0; i < call->arity; i++) {
@@ -149,7 +151,7 @@ bool host_goto(Lower *l, const Stmt *stmt)
 /* In an inner loop, such a path is better ruled out by the guard, so that the loop may split. */
 bool host_may_exit(const Lower *l)
 {
-    return is_on_host(l) && l->loops == 1;
+    return is_on_host(l) && (l->loops == 1 || l->job->driving);
 }
 
 bool host_exit(Lower *l, const Expr *site)

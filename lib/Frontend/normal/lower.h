@@ -33,8 +33,9 @@ typedef struct Job {
     const Stmt *source;
     Nest nest;
     Refusal refusal;
-    Var *end;    /* the label after the nest, if that runs in order; otherwise NULL */
-    size_t size; /* expressions lowered so far */
+    Var *end;                /* the label after the nest, if that runs in order; otherwise NULL */
+    size_t size, size_limit; /* in expressions lowered */
+    const Driving *driving;  /* NULL unless the nest is a driver, which runs in order */
     HelperList helpers;
     int open_helpers; /* whose bodies are being lowered */
     bool may_chase;   /* helpers may load pointers */
@@ -175,6 +176,12 @@ Expr *host_call(Lower *l, Expr *call, bool used);
 void host_blur(Lower *l, Expr *call);
 /* Ends the nest's body. */
 void host_finish(Lower *l);
+
+/* driver.c */
+
+void driver_lower_loop(Lower *l, const Stmt *loop);
+/* `call` is `site` with lowered arguments. */
+Expr *driver_call_unseen(Lower *l, const Expr *site, Expr *call, bool used);
 
 /* output.c */
 

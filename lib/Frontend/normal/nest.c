@@ -199,14 +199,11 @@ static void repeat_start(Lower *l, const Stmt *loop)
         lower_emit(l, ir_set(l->arena, var, lower_full(l, value, true)));
 }
 
-static Nest *lower_nest(Arena *arena, const Unit *unit, const Stmt *loop, Var *end,
-                        Refusal *refusal)
+static Nest *lower_nest(Arena *arena, Job job, Refusal *refusal)
 {
-    Job job = {.unit = unit,
-               .source = loop,
-               .nest.body = ir_block(arena),
-               .nest.in_order = end != NULL,
-               .end = end};
+    const Stmt *loop = job.source;
+    job.size_limit = LOWER_MAX_SIZE;
+    job.nest = (Nest){.body = ir_block(arena), .in_order = job.end != NULL};
     Frame frame = lower_frame(arena, NULL, NULL, loop);
     Lower l = {.arena = arena, .job = &job, .frame = &frame, .out = job.nest.body};
 
@@ -227,10 +224,17 @@ static Nest *lower_nest(Arena *arena, const Unit *unit, const Stmt *loop, Var *e
 
 Nest *normal_form(Arena *arena, const Unit *unit, const Stmt *loop, Refusal *refusal)
 {
-    return lower_nest(arena, unit, loop, NULL, refusal);
+    return lower_nest(arena, (Job){.unit = unit, .source = loop}, refusal);
 }
 
 Nest *normal_form_in_order(Arena *arena, const Unit *unit, const Stmt *loop)
 {
-    return lower_nest(arena, unit, loop, jumps_label(arena, "departed"), &(Refusal){0});
+    return normal_form_driver(arena, unit, loop, NULL);
+}
+
+Nest *normal_form_driver(Arena *arena, const Unit *unit, const Stmt *loop, const Driving *driving)
+{
+    Job job = {
+        .unit = unit, .source = loop, .end = jumps_label(arena, "departed"), .driving = driving};
+    return lower_nest(arena, job, &(Refusal){0});
 }

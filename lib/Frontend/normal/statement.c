@@ -229,7 +229,7 @@ void lower_stmt(Lower *l, const Stmt *stmt)
         lower_if(l, stmt);
         break;
     case STMT_LOOP:
-        lower_loop(l, stmt);
+        (l->job->driving ? driver_lower_loop : lower_loop)(l, stmt);
         break;
     case STMT_SWITCH:
         lower_switch(l, stmt);
