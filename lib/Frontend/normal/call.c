@@ -280,19 +280,20 @@ static Expr *lower_resolved(Lower *l, const Call *call)
                  : lower_inline(l, function, call->arg + 1, call->used);
 }
 
-/* Whether a driver could inline the call. Otherwise leaves no trace. A large callee that runs no
- * region is not worth a copy. */
-static bool try_inlining(Lower *l, const Call *call, Expr **value)
+/* Whether a driver could inline `function`, which may be NULL, for the call. Otherwise leaves no
+ * trace. A large callee that runs no region is not worth a copy. */
+static bool try_inlining(Lower *l, const Call *call, Function *function, Expr **value)
 {
-    const Function *function = call->arg[0]->function;
     Job checkpoint = *l->job;
     Lower aside = lower_aside(l);
 
-    if (!function->body || function->returns_twice || activations(l->frame, function) > 0)
+    if (!function || !function->body || function->returns_twice ||
+        activations(l->frame, function) > 0)
         return false;
     if (!g_hash_table_contains(l->job->driving->leaders, function))
         l->job->size_limit = MIN(l->job->size_limit, l->job->size + MAX_BYSTANDER_SIZE);
-    Call copy = with_operand(l->arena, call, 0, call->arg[0]);
+    Call copy =
+        with_operand(l->arena, call, 0, function_address(l->arena, function, call->arg[0]->type));
     *value = lower_resolved(&aside, &copy);
     l->job->size_limit = checkpoint.size_limit;
     if (lower_failed(l)) {
@@ -310,11 +311,13 @@ static Expr *lower_driven_call(Lower *l, const Expr *site, bool used)
 
     if (lower_failed(l) || is_unknown_function(call.arg[0]))
         return lower_refuse(l, REASON_CALL, site, "a pointer");
-    if (call.arg[0]->function->builtin != BUILTIN_NONE)
+    Function *function = call.arg[0]->function;
+    if (function->builtin != BUILTIN_NONE)
         return lower_builtin(l, &call);
     if (!l->job->unit->lends_memory && host_can_call(l, site))
         return host_call(l, rebuild(l->arena, &call), used);
-    return try_inlining(l, &call, &value)
+    return try_inlining(l, &call, function, &value) ||
+                   try_inlining(l, &call, driver_screen(l->arena, function), &value)
                ? value
                : driver_call_unseen(l, site, rebuild(l->arena, &call), used);
 }

@@ -56,6 +56,53 @@ Expr *driver_call_unseen(Lower *l, const Expr *site, Expr *call, bool used)
     return lower_suspended(l, call, used);
 }
 
+static bool is_pure_test(Arena *arena, const Stmt *stmt)
+{
+    if (stmt->kind != STMT_IF || stmt->other)
+        return false;
+    ExprList nodes = ir_subexprs(arena, stmt->expr);
+    FOR_EACH (node, nodes)
+        if (node->kind >= EXPR_CALL)
+            return false;
+    return true;
+}
+
+/* When `body`, which returns nothing, has work to do: it begins `if (c) return;`, or is all one
+ * `if`. NULL if it is neither. */
+static Expr *first_test(Arena *arena, const Stmt *body)
+{
+    FOR_EACH (stmt, body->list) {
+        if (stmt->kind == STMT_DECL && (!stmt->expr || stmt->var->storage != STORAGE_AUTO))
+            continue;
+        if (!is_pure_test(arena, stmt))
+            return NULL;
+        const Stmt *first = stmt->body->list.count ? stmt->body->list.at[0] : NULL;
+        if (first && first->kind == STMT_RETURN && !first->expr)
+            return ir_unary(arena, OP_NOT, stmt->expr);
+        return stmt_at + 1 == body->list.at + body->list.count ? stmt->expr : NULL;
+    }
+    return NULL;
+}
+
+/* An output routine is often called in every step, to decide for itself that nothing is due. */
+Function *driver_screen(Arena *arena, const Function *function)
+{
+    bool is_procedure = function->body && function->result->kind == TYPE_VOID;
+    Expr *test = is_procedure ? first_test(arena, function->body) : NULL;
+    if (!test)
+        return NULL;
+    Function *screen = arena_copy(arena, function, sizeof *function);
+    Function *unseen = arena_copy(arena, function, sizeof *function);
+    ExprList args = {0};
+
+    FOR_EACH (param, function->params)
+        PUSH(arena, args, ir_var(arena, param));
+    unseen->body = NULL;
+    screen->body =
+        ir_if(arena, test, ir_eval(arena, ir_call(arena, unseen, args.count, args.at)), NULL);
+    return screen;
+}
+
 /* Appends what stands for `argument` to `args`, unless it is global, and to `after` what takes in
  * its result. The region reads and writes an escaping scalar unannounced, so the driver goes
  * through the motions too. */

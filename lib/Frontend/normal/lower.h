@@ -180,6 +180,9 @@ void host_finish(Lower *l);
 /* driver.c */
 
 void driver_lower_loop(Lower *l, const Stmt *loop);
+/* A function that tests what `function` tests before it does anything, and only then calls it as
+ * if it had no body. NULL if there is no such test. */
+Function *driver_screen(Arena *arena, const Function *function);
 /* `call` is `site` with lowered arguments. */
 Expr *driver_call_unseen(Lower *l, const Expr *site, Expr *call, bool used);
 
