@@ -185,15 +185,20 @@ static Expr *value_of(Walk *walk, Expr *use)
     return value ? *value : ir_var(walk->arena, use->var);
 }
 
-/* The array of known length that `pointer` points into, or NULL. */
+/* The array of known length that `pointer` points into, or NULL. Programs do step from one row of an
+ * array into the next. */
 static Expr *array_around(Expr *pointer)
 {
-    while ((pointer->kind == EXPR_CAST || pointer->kind == EXPR_BINARY) &&
-           pointer->arg[0]->type->kind == TYPE_POINTER)
-        pointer = pointer->arg[0];
+    bool steps = false;
+    for (; (pointer->kind == EXPR_CAST || pointer->kind == EXPR_BINARY) &&
+           pointer->arg[0]->type->kind == TYPE_POINTER;
+         pointer = pointer->arg[0])
+        steps |= pointer->kind == EXPR_BINARY;
     Expr *element = pointer->kind == EXPR_ADDRESS ? pointer->arg[0] : NULL;
     Expr *array = element && element->kind == EXPR_INDEX ? element->arg[0] : NULL;
-    return array && array->type->kind == TYPE_ARRAY && array->type->length > 1 ? array : NULL;
+    if (!array || array->type->kind != TYPE_ARRAY || array->type->length <= 1)
+        return NULL;
+    return steps && array->kind == EXPR_INDEX ? NULL : array;
 }
 
 /* memset and memcpy touch a range of bytes, which starts at the place returned. A string function

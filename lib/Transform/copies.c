@@ -214,10 +214,10 @@ static void combine_partial(Chunk *chunk, const Copy *copy, Extent extent, Var *
                   ir_if(arena,
                         ir_binary(arena, OP_NE, ir_clone_expr(arena, term), ir_long(arena, 0)), add,
                         NULL));
-    /* Each of several chunks clears, logs and adds every element. */
+    /* Each of several chunks clears, logs and adds every element, at first in fresh pages. */
     chunk->region->serial =
         ir_binary(arena, OP_ADD, chunk->region->serial,
-                  ir_binary(arena, OP_MUL, ir_clone_expr(arena, count), ir_long(arena, 8)));
+                  ir_binary(arena, OP_MUL, ir_clone_expr(arena, count), ir_long(arena, 64)));
 }
 
 /* Iterations share the scratch, but say so in a way that lets vector lanes have one each
