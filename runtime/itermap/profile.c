@@ -1,4 +1,5 @@
-/* Writes the profile as JSON. Numbers are printed as integers, which no locale changes. */
+/* Gathers the profile, and writes it as JSON. Numbers are printed as integers, which no locale
+ * changes. */
 #include "itermap/profile.h"
 
 #include "itermap/remote.h"

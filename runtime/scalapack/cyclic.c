@@ -43,6 +43,9 @@ static void parcc_cyclic_convene(struct parcc_grid *grid, const int *ranks, int 
         MPI_Comm_create_group(MPI_COMM_WORLD, chosen, 0, &grid->comm);
         parcc_cyclic_arrange(grid);
     }
+    if (ranks)
+        MPI_Group_free(&chosen);
+    MPI_Group_free(&all);
 }
 
 PARCC_SHARED int parcc_cyclic_enlist(const int *ranks, int count)

@@ -21,6 +21,7 @@ struct parcc_dense_call {
     int *pivots;
 };
 
+/* The operands, by index. Those that a routine lacks are empty. */
 enum { PARCC_DENSE_A, PARCC_DENSE_B, PARCC_DENSE_C, PARCC_DENSE_OPERANDS };
 
 static __inline__ __attribute__((__unused__)) int
@@ -37,7 +38,11 @@ parcc_dense_writes(const struct parcc_dense_call *call, int operand)
 
 /* Unless a call is done, nothing has changed, and the library's own routine must run. It does when
  * that is faster, and for whatever makes `info` other than 0, so errors are exactly its own. */
-enum parcc_dense_fate { PARCC_DENSE_LEFT, PARCC_DENSE_TIMED, PARCC_DENSE_DONE };
+enum parcc_dense_fate {
+    PARCC_DENSE_LEFT,  /* to the library */
+    PARCC_DENSE_TIMED, /* likewise, but by the cost model, which wants its time */
+    PARCC_DENSE_DONE
+};
 
 enum parcc_dense_fate parcc_dense_offload(const struct parcc_dense_call *call);
 /* Follows, once the call is complete either way. */

@@ -118,6 +118,7 @@ static void price_calibrate(void)
     parcc_release(probe.data);
 }
 
+/* The usual counts. The operand b of a routine that has none is empty. */
 static double price_operations(const struct parcc_dense_call *call)
 {
     double m = call->a.rows, n = call->a.columns, k = PARCC_MIN(m, n);
@@ -128,6 +129,7 @@ static double price_operations(const struct parcc_dense_call *call)
                                            : factor + multiply;
 }
 
+/* Elements to deal out and to collect. */
 static double price_traffic(const struct parcc_dense_call *call)
 {
     const struct parcc_dense_matrix *wholes[] = {&call->a, &call->b, &call->c};
