@@ -7,13 +7,6 @@
 #include "Partition/sheets.h"
 #include "Partition/touch.h"
 
-/* A store to a long double leaves its last six bytes as they were. */
-static bool has_padding(const Type *type)
-{
-    type = type->kind == TYPE_COMPLEX ? type->base : type;
-    return type->kind == TYPE_FLOAT && type->size > type_double.size;
-}
-
 static int mode_of(const Access *access, bool is_sure)
 {
     return (access->is_write ? PARCC_WRITE : PARCC_READ) |
@@ -140,7 +133,7 @@ static int mode_of_touch(const Step *step, const Touch *touch)
                                               access, step->counter ? step->counter->scope : NULL));
     if (touch->home)
         return mode | PARCC_HOME;
-    if (mode != PARCC_WRITE || touch->perhaps || access->partial || has_padding(access->expr->type))
+    if (mode != PARCC_WRITE || touch->perhaps || !touch_fills(access))
         return mode;
     return mode | PARCC_FULL | (touch->adopted ? PARCC_READ : 0);
 }

@@ -14,7 +14,7 @@ typedef struct Touch {
     bool adopted;      /* a write that may be skipped, whose elements no other iteration writes */
     bool covered;      /* a conditional write, whose elements are written on the other paths too */
     bool inspected;    /* made by `inspector` too */
-    bool followed;     /* a read that `follower` reports */
+    bool followed;     /* reported by `follower` */
 } Touch;
 
 /* An opaque symbol that rank 0 can compute before a step, like the row of a pivot. */

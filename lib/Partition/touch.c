@@ -147,6 +147,14 @@ bool touch_is_conditional(const Access *access, const Loop *loop)
     return conditional;
 }
 
+/* A store to a long double leaves its last six bytes as they were. */
+bool touch_fills(const Access *access)
+{
+    const Type *type = access->expr->type;
+    type = type->kind == TYPE_COMPLEX ? type->base : type;
+    return !access->partial && !(type->kind == TYPE_FLOAT && type->size > type_double.size);
+}
+
 static bool may_cover(const Touch *touch, const Array *array)
 {
     const Access *access = touch->access;

@@ -17,6 +17,9 @@ __isl_give isl_set *touch_elements(Table *table, const Step *step, const Touch *
 /* Whether more than the table knows decides if `access` is made, once `loop` has been reached. */
 bool touch_is_conditional(const Access *access, const Loop *loop);
 
+/* Whether a write replaces every byte of what it names. */
+bool touch_fills(const Access *access);
+
 /* Sets `covered` on those of `touches` that deserve it. One iteration of `loop` makes them all. */
 void touch_cover(const Table *table, Touch *touches, size_t count, const Loop *loop);
 

@@ -1,5 +1,6 @@
 /* A box around x[col[k]] is all of x. If the region never writes col, rank 0 can run the slice that
- * computes the addresses instead, and send each node just what it reads. */
+ * computes the addresses instead, and send each node just what it reads. Likewise a node keeps
+ * just what it writes, since the inspector gives each element to one rank. */
 #include "Transform/follower.h"
 
 #include "Dependence/bounds.h"
@@ -19,7 +20,8 @@ static void report(Slice *slice, Stmt *block, const Access *access, Expr *addres
 {
     Arena *arena = slice->arena;
     ir_append(arena, block,
-              RUNTIME_STMT(arena, "parcc_reads", ir_var(arena, ((Follower *)slice)->sink), address,
+              RUNTIME_STMT(arena, access->is_write ? "parcc_writes" : "parcc_reads",
+                           ir_var(arena, ((Follower *)slice)->sink), address,
                            ir_long(arena, access->expr->type->size)));
 }
 
@@ -65,13 +67,22 @@ static bool is_read_indirectly(const Chunk *chunk, const Array *array)
     return false;
 }
 
-/* A read through a swapped pointer is a touch of each buffer. */
-static void mark_followed(Step *step, const Array *array)
+static bool is_written_whole(const Split *split, const Array *array)
 {
-    FOR_EACH (read, step->touches)
+    FOR_EACH (access, array->accesses)
+        if (access->is_write && !touch_fills(access))
+            return false;
+    return arrays_contain(&split->inspected, array);
+}
+
+/* An access through a swapped pointer is a touch of each buffer. */
+static void mark_followed(Step *step, const Array *array, bool writes)
+{
+    FOR_EACH (own, step->touches)
         FOR_EACH (touch, step->touches)
-            touch_at->followed |= is_read_of(read_at, array) && !touch.access->is_write &&
-                                  touch.access->expr == read.access->expr;
+            touch_at->followed |= own.access->array == array && (writes || !own.access->is_write) &&
+                                  touch.access->is_write == own.access->is_write &&
+                                  touch.access->expr == own.access->expr;
 }
 
 /* Footprints run at odd times, so this must raise no exception and need no earlier iteration. */
@@ -89,12 +100,12 @@ static bool runs_alone(const Slice *slice)
 }
 
 /* NULL unless the addresses can be had. */
-static Stmt *follow(const Chunk *chunk, ArrayList arrays)
+static Stmt *follow(const Chunk *chunk, Array *array, bool reads_only)
 {
     Follower follower = {{.split = chunk->split,
                           .arena = chunk->arena,
-                          .arrays = arrays,
-                          .reads_only = true,
+                          .arrays = {&array, 1, 1},
+                          .reads_only = reads_only,
                           .report = report},
                          chunk->region->sink};
     Stmt *code = slice_of_chunk(&follower.slice, chunk);
@@ -108,13 +119,13 @@ void follower_apply(Chunk *chunk)
 {
     Step *step = chunk->step;
     FOR_EACH (array, chunk->split->table->arrays) {
-        Stmt *code = !step->inspector && is_read_indirectly(chunk, array)
-                         ? follow(chunk, (ArrayList){&array, 1, 1})
-                         : NULL;
+        bool writes = is_written_whole(chunk->split, array);
+        Stmt *code =
+            writes || is_read_indirectly(chunk, array) ? follow(chunk, array, !writes) : NULL;
         if (!code)
             continue;
         step->follower = step->follower ? step->follower : ir_block(chunk->arena);
         ir_append(chunk->arena, step->follower, ir_clone_fresh(chunk->arena, code));
-        mark_followed(step, array);
+        mark_followed(step, array, writes);
     }
 }

@@ -58,6 +58,8 @@ int parcc_unchanged(struct parcc_footprint *footprint);
  * subscripts, and name the bytes that are read in place of a box or object around them. */
 int parcc_exact(struct parcc_footprint *footprint);
 void parcc_reads(struct parcc_footprint *footprint, const void *address, long size);
+/* Likewise bytes that are surely written, by iterations that the inspector keeps together. */
+void parcc_writes(struct parcc_footprint *footprint, const void *address, long size);
 
 typedef void parcc_footprint_fn(const void *context, long first, long end,
                                 struct parcc_footprint *footprint);

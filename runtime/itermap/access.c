@@ -13,6 +13,9 @@ enum {
     ACCESS_MOST_RUNS = 64
 };
 
+/* What has been followed. Reads are rounded to cache lines, but sure writes must be exact. */
+static struct parcc_lines access_read = {.shift = 6}, access_written;
+
 struct access_state {
     struct parcc_footprint footprint;
     struct parcc_access *access;
@@ -110,7 +113,8 @@ static void access_take_box(struct parcc_footprint *footprint, int mode, struct 
         return;
     if (mode & PARCC_FOLLOWED) {
         state->latitude->followed = true;
-        parcc_lines_mark(hull);
+        state->latitude->scattered |= mode & PARCC_FULL & ~state->mode_mask;
+        parcc_lines_mark(mode & PARCC_WRITE ? &access_written : &access_read, hull);
         return;
     }
     mode &= state->mode_mask;
@@ -175,7 +179,12 @@ PARCC_SHARED void parcc_access_add_freely(struct parcc_access *access, parcc_foo
                                  ~0,
                                  latitude};
     access_evaluate(&state, function, context, cursor);
-    parcc_lines_take(&access->needed.ranges);
+    parcc_lines_take(&access_read, &access->needed.ranges);
+    if (access_written.count > 0) {
+        parcc_spans *full = &access->full.ranges;
+        parcc_lines_take(&access_written, full);
+        latitude->scattered |= full->count > parcc_spans_bytes(full) / ACCESS_SHORT_RANGE;
+    }
 }
 
 PARCC_SHARED void parcc_keep_mapped(parcc_spans *set)

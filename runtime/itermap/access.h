@@ -28,6 +28,7 @@ struct parcc_latitude {
     int site;
 
     bool adopted, followed; /* set if that happened */
+    bool scattered;         /* set if the writes that were followed are of no use */
 };
 
 void parcc_access_clear(struct parcc_access *access);

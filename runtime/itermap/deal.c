@@ -8,7 +8,8 @@
 
 enum {
     DEAL_KEPT = 64,
-    DEAL_FREE_FOLLOWS = 16, /* of indirect subscripts; more must be earned by reusing deals */
+    DEAL_LONGEST_LIST = 1024, /* of runs, in a key */
+    DEAL_FREE_FOLLOWS = 16,   /* of indirect subscripts; more must be earned by reusing deals */
     DEAL_REUSES_A_FOLLOW = 16
 };
 
@@ -149,12 +150,14 @@ static bool deal_key_step(const struct parcc_hand *hand, const int *weights)
     struct parcc_run window = parcc_task_window(assignment);
     struct parcc_buffer *key = &deal_state.key;
     if ((hand->step->flags & PARCC_SLIDING) || parcc_runs_once(hand->step) ||
-        assignment->task.table.listed)
+        assignment->task.table.listed > DEAL_LONGEST_LIST)
         return false;
     PARCC_BUFFER_CLEAR(*key);
     parcc_buffer_add(key, &hand->step, sizeof(void *));
     parcc_buffer_add(key, &assignment->task.table, sizeof assignment->task.table);
     parcc_buffer_add(key, &assignment->task.units, sizeof assignment->task.units);
+    parcc_buffer_add(key, assignment->list,
+                     assignment->task.table.listed * (long)sizeof *assignment->list);
     parcc_buffer_add(key, &window, sizeof window);
     parcc_buffer_add(key, weights, deal_state.sites * (long)sizeof *weights);
     return parcc_footprint_inputs(hand->step->footprint, assignment->context, key);
@@ -252,7 +255,9 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
         parcc_parts_cut(deal, &grid, deal_state.sites);
         deal_evaluate(deal, hand, &latitude);
         deal->contested = (latitude.adopted || deal->twinned) && deal_writes_overlap(deal);
-        if (latitude.adopted && deal->contested) {
+        if (latitude.exact && latitude.scattered) {
+            latitude.exact = false;
+        } else if (latitude.adopted && deal->contested) {
             latitude.may_adopt = NULL;
         } else if (deal->twinned && deal->parts > 1) {
             whole = true;

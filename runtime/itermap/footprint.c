@@ -193,12 +193,22 @@ PARCC_SHARED int parcc_exact(struct parcc_footprint *footprint)
     return footprint->exact && !parcc_stay_joined();
 }
 
-PARCC_SHARED void parcc_reads(struct parcc_footprint *footprint, const void *address, long size)
+static void footprint_follow(struct parcc_footprint *footprint, int mode, const void *address,
+                             long size)
 {
     struct parcc_range range = {(uintptr_t)address, (uintptr_t)address + size};
     if (range.begin < range.end && range.end <= FOOTPRINT_TOP)
-        footprint->take_box(footprint, PARCC_READ | PARCC_SOLID | PARCC_FOLLOWED, range, size, 0,
-                            NULL);
+        footprint->take_box(footprint, mode | PARCC_SOLID | PARCC_FOLLOWED, range, size, 0, NULL);
+}
+
+PARCC_SHARED void parcc_reads(struct parcc_footprint *footprint, const void *address, long size)
+{
+    footprint_follow(footprint, PARCC_READ, address, size);
+}
+
+PARCC_SHARED void parcc_writes(struct parcc_footprint *footprint, const void *address, long size)
+{
+    footprint_follow(footprint, PARCC_WRITE | PARCC_FULL, address, size);
 }
 
 struct footprint_inquiry {

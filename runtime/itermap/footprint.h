@@ -9,7 +9,7 @@
 enum {
     PARCC_MOST_DIMS = 32,
     PARCC_SOLID = 256,   /* a mode: the box stands for every byte of its hull */
-    PARCC_FOLLOWED = 512 /* likewise: it is one of many, from parcc_reads */
+    PARCC_FOLLOWED = 512 /* likewise: it is one of many, from parcc_reads or parcc_writes */
 };
 
 /* What a footprint function's calls are passed on to. */

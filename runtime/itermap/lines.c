@@ -1,82 +1,85 @@
-/* A hash table from each page to a mask of its lines. */
+/* A hash table from each page of 64 lines to a mask of them. */
 #include "itermap/lines.h"
 
-enum { LINES_LINE = 64, LINES_PAGE = 64 * LINES_LINE, LINES_FIRST_CAPACITY = 256 };
+enum { LINES_PAGE = 64, LINES_FIRST_CAPACITY = 256 };
 
-struct lines_page {
+struct parcc_lines_page {
     uintptr_t number;
     uint64_t mask; /* 0 in a free slot */
 };
 
-static struct {
-    struct lines_page *slots, *last;
-    unsigned long count, capacity;
-} lines_table;
-
-static struct lines_page *lines_slot(uintptr_t number)
+static struct parcc_lines_page *lines_slot(const struct parcc_lines *lines, uintptr_t number)
 {
-    unsigned long at = number * 0x9e3779b97f4a7c15ul >> 32, last = lines_table.capacity - 1;
-    while (lines_table.slots[at & last].mask && lines_table.slots[at & last].number != number)
+    unsigned long at = number * 0x9e3779b97f4a7c15ul >> 32, last = lines->capacity - 1;
+    while (lines->slots[at & last].mask && lines->slots[at & last].number != number)
         at++;
-    return &lines_table.slots[at & last];
+    return &lines->slots[at & last];
 }
 
-static void lines_grow(void)
+static void lines_grow(struct parcc_lines *lines)
 {
-    struct lines_page *old = lines_table.slots;
-    unsigned long i, capacity = lines_table.capacity;
-    lines_table.capacity = capacity ? 4 * capacity : LINES_FIRST_CAPACITY;
-    lines_table.slots = parcc_alloc(lines_table.capacity, sizeof *old, true);
+    struct parcc_lines_page *old = lines->slots;
+    unsigned long i, capacity = lines->capacity;
+    lines->capacity = capacity ? 4 * capacity : LINES_FIRST_CAPACITY;
+    lines->slots = parcc_alloc(lines->capacity, sizeof *old, true);
     for (i = 0; i < capacity; i++)
         if (old[i].mask)
-            *lines_slot(old[i].number) = old[i];
+            *lines_slot(lines, old[i].number) = old[i];
     parcc_release(old);
 }
 
-static struct lines_page *lines_enter(uintptr_t number)
+static struct parcc_lines_page *lines_enter(struct parcc_lines *lines, uintptr_t number)
 {
-    struct lines_page *page;
-    if (2 * lines_table.count >= lines_table.capacity)
-        lines_grow();
-    page = lines_slot(number);
-    lines_table.count += !page->mask;
+    struct parcc_lines_page *page;
+    if (2 * lines->count >= lines->capacity)
+        lines_grow(lines);
+    page = lines_slot(lines, number);
+    lines->count += !page->mask;
     page->number = number;
     return page;
 }
 
-PARCC_SHARED void parcc_lines_mark(struct parcc_range range)
+PARCC_SHARED void parcc_lines_mark(struct parcc_lines *lines, struct parcc_range range)
 {
-    uintptr_t at;
-    for (at = range.begin & -(uintptr_t)LINES_LINE; at < range.end; at += LINES_LINE) {
-        if (!lines_table.last || lines_table.last->number != at / LINES_PAGE)
-            lines_table.last = lines_enter(at / LINES_PAGE);
-        lines_table.last->mask |= (uint64_t)1 << at % LINES_PAGE / LINES_LINE;
+    uintptr_t line = range.begin >> lines->shift, end = ((range.end - 1) >> lines->shift) + 1;
+    while (line < end) {
+        uintptr_t first = line % LINES_PAGE, count = PARCC_MIN(end - line, LINES_PAGE - first);
+        if (!lines->last || lines->last->number != line / LINES_PAGE)
+            lines->last = lines_enter(lines, line / LINES_PAGE);
+        lines->last->mask |= UINT64_MAX >> (LINES_PAGE - count) << first;
+        line += count;
     }
 }
 
 static int lines_compare(const void *a, const void *b)
 {
-    const struct lines_page *x = a, *y = b;
+    const struct parcc_lines_page *x = a, *y = b;
     return (x->number > y->number) - (x->number < y->number);
 }
 
-PARCC_SHARED void parcc_lines_take(parcc_spans *set)
+static void lines_add_page(parcc_spans *set, struct parcc_lines_page page, int shift)
 {
-    struct lines_page *pages = lines_table.slots;
+    uintptr_t line = page.number * LINES_PAGE;
+    if (page.mask == UINT64_MAX)
+        parcc_spans_add(set, line << shift, (line + LINES_PAGE) << shift);
+    else
+        for (; page.mask; page.mask >>= 1, line++)
+            if (page.mask & 1)
+                parcc_spans_add(set, line << shift, (line + 1) << shift);
+}
+
+PARCC_SHARED void parcc_lines_take(struct parcc_lines *lines, parcc_spans *set)
+{
+    struct parcc_lines_page *pages = lines->slots;
     unsigned long i, count = 0;
     if (!pages)
         return;
-    for (i = 0; i < lines_table.capacity; i++)
+    for (i = 0; i < lines->capacity; i++)
         if (pages[i].mask)
             pages[count++] = pages[i];
     qsort(pages, count, sizeof *pages, lines_compare);
-    for (i = 0; i < count; i++) {
-        for (; pages[i].mask; pages[i].mask &= pages[i].mask - 1) {
-            uintptr_t at = pages[i].number * LINES_PAGE +
-                           (uintptr_t)__builtin_ctzl(pages[i].mask) * LINES_LINE;
-            parcc_spans_add(set, at, at + LINES_LINE);
-        }
-    }
+    for (i = 0; i < count; i++)
+        lines_add_page(set, pages[i], lines->shift);
     parcc_release(pages);
-    memset(&lines_table, 0, sizeof lines_table);
+    *lines = (struct parcc_lines){.shift = lines->shift};
 }

@@ -1,8 +1,8 @@
 // Time loops that cannot be one region, and still move only halos.
 // A step that sent an array would move 80,000 bytes.
 // RUN: %parcc --report %s -o %t.c --link-runtime 2>&1 | FileCheck %s
-// RUN: %mpicc -O1 -DPARCC_VECTOR_LIMIT=0 -Wall -Wextra -Werror %t.c %S/Inputs/elsewhere.c -o %t \
-// RUN:   %with_runtime
+// RUN: %mpicc -O1 -DPARCC_VECTOR_LIMIT=0 -Wall -Wextra -Werror -c %t.c -o %t.o
+// RUN: %mpicc %t.o %S/Inputs/elsewhere.c -o %t %with_runtime
 // RUN: env PARCC_TRANSPORT=mpi PARCC_FORCE=1 PARCC_PROFILE=%t.json %mpiexec -n 3 %t > %t.out
 // RUN: cc -O1 %s %S/Inputs/elsewhere.c -o %t.plain && %t.plain | diff - %t.out
 // RUN: %python %S/Inputs/traffic.py %s %t.json

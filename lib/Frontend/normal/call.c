@@ -306,7 +306,7 @@ static bool try_inlining(Lower *l, const Call *call, Function *function, Expr **
 
 static Expr *lower_driven_call(Lower *l, const Expr *site, bool used)
 {
-    Call call = lower_operands(l, site, used);
+    Call call = lower_operands(l, driver_name_function(l, site), used);
     Expr *value;
 
     if (lower_failed(l) || is_unknown_function(call.arg[0]))

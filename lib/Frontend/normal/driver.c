@@ -1,6 +1,9 @@
 /* What only a driver does (normal.h): it calls the regions of the loops inside it, and any function
  * that cannot be inlined. Such a function may do anything, so the stay is suspended around it. */
 #include "Frontend/normal/lower.h"
+#include "IR/print.h"
+
+#include <string.h>
 
 enum { MAX_UNSEEN_CALLS = 64 };
 
@@ -54,6 +57,21 @@ Expr *driver_call_unseen(Lower *l, const Expr *site, Expr *call, bool used)
     }
     PUSH(arena, l->job->nest.unseen, call->function);
     return lower_suspended(l, call, used);
+}
+
+/* Compilers differ on __PRETTY_FUNCTION__, so it is opaque. In C, gcc gives the bare name. */
+const Expr *driver_name_function(const Lower *l, const Expr *site)
+{
+    Arena *arena = l->arena;
+    if (!site->function || !g_str_equal(site->function->name, "__assert_fail") || site->arity != 4)
+        return site;
+    const char *name =
+        (l->frame->function ? l->frame->function : l->job->source->source->function)->name;
+    Expr *copy = ir_clone_expr(arena, site);
+    Expr *text = NEW(arena, Expr, .kind = EXPR_STRING, .text = print_string_literal(arena, name),
+                     .type = type_array(arena, &type_char, (int64_t)strlen(name) + 1));
+    copy->arg[3] = ir_address(arena, ir_index(arena, text, ir_long(arena, 0)));
+    return copy;
 }
 
 static bool is_pure_test(Arena *arena, const Stmt *stmt)

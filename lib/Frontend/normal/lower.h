@@ -180,6 +180,8 @@ void host_finish(Lower *l);
 /* driver.c */
 
 void driver_lower_loop(Lower *l, const Stmt *loop);
+/* `site`, or for a failed assertion a copy that spells out the name of its function. */
+const Expr *driver_name_function(const Lower *l, const Expr *site);
 /* A function that tests what `function` tests before it does anything, and only then calls it as
  * if it had no body. NULL if there is no such test. */
 Function *driver_screen(Arena *arena, const Function *function);
