@@ -164,6 +164,38 @@ const char *outline_flags(Arena *arena, const char *const *flags, size_t count)
     return list ? list : "0";
 }
 
+static bool is_cursor(const Expr *expr, const Step *step)
+{
+    while (expr->kind == EXPR_CAST)
+        expr = expr->arg[0];
+    return expr->kind == EXPR_VAR && expr->var == step->cursor;
+}
+
+/* Whether a node of a merge needs nothing of its process but the context and the log. */
+static bool can_rove(const Expr *expr, const Step *step)
+{
+    if (expr->kind == EXPR_INDEX)
+        return is_cursor(expr->arg[0], step);
+    if (ir_calls(expr, BUILTIN_RUNTIME))
+        return expr->arity > 1 && is_cursor(expr->arg[1], step); /* parcc_sum */
+    if (expr->kind == EXPR_CALL)
+        return ir_calls(expr, BUILTIN_PURE) || ir_calls(expr, BUILTIN_MATH);
+    return expr->kind != EXPR_STRING && expr->kind != EXPR_FUNCTION && expr->kind != EXPR_ADDRESS;
+}
+
+/* A log that does not grow is quicker sent, and that of a failed speculation is of no use. */
+static bool merge_can_rove(Arena *arena, Stmt *merge, const Step *step)
+{
+    if (!step->ordered || step->speculative)
+        return false;
+
+    ExprList exprs = ir_exprs_in(arena, merge);
+    FOR_EACH (expr, exprs)
+        if (!can_rove(expr, step))
+            return false;
+    return true;
+}
+
 static void print_step(Outline *outline, StepCode *code, const Step *step)
 {
     Arena *arena = outline->arena;
@@ -178,6 +210,7 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     licence.reassociate = step->fixed_chunks; /* otherwise the original loop might run instead */
     if (kernel_print(arena, printer, kernel, &licence) && !step->ordered)
         outline->is_vectorized = true;
+    bool roves = merge_can_rove(arena, code->merge.body, step);
     if (step->merge) {
         VarList changed = changed_members(outline, code->merge.body);
         VarList inner = ir_declared_vars(arena, code->fused.body);
@@ -196,7 +229,7 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
         step->uneven ? "PARCC_UNEVEN" : NULL,   step->fixed_chunks ? "PARCC_FIXED" : NULL,
         step->ordered ? "PARCC_ORDERED" : NULL, step->sliding ? "PARCC_SLIDING" : NULL,
         code->repeats ? NULL : "PARCC_ONCE",    step->speculative ? "PARCC_SPECULATIVE" : NULL,
-        step->recent ? "PARCC_RECENT" : NULL};
+        step->recent ? "PARCC_RECENT" : NULL,   roves ? "PARCC_ROVING" : NULL};
     Expr *across =
         step->across.counter ? context_member(&outline->context, step->across.first->var) : NULL;
     print_line(printer, "static struct parcc_step %s = {", code->name);

@@ -106,7 +106,9 @@ enum {
     PARCC_SLIDING = 256, /* step: its bounds move between calls, but iteration i keeps its data */
     PARCC_ONCE = 512,    /* step: it is in no loop of its region */
     PARCC_SPECULATIVE = 1024, /* a region, and its one step, which has a merge: see parcc_abandon */
-    PARCC_RECENT = 2048 /* step: kernels do best to see what the merges have made of the context */
+    PARCC_RECENT = 2048, /* step: kernels do best to see what the merges have made of the context */
+    PARCC_ROVING =
+        16384 /* step: its merge needs only the context and the log, so any rank can run it */
 };
 
 struct parcc_region {

@@ -31,16 +31,16 @@ PARCC_SHARED int parcc_collective_is_forced(void)
 }
 
 /* Workers pass zeros. */
-static void collective_call(long distance, const void *arguments, long size)
+static void collective_call(long name, const void *arguments, long size)
 {
-    long header[] = {distance, size};
+    long header[] = {name, size};
     void *copy;
     parcc_link_broadcast(header, sizeof header, MPI_COMM_WORLD);
     copy = parcc_alloc(header[1], 1, false);
     if (arguments)
         memcpy(copy, arguments, size);
     parcc_link_broadcast(copy, (int)header[1], MPI_COMM_WORLD);
-    ((void (*)(const void *))((uintptr_t)collective_call + header[0]))(copy);
+    ((void (*)(const void *))parcc_task_code(header[0]))(copy);
     parcc_release(copy);
 }
 
@@ -58,7 +58,7 @@ PARCC_SHARED void parcc_collective(void (*function)(const void *arguments), cons
         PARCC_SYSCALL(SYS_sched_yield);
     parcc_fleet_tell(PARCC_ORDER_SUMMONS, NULL, 0);
     parcc_crew_summon();
-    collective_call((long)((uintptr_t)function - (uintptr_t)collective_call), arguments, size);
+    collective_call(parcc_task_name((uintptr_t)function), arguments, size);
     parcc_crew_await_summoned();
     parcc_region_open();
 }

@@ -19,6 +19,7 @@ struct remote_site {
     bool works;    /* in the current step */
     bool owes;     /* has worked since its last reply */
     int ranks_ran; /* by that reply */
+    struct parcc_leg leg;
 };
 
 PARCC_SHARED struct parcc_traffic parcc_traffic;
@@ -66,6 +67,8 @@ static void remote_write_order(struct remote_site *site, const struct parcc_plan
         parcc_post_add(REMOTE_NUMBER(site), assignment->context, assignment->task.context_size);
         parcc_post_add(REMOTE_NUMBER(site), assignment->list,
                        assignment->task.table.listed * (long)sizeof *assignment->list);
+        if (order.roves)
+            parcc_post_add(REMOTE_NUMBER(site), &site->leg, sizeof site->leg);
     }
     if (!order.replayed)
         parcc_post_add(REMOTE_NUMBER(site), script->start, PARCC_BUFFER_SIZE(*script));
@@ -172,6 +175,22 @@ static bool remote_wants_replies(const struct parcc_task *task, const struct par
            REMOTE_LEAD_TRIPS * parcc_fleet_latency(parcc_fleet_size());
 }
 
+/* Links rank 0 and the sites that work in a ring. Their units are in the same order. */
+static void remote_lay_legs(const struct parcc_step *step, const struct parcc_deal *deal)
+{
+    struct remote_site *site, *last = remote_job.sites;
+    PARCC_EACH_SITE (site, 1) {
+        if (remote_area(deal, REMOTE_NUMBER(site)) > 0) {
+            site->leg =
+                (struct parcc_leg){parcc_task_name((uintptr_t)step->merge), REMOTE_NUMBER(last), 0};
+            last->leg.to = REMOTE_NUMBER(site);
+            last = site;
+        }
+    }
+    last->leg.to = 0;
+    remote_job.sites->leg.from = REMOTE_NUMBER(last);
+}
+
 /* Only the times of one team can be compared. */
 static void remote_note_team(int sites)
 {
@@ -182,13 +201,13 @@ static void remote_note_team(int sites)
     last = sites;
 }
 
-/* A first call or a sliding one is mostly planning, and says little of a site's speed. */
+/* A first call or a sliding one is mostly planning, and one that roves is partly waiting. */
 static bool remote_tells_speeds(const struct parcc_hand *hand, const struct parcc_deal *deal,
                                 int sites)
 {
     const struct parcc_task *task = &hand->assignment->task;
     return !(task->flags & PARCC_TASK_PATIENT) && (deal->recurs || !deal->serial) &&
-           !(hand->step->flags & PARCC_SLIDING) &&
+           !(hand->step->flags & (PARCC_SLIDING | PARCC_ROVING)) &&
            task->units.end - task->units.first >= (long)REMOTE_TELLING_UNITS * sites;
 }
 
@@ -202,7 +221,10 @@ PARCC_SHARED void parcc_remote_fork(const struct parcc_hand *hand, int sites)
     remote_note_team(sites);
     remote_job.order = (struct parcc_order){.kind = PARCC_ORDER_SCRIPT,
                                             .replies = remote_wants_replies(task, deal, began),
-                                            .timed = remote_tells_speeds(hand, deal, sites)};
+                                            .timed = remote_tells_speeds(hand, deal, sites),
+                                            .roves = hand->step->flags & PARCC_ROVING};
+    if (remote_job.order.roves)
+        remote_lay_legs(hand->step, deal);
     for (remote_job.scale = site = 0; own > 0 && site < parcc_fleet_size(); site++)
         remote_job.scale += remote_area(deal, site) / own;
     remote_start_exchange(deal, hand->assignment);
@@ -245,6 +267,22 @@ PARCC_SHARED void parcc_remote_join(long elapsed, parcc_records *records,
     outcome->ranks = ranks;
     outcome->busy = busy;
     remote_spend(began);
+}
+
+PARCC_SHARED struct parcc_tally parcc_remote_rove(void *context, long size)
+{
+    long began = parcc_os_nanoseconds();
+    struct parcc_tally tally = {0, 0};
+    int site = 0;
+    if (remote_job.sites->leg.to == 0)
+        return tally;
+    tally = parcc_baton_circle(remote_job.sites->leg, context, size);
+    do {
+        parcc_traffic.bytes += (long)sizeof tally + size;
+        parcc_traffic.messages++;
+    } while ((site = remote_job.sites[site].leg.to));
+    remote_spend(PARCC_MIN(began + tally.merging, parcc_os_nanoseconds()));
+    return tally;
 }
 
 static void remote_fetch(const struct parcc_access *access, bool replies)

@@ -3,6 +3,7 @@
 #ifndef PARCC_ITERMAP_REMOTE_H
 #define PARCC_ITERMAP_REMOTE_H
 
+#include "itermap/baton.h"
 #include "itermap/deal.h"
 #include "itermap/link.h"
 
@@ -21,6 +22,8 @@ struct parcc_deal *parcc_remote_deal(const struct parcc_hand *hand, int sites);
  * returns false. */
 void parcc_remote_fork(const struct parcc_hand *hand, int sites);
 bool parcc_remote_next(struct parcc_assignment *assignment);
+/* If the step is PARCC_ROVING: passes the context round, once rank 0 has merged its own records. */
+struct parcc_tally parcc_remote_rove(void *context, long size);
 /* Waits for the sites, and adds their records, which last until the next join; but if nothing of
  * theirs is needed yet, rank 0 mostly runs ahead. Its own site took `elapsed`, with the given
  * outcome. */

@@ -33,7 +33,7 @@ static void round_merge(struct parcc_call *call)
     if (round_records.count == 0)
         return;
     began = parcc_os_nanoseconds();
-    parcc_records_merge(&round_records, call->step, call->context, call->assignment.task.fp,
+    parcc_records_merge(&round_records, call->step->merge, call->context, call->assignment.task.fp,
                         &call->outcome);
     call->merging += parcc_os_nanoseconds() - began;
 }
@@ -50,17 +50,14 @@ static bool round_stage_in(const struct parcc_call *call, const struct parcc_ass
 /* Returns the size of the round's logs. */
 static long round_gather_records(int members)
 {
-    long i, size, total = 0;
+    long size;
     int guest;
     parcc_records_add(&round_records, round_log.start, round_log.log.next);
     for (guest = 1; guest < members; guest++) {
         const char *log = parcc_crew_log(guest, &size);
         parcc_records_add(&round_records, log, log + size);
     }
-    for (i = 0; i < round_records.count; i++)
-        total += round_records.items[i].end - round_records.items[i].begin +
-                 (long)sizeof(struct parcc_record_head);
-    return total;
+    return parcc_records_size(&round_records);
 }
 
 /* Runs units on rank 0's node. The other ranks start while rank 0 merges the last round; if that
@@ -88,16 +85,39 @@ static int round_on_node(struct parcc_call *call, const struct parcc_assignment 
 static struct parcc_hand round_hand(struct parcc_call *call,
                                     const struct parcc_assignment *assignment)
 {
-    return (struct parcc_hand){
-        call->step,    assignment,     &call->history->cycles,
-        call->lasting, call->overlaps, parcc_settings.force ? 0 : 1 / parcc_fleet_link().byte};
+    return (struct parcc_hand){call->step,
+                               assignment,
+                               &call->history->cycles,
+                               call->lasting,
+                               call->overlaps,
+
+                               parcc_settings.force ? 0 : 1 / parcc_fleet_link().byte};
 }
 
-static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *home,
-                              struct parcc_outcome *outcome)
+/* Gathers the records that the round leaves to merge, and returns their size. */
+static long round_logged(const struct parcc_call *call, int members,
+                         const struct parcc_outcome *outcome)
+{
+    return call->step->merge && !outcome->abandoned ? round_gather_records(members) : 0;
+}
+
+/* Merges on each site in turn, and returns the size of all their logs. */
+static long round_rove(struct parcc_call *call, int members)
+{
+    long logged = round_gather_records(members);
+    struct parcc_tally others;
+    round_merge(call);
+    others = parcc_remote_rove(call->context, call->assignment.task.context_size);
+    call->merging += others.merging;
+    return logged + others.logged;
+}
+
+static long round_across_nodes(struct parcc_call *call, struct parcc_assignment *home,
+                               struct parcc_outcome *outcome)
 {
     struct parcc_hand hand = round_hand(call, home);
-    long elapsed = 0;
+    bool roves = call->step->flags & PARCC_ROVING;
+    long elapsed = 0, logged = 0;
     int members = 0;
     parcc_remote_fork(&hand, call->team.sites);
     while (parcc_remote_next(home)) {
@@ -109,21 +129,25 @@ static int round_across_nodes(struct parcc_call *call, struct parcc_assignment *
         round_merge(call);
         PARCC_BUFFER_CLEAR(round_log);
     }
+    if (roves)
+        logged = round_rove(call, members);
     parcc_remote_join(elapsed, &round_records, outcome);
-    return members;
+    return roves ? logged : round_logged(call, members, outcome);
 }
 
-/* Returns the size of the logs that this round leaves to merge. */
+/* Returns the size of its logs. */
 static long round_once(struct parcc_call *call, struct parcc_run units)
 {
     struct parcc_assignment home = call->assignment;
     struct parcc_outcome outcome = {0};
-    int members;
+    long logged;
     home.task.units = units;
-    members = call->team.sites > 1 ? round_across_nodes(call, &home, &outcome)
-                                   : round_on_node(call, &home, &outcome);
+    if (call->team.sites > 1)
+        logged = round_across_nodes(call, &home, &outcome);
+    else
+        logged = round_logged(call, round_on_node(call, &home, &outcome), &outcome);
     parcc_outcome_follow(&call->outcome, &outcome);
-    return call->step->merge && !outcome.abandoned ? round_gather_records(members) : 0;
+    return logged;
 }
 
 /* How many units make a log that fits in cache, by the last round's. Each round is dealt afresh, so
@@ -138,7 +162,8 @@ static long round_size(const struct parcc_call *call, long last_size)
     if (unit_log == 0)
         return fewest;
     if (call->team.sites > 1 && !parcc_runs_once(call->step) &&
-        unit_log * (double)table->units < ROUND_RESIDENT_LOG)
+        unit_log * (double)table->units <
+            (double)ROUND_RESIDENT_LOG * (call->step->flags & PARCC_ROVING ? call->team.sites : 1))
         return table->units;
     size = ROUND_LOG / unit_log * call->team.ranks;
     size = PARCC_MIN(size, last_size ? 16.0 * (double)last_size : (double)table->units);

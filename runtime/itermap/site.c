@@ -13,6 +13,7 @@ static struct {
     struct parcc_buffer scripts[PARCC_PLANS];
     struct parcc_buffer twin, log, message;
     struct parcc_reply reply;
+    const struct parcc_leg *leg; /* null unless the order roves */
     bool has_huge_pages;
 } site_state;
 
@@ -25,11 +26,27 @@ static int site_members(const struct parcc_task *task)
     return (int)PARCC_MIN(PARCC_MAX(chunks, 1), parcc_crew_cores());
 }
 
+static void site_deliver_logs(const struct parcc_task *task, int members)
+{
+    static parcc_records records;
+    int rank;
+    for (rank = 0; rank < members; rank++) {
+        long size = PARCC_BUFFER_SIZE(site_state.log);
+        const char *log = rank ? parcc_crew_log(rank, &size) : site_state.log.start;
+        if (site_state.leg)
+            parcc_records_add(&records, log, log + size);
+        else
+            parcc_buffer_add(&site_state.message, log, size);
+    }
+    if (site_state.leg)
+        parcc_baton_carry(*site_state.leg, task, &records, &site_state.reply.outcome);
+}
+
 static void site_run(const struct parcc_assignment *assignment, const struct parcc_player *player)
 {
-    int guest, members = site_members(&assignment->task);
+    int members = site_members(&assignment->task);
     struct parcc_outcome outcome = {0};
-    long i, size, count;
+    long i, count;
     const struct parcc_panel *twinned = parcc_script_twinned(player, &count);
     const char *twin;
     PARCC_BUFFER_CLEAR(site_state.twin);
@@ -45,11 +62,7 @@ static void site_run(const struct parcc_assignment *assignment, const struct par
         parcc_changes_find(&site_state.message, twinned[i].first, twin,
                            (char *)twinned[i].first.begin + assignment->offset);
     site_state.reply.changes_size = PARCC_BUFFER_SIZE(site_state.message);
-    parcc_buffer_add(&site_state.message, site_state.log.start, PARCC_BUFFER_SIZE(site_state.log));
-    for (guest = 1; guest < members; guest++) {
-        const char *log = parcc_crew_log(guest, &size);
-        parcc_buffer_add(&site_state.message, log, size);
-    }
+    site_deliver_logs(&assignment->task, members);
 }
 
 static void site_play(const struct parcc_order *order, struct parcc_assignment *assignment)
@@ -80,6 +93,7 @@ static void site_obey(const struct parcc_order *order, struct parcc_letter lette
         assignment.context = parcc_post_read(&letter, task->context_size);
         assignment.list =
             parcc_post_read(&letter, task->table.listed * (long)sizeof *assignment.list);
+        site_state.leg = order->roves ? parcc_post_read(&letter, sizeof *site_state.leg) : NULL;
     }
     if (!order->replayed) {
         PARCC_BUFFER_CLEAR(*script);

@@ -1,12 +1,13 @@
 /* What rank 0 and the other sites say to each other, and the loop in which a site serves.
  *
- *     order: parcc_order; its task, context and list if it works; its script unless replayed
+ *     order: parcc_order; if it works, its task, context and list, and its leg if it roves;
+ *            its script, unless it is replayed
  *     reply: changes, logs, parcc_reply */
 #ifndef PARCC_ITERMAP_SITE_H
 #define PARCC_ITERMAP_SITE_H
 
+#include "itermap/baton.h"
 #include "itermap/link.h"
-#include "itermap/task.h"
 #include "shmdev/mirror.h"
 
 enum parcc_order_kind {
@@ -22,6 +23,7 @@ struct parcc_order {
     int slot; /* in which the site keeps the script */
     bool replayed, works, replies;
     bool timed; /* whether its time tells the site's speed */
+    bool roves; /* whether the merge does */
 };
 
 /* Exception flags and `timed` cover every order since the last reply, and the rest the last one. */

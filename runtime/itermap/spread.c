@@ -126,7 +126,8 @@ static double spread_logged(const struct parcc_call *call, struct parcc_team tea
     return (double)parcc_spans_bytes(&spread_access.needed.ranges) * team.ranks;
 }
 
-/* What a call saves on a team, were its data in place. Merging is rank 0's either way. */
+/* What a call saves on a team, were its data in place. Merging is serial either way, and if it
+ * roves it overlaps nothing. */
 static double spread_gain(const struct parcc_call *call, const struct parcc_model *model,
                           double work, struct parcc_team team)
 {
@@ -135,6 +136,9 @@ static double spread_gain(const struct parcc_call *call, const struct parcc_mode
            merging = ordered ? work * model->merge_rate : 0;
     double gain = PARCC_MAX(computing / team.members, merging) -
                   PARCC_MAX(computing / team.ranks, merging) - parcc_fleet_latency(team.sites);
+    if (call->step->flags & PARCC_ROVING)
+        return gain - (team.members > 1 ? PARCC_MIN(computing / team.ranks, merging) : 0) -
+               team.sites * parcc_fleet_link().round_trip / 2;
     if (call->step->inspector)
         gain -= SPREAD_INSPECTION * (double)(call->iterations.end - call->iterations.first);
     if (gain + parcc_fleet_latency(team.sites) > 0)

@@ -6,6 +6,11 @@
 
 enum { TASK_ALIGNMENT = 16 };
 
+/* Precedes what a kernel appends to the log, which is then padded. */
+struct task_header {
+    long first, size;
+};
+
 #define TASK_ANCHOR ((uintptr_t)task_note_error)
 
 static void task_note_error(struct parcc_outcome *outcome, int error, long iteration)
@@ -16,12 +21,22 @@ static void task_note_error(struct parcc_outcome *outcome, int error, long itera
     }
 }
 
+PARCC_SHARED long parcc_task_name(uintptr_t code)
+{
+    return (long)(code - TASK_ANCHOR);
+}
+
+PARCC_SHARED uintptr_t parcc_task_code(long name)
+{
+    return TASK_ANCHOR + name;
+}
+
 /* Distances hold from process to process only within the executable. */
 PARCC_SHARED bool parcc_task_name_kernel(struct parcc_task *task, const struct parcc_step *step)
 {
     struct parcc_range image = parcc_layout.image;
     uintptr_t kernel = (uintptr_t)step->kernel;
-    task->kernel = (long)(kernel - TASK_ANCHOR);
+    task->kernel = parcc_task_name(kernel);
     return parcc_range_holds(image, PARCC_MIN(kernel, TASK_ANCHOR), PARCC_MAX(kernel, TASK_ANCHOR));
 }
 
@@ -29,12 +44,12 @@ PARCC_SHARED void parcc_task_run(const struct parcc_assignment *assignment, stru
                                  struct parcc_buffer *log, struct parcc_outcome *outcome)
 {
     const struct parcc_task *task = &assignment->task;
-    parcc_kernel_fn *kernel = (parcc_kernel_fn *)(TASK_ANCHOR + task->kernel);
+    parcc_kernel_fn *kernel = (parcc_kernel_fn *)parcc_task_code(task->kernel);
     struct parcc_cursor cursor = parcc_table_cursor(&task->table, assignment->list, units);
     struct parcc_run run;
     parcc_fp_set(task->fp);
     while (parcc_cursor_next(&cursor, &run)) {
-        struct parcc_record_head header = {run.first, 0};
+        struct task_header header = {run.first, 0};
         long at = PARCC_BUFFER_SIZE(*log);
         if (task->flags & PARCC_TASK_LOGS)
             parcc_buffer_add(log, NULL, sizeof header);
@@ -96,12 +111,20 @@ PARCC_SHARED void parcc_task_narrow(struct parcc_assignment *assignment, struct 
 
 PARCC_SHARED void parcc_records_add(parcc_records *records, const char *log, const char *end)
 {
-    struct parcc_record_head header;
+    struct task_header header;
     for (; log < end; log += parcc_round_up(header.size, TASK_ALIGNMENT)) {
         memcpy(&header, log, sizeof header);
         log += sizeof header;
         *PARCC_PUSH(*records) = (struct parcc_record){header.first, log, log + header.size};
     }
+}
+
+PARCC_SHARED long parcc_records_size(const parcc_records *records)
+{
+    long i, size = 0;
+    for (i = 0; i < records->count; i++)
+        size += (long)sizeof(struct task_header) + records->items[i].end - records->items[i].begin;
+    return size;
 }
 
 static int task_compare_records(const void *a, const void *b)
@@ -119,16 +142,15 @@ static void task_sort_records(parcc_records *records)
         qsort(records->items, records->count, sizeof *records->items, task_compare_records);
 }
 
-PARCC_SHARED void parcc_records_merge(parcc_records *records, const struct parcc_step *step,
-                                      void *context, struct parcc_fp fp,
-                                      struct parcc_outcome *outcome)
+PARCC_SHARED void parcc_records_merge(parcc_records *records, parcc_merge_fn *merge, void *context,
+                                      struct parcc_fp fp, struct parcc_outcome *outcome)
 {
     long i;
     task_sort_records(records);
     parcc_fp_set(fp);
     for (i = 0; i < records->count; i++) {
         errno = 0;
-        step->merge(context, records->items[i].begin, records->items[i].end);
+        merge(context, records->items[i].begin, records->items[i].end);
         task_note_error(outcome, errno, records->items[i].first);
     }
     outcome->raised |= parcc_fp_get().flags;

@@ -15,7 +15,7 @@ enum {
 };
 
 struct parcc_task {
-    long kernel; /* as a distance from the runtime's code, since load addresses differ */
+    long kernel; /* by parcc_task_name */
     struct parcc_table table;
     struct parcc_run units;
     long least;                /* the fewest units that are worth a chunk */
@@ -45,6 +45,9 @@ struct parcc_outcome {
 
 /* Sets `task->kernel`. False if workers could not find the kernel that way. */
 bool parcc_task_name_kernel(struct parcc_task *task, const struct parcc_step *step);
+/* A function of the executable has the same name in every process, but not the same address. */
+long parcc_task_name(uintptr_t code);
+uintptr_t parcc_task_code(long name);
 /* Runs some units, appending a record to `log` for each run if the step has a merge. */
 void parcc_task_run(const struct parcc_assignment *assignment, struct parcc_run units,
                     struct parcc_buffer *log, struct parcc_outcome *outcome);
@@ -58,11 +61,6 @@ struct parcc_run parcc_task_window(const struct parcc_assignment *assignment);
 void parcc_task_narrow(struct parcc_assignment *assignment, struct parcc_run window,
                        struct parcc_buffer *copy);
 
-/* Precedes what a kernel appends to the log, which is then padded. */
-struct parcc_record_head {
-    long first, size;
-};
-
 /* The records of some logs, which they point into. */
 struct parcc_record {
     long first;
@@ -71,8 +69,12 @@ struct parcc_record {
 typedef PARCC_VECTOR(struct parcc_record) parcc_records;
 
 void parcc_records_add(parcc_records *records, const char *log, const char *end);
-/* Calls the step's merge for each record, in the order of iterations, and empties `records`. */
-void parcc_records_merge(parcc_records *records, const struct parcc_step *step, void *context,
+/* Of the logs that hold them. */
+long parcc_records_size(const parcc_records *records);
+
+typedef void parcc_merge_fn(void *context, const char *log, const char *log_end);
+/* Calls a step's merge for each record, in the order of iterations, and empties `records`. */
+void parcc_records_merge(parcc_records *records, parcc_merge_fn *merge, void *context,
                          struct parcc_fp fp, struct parcc_outcome *outcome);
 
 #endif

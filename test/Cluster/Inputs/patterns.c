@@ -73,6 +73,21 @@ static void doolittle(long n, double a[n][n])
         }
 }
 
+static void residual(long n, double *x, double *y)
+{
+    for (int t = 0; t < 200; t++) {
+        double sum = 0;
+        for (long i = 1; i < n - 1; i++) {
+            y[i] = 0.5 * (x[i - 1] + x[i + 1]);
+            sum += (y[i] - x[i]) * (y[i] - x[i]);
+        }
+        printf("%a\n", sum);
+        double *old = x;
+        x = y;
+        y = old;
+    }
+}
+
 int main(int argc, char **argv)
 {
     long n = atol(argv[2]), *column = malloc(n * n * sizeof *column);
@@ -91,6 +106,8 @@ int main(int argc, char **argv)
         banded(n * n, column, a, b);
     else if (!strcmp(argv[1], "masked"))
         masked(n * n, a, b);
+    else if (!strcmp(argv[1], "residual"))
+        residual(n * n, a, b);
     else if (!strcmp(argv[1], "doolittle"))
         doolittle(n, (void *)a);
     else
