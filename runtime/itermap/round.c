@@ -13,7 +13,8 @@
 #define ROUND_SHORTEST_CHUNK 8000.0
 #define ROUND_SHORTEST_OVERLAP 20000.0 /* for each rank */
 
-#define ROUND_LEAST_HIDDEN 0.05 /* of the time that a rank computes */
+#define ROUND_CHEAP_ITERATION 1000.0 /* operations */
+#define ROUND_LEAST_HIDDEN 0.05      /* of the time that a rank computes */
 
 enum {
     ROUND_LOG = 128 << 10, /* bytes for each rank: well within its cache */
@@ -224,6 +225,8 @@ static void round_inspect(struct parcc_call *call, struct parcc_run iterations)
     call->history->inspected = true;
 }
 
+/* Cheap uneven iterations, like the rows of a sparse matrix, stay in blocks with the other steps of
+ * their time loop: moving their data would cost more than waiting does. */
 static long round_cycle(struct parcc_call *call)
 {
     long count = call->iterations.end - call->iterations.first;
@@ -233,7 +236,10 @@ static long round_cycle(struct parcc_call *call)
     if (flags & PARCC_SLIDING)
         return parcc_cycles_sliding(&call->history->cycles, &parcc_visit.spread.period, count,
                                     call->team);
-    return flags & PARCC_UNEVEN ? parcc_cycles_uneven(count, call->team) : 0;
+    if (!(flags & PARCC_UNEVEN) ||
+        (!parcc_runs_once(call->step) && call->work < ROUND_CHEAP_ITERATION * (double)count))
+        return 0;
+    return parcc_cycles_uneven(count, call->team);
 }
 
 static void round_build_table(struct parcc_call *call)

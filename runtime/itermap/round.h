@@ -26,6 +26,7 @@ struct parcc_call {
     void *context;
     struct parcc_run iterations;
     long period;
+    double work;
     struct parcc_assignment assignment;
     struct parcc_team team;
 

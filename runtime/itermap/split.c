@@ -130,7 +130,7 @@ static void split_timed(struct parcc_call *call, double work)
     bool known = work >= 0;
     struct parcc_choice *choice;
     double alone, predicted;
-    work = known ? PARCC_MAX(work, 1) : SPLIT_UNKNOWN_WORK * (double)count;
+    call->work = work = known ? PARCC_MAX(work, 1) : SPLIT_UNKNOWN_WORK * (double)count;
     choice = split_choose(call, work, known);
     alone = work * parcc_cost_rate(model, parcc_visit.demand.flags);
     predicted = choice ? work * choice->cost : alone / call->team.ranks;
