@@ -179,10 +179,17 @@ double work_guess(const Expr *work)
     }
 }
 
+/* Skipping such a loop matters no more than any other branch. */
+static bool is_short(const Table *table, const Loop *loop)
+{
+    int64_t trips = table_constant_trips(table, loop);
+    return !loop->trips && trips >= 0 && trips <= UNKNOWN_TRIPS;
+}
+
 bool work_is_uneven(Table *table, const Loop *loop)
 {
     FOR_EACH (inner, table->loops)
-        if (inner != loop && loop_contains(loop, inner) &&
+        if (inner != loop && loop_contains(loop, inner) && !is_short(table, inner) &&
             (inner->trips || table_has_opaque(inner->entry) || table_has_opaque(inner->domain) ||
              ir_mentions(trips_of(table, inner), loop->counter->var)))
             return true;
