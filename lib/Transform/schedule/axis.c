@@ -12,6 +12,7 @@
 
 /* Bounds on a schedule's coefficients, without which the search can take exponential time. */
 enum { COEFFICIENT_LIMIT = 4, SHIFT_LIMIT = 32 };
+enum { FEW_ITERATIONS = 16 };
 
 Axis *axis_of_loop(Model *model, const Loop *loop)
 {
@@ -135,6 +136,11 @@ __isl_give isl_set *axis_positions(const Axis *axis, const Part *part)
         all = isl_set_union(all, isl_set_apply(isl_set_copy(piece.instances),
                                                isl_map_copy(axis->positions[piece.atom->index])));
     return all;
+}
+
+bool axis_is_short(const Axis *axis, const Part *part)
+{
+    return set_proved_empty(line_reaches(axis_positions(axis, part), FEW_ITERATIONS));
 }
 
 __isl_give isl_set *axis_instances(const Axis *axis, const Piece *piece,

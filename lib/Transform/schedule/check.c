@@ -138,8 +138,8 @@ static bool check_loop(const Plan *plan, DependenceList pending)
 static bool check_diamonds(const Plan *plan, DependenceList pending)
 {
     const Diamond *diamond = plan->diamond;
-    Axis *edges[] = {cone_edge(plan->part->model, diamond->cone, 1, diamond->center),
-                     cone_edge(plan->part->model, diamond->cone, -1, diamond->center)};
+    Axis *edges[] = {cone_edge(diamond->cone, 1, diamond->center),
+                     cone_edge(diamond->cone, -1, diamond->center)};
     return check_cut(plan, (AxisList){edges, 2, 2}, line_span(diamond->bottom, diamond->top), false,
                      pending);
 }

@@ -136,8 +136,9 @@ const Cone *cone_find(const Part *part)
     return levels ? NEW(arena, Cone, part, rows, levels) : NULL;
 }
 
-Axis *cone_edge(Model *model, const Cone *cone, int side, const Symbol *center)
+Axis *cone_edge(const Cone *cone, int side, const Symbol *center)
 {
+    Model *model = cone->part->model;
     Axis *offsets = axis_sum(model, -1, axis_constant(model, center, NULL), cone->rows);
     return axis_sum(model, side, offsets, cone->levels);
 }

@@ -6,7 +6,7 @@
 #include "Transform/schedule/part.h"
 
 typedef struct Cone {
-    const Part *part;
+    const Part *part;   /* whose dependences it holds */
     const Axis *rows;   /* a subscript of all that an instance writes: each element has one row */
     const Axis *levels; /* a multiple of the outermost counter, plus a constant for each atom */
 } Cone;
@@ -15,6 +15,6 @@ typedef struct Cone {
 const Cone *cone_find(const Part *part);
 
 /* levels + side * (rows - center), for a `side` of 1 or -1. No dependence goes down along it. */
-Axis *cone_edge(Model *model, const Cone *cone, int side, const Symbol *center);
+Axis *cone_edge(const Cone *cone, int side, const Symbol *center);
 
 #endif

@@ -124,7 +124,8 @@ static __isl_give isl_set *claimed(const Plan *plan, const Piece *piece, const U
     const Diamond *diamond = plan->diamond;
     const Cone *cone = diamond->cone;
     const Piece *whole = part_find(cone->part, piece->atom);
-    isl_set *instances = axis_instances(cone->rows, whole, line_span(plan->first, plan->end));
+    isl_set *instances =
+        axis_instances(cone->rows, whole, line_span(diamond->first_row, diamond->end_row));
 
     if (!moves_on(plan, use))
         return instances;
@@ -140,8 +141,8 @@ static void claim_rows(const Lattice *lattice, Site site, const Plan *plan, Step
     Expr *first = center_of(lattice, VAR(step->first));
     Expr *last = center_of(lattice, OP(SUB, VAR(step->end), LONG(1)));
 
-    PUSH(ARENA, step->held, (Held){plan->first, OP(SUB, first, VAR(reach))});
-    PUSH(ARENA, step->held, (Held){plan->end, OP(ADD, last, VAR(reach))});
+    PUSH(ARENA, step->held, (Held){plan->diamond->first_row, OP(SUB, first, VAR(reach))});
+    PUSH(ARENA, step->held, (Held){plan->diamond->end_row, OP(ADD, last, VAR(reach))});
     share_list_touches(plan, step, claimed);
     FOR_EACH (touch, step->touches)
         touch_at->adopted = true;

@@ -194,6 +194,24 @@ const Piece *part_heaviest(const Part *part)
     return heaviest;
 }
 
+bool part_has_expansion(const Part *part)
+{
+    FOR_EACH (piece, part->pieces)
+        FOR_EACH (use, piece.atom->uses)
+            if (use->store->element)
+                return true;
+    return false;
+}
+
+Expr *part_size_test(const Part *part, __isl_take isl_set *sizes)
+{
+    Model *model = part->model;
+    isl_set *present =
+        model_own_set(model, isl_set_params(isl_set_copy(part_heaviest(part)->instances)));
+    Expr *test = formula_condition(model->table, sizes, present);
+    return test ? test : ir_int(model->arena, &type_int, 1);
+}
+
 AxisList part_loops(const Part *part)
 {
     const Atom *first = part->pieces.at[0].atom;
@@ -294,11 +312,14 @@ bool piece_is_short(const Piece *piece, int dim, int length)
         line_reaches(line_projection(isl_set_copy(piece->instances), dim), length));
 }
 
+/* Divisions can make this take exponential time, and it only guides choices. */
 bool piece_is_uniform(const Piece *piece, int dim)
 {
-    isl_set *others = isl_set_eliminate(isl_set_copy(piece->instances), isl_dim_set, dim, 1);
-    isl_set *own = isl_set_eliminate(isl_set_copy(piece->instances), isl_dim_set, 0, dim);
-    own = isl_set_eliminate(own, isl_dim_set, dim + 1, piece->atom->depth - dim - 1);
-    return set_proved_empty(
-        isl_set_subtract(isl_set_intersect(own, others), isl_set_copy(piece->instances)));
+    isl_set *all = isl_set_remove_divs(isl_set_copy(piece->instances));
+    isl_set *others =
+        isl_set_remove_divs(isl_set_eliminate(isl_set_copy(all), isl_dim_set, dim, 1));
+    isl_set *own = isl_set_eliminate(isl_set_copy(all), isl_dim_set, 0, dim);
+    own = isl_set_remove_divs(
+        isl_set_eliminate(own, isl_dim_set, dim + 1, piece->atom->depth - dim - 1));
+    return set_proved_empty(isl_set_subtract(isl_set_intersect(own, others), all));
 }

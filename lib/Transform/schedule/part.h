@@ -57,6 +57,9 @@ PartList part_components(const Part *part, bool tie);
 const Piece *part_find(const Part *part, const Atom *atom);
 /* The piece that presumably takes the most time. */
 const Piece *part_heaviest(const Part *part);
+bool part_has_expansion(const Part *part);
+/* Whether the parameters are among `sizes`. It need only be right if the part is not empty. */
+Expr *part_size_test(const Part *part, __isl_take isl_set *sizes);
 /* The source loops around every piece that still have several iterations, outermost first. */
 AxisList part_loops(const Part *part);
 /* Axes that keep the dependences in any order, from isl's scheduler. */
@@ -83,6 +86,8 @@ Axis *axis_constant(Model *model, const Symbol *symbol, const long *by_atom);
 
 Order axis_order(const Axis *axis, const Part *part);
 __isl_give isl_set *axis_positions(const Axis *axis, const Part *part);
+/* Whether it surely has too few positions to share out. */
+bool axis_is_short(const Axis *axis, const Part *part);
 __isl_give isl_set *axis_instances(const Axis *axis, const Piece *piece,
                                    __isl_take isl_set *positions);
 /* The free counters of `piece` that the position depends on. */

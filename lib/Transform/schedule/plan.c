@@ -7,6 +7,12 @@ void plan_add(Plan *parent, Plan *child)
         PUSH(parent->part->model->arena, parent->children, child);
 }
 
+Plan *plan_adopt(Plan *parent, Plan *child)
+{
+    plan_add(parent, child);
+    return child;
+}
+
 Plan *plan_new(PlanKind kind, const Part *part, Plan *child)
 {
     Plan *plan = NEW(part->model->arena, Plan, .kind = kind, .part = part);
@@ -21,6 +27,18 @@ Plan *plan_new_loop(const Part *part, const Axis *axis, const Part **body)
     loop->counter = model_new_counter(part->model, axis->name);
     *body = part_at(part, axis, line_span(loop->counter, NULL));
     return loop;
+}
+
+Plan *plan_new_share(PlanKind kind, const Part *part, const Axis *axis, const Part **chunk)
+{
+    Plan *share = plan_new(kind, part, NULL);
+    share->axis = axis;
+    share->parallel = true;
+    share->counter = model_new_counter(part->model, axis ? axis->name : "once");
+    share->first = model_new_counter(part->model, kind == PLAN_STEP ? "first" : "first_column");
+    share->end = model_new_counter(part->model, kind == PLAN_STEP ? "end" : "end_column");
+    *chunk = axis ? part_at(part, axis, line_span(share->first, share->end)) : part;
+    return share;
 }
 
 static bool agree(Choice a, Choice b)

@@ -1,8 +1,8 @@
 /* A plan is a tree that gives every instance of the nest its place in time.
  *
- * steps.c decides what rank 0 loops over and what it shares out, loops.c orders the instances
- * inside a step, check.c verifies the result without trusting either, and generate.c prints it as
- * IR. */
+ * steps.c and tiles.c decide what rank 0 loops over and what it shares out, loops.c orders the
+ * instances inside a step, check.c verifies the result without trusting either, and generate.c
+ * prints it as IR. */
 #ifndef PARCC_TRANSFORM_SCHEDULE_PLAN_H
 #define PARCC_TRANSFORM_SCHEDULE_PLAN_H
 
@@ -44,7 +44,8 @@ typedef enum PlanKind {
 typedef struct Diamond {
     const Cone *cone;
     Symbol *center, *bottom, *top;
-    int radius; /* the least that makes good use of the cache */
+    Symbol *first_row, *end_row; /* of a chunk of diamonds */
+    int radius;                  /* the least that makes good use of the cache */
 } Diamond;
 
 typedef struct Plan Plan;
@@ -94,7 +95,10 @@ enum { SHORT_LOOP = 6 };
 Plan *plan_new(PlanKind kind, const Part *part, Plan *child);
 /* A loop without its child yet. Sets `body` to the instances of one iteration. */
 Plan *plan_new_loop(const Part *part, const Axis *axis, const Part **body);
-void plan_add(Plan *parent, Plan *child); /* ignores NULL */
+/* Likewise a PLAN_STEP or a PLAN_ACROSS, and the instances of one chunk. */
+Plan *plan_new_share(PlanKind kind, const Part *part, const Axis *axis, const Part **chunk);
+void plan_add(Plan *parent, Plan *child);    /* ignores NULL */
+Plan *plan_adopt(Plan *parent, Plan *child); /* adds the child, and returns it */
 /* Distributes `part` into `components`, and fuses again the neighbours that choose one loop. */
 ChoiceList plan_fuse(const Part *part, PartList components, Chooser *choose, Scope scope);
 /* A contraction among the deepest pieces, or NULL. */
@@ -105,6 +109,10 @@ int plan_nearest_dim(const Piece *piece, Dims among);
 Expr *plan_ranks(Arena *arena);
 
 Plan *plan_steps(const Part *part);
+/* The outermost loop around steps. NULL unless there is parallelism inside it. */
+Plan *plan_in_order(const Part *part);
+/* For a component whose loops all carry dependences. NULL if it cannot be tiled. */
+Plan *plan_tiles(const Part *part, AxisList band);
 Plan *plan_loops(const Part *part, Scope scope);
 
 /* Whether `atom`, or any atom if it is NULL, runs in a step that is shared out. */

@@ -1,46 +1,14 @@
 /* Finds the parallelism. Each strongly connected component takes the first of these that fits:
- * a parallel loop; parallel loops on both sides of a pivot; panels of a factorization; a wavefront
- * of tiles; its outermost loop in order, around more of the same; one rank. */
+ * a parallel loop; parallel loops on both sides of a pivot; panels of a factorization; waves of
+ * tiles; its outermost loop in order, around more of the same; one rank. */
 #include "Transform/schedule/plan.h"
 
 enum {
-    FEW_ITERATIONS = 16,
     FEW_ROWS = 96,
     MANY_COLUMNS = 256,
     LINE_BLOCK = 32, /* iterations that neighbour in memory stay together in blocks of this many */
     BUFFER_BLOCK = 192 /* rows of a contraction for which expansions are held at a time */
 };
-
-/* Tile sizes by the depth of the band, for a working set of about half a megabyte of doubles. The
- * last axis is the one that runs along memory. */
-static const int tile_sizes[][4] = {[2] = {32, 512}, [3] = {16, 32, 512}, [4] = {8, 16, 8, 512}};
-/* For a band whose every point holds more loops. */
-enum { DEEP_TILE = 32, DEEPEST_BAND = 4, FEWEST_TILES = 4 };
-static const int diamond_radii[] = {[2] = 1024, [3] = 24, [4] = 8};
-enum { FEWEST_LEVELS = 8, NARROWEST_DIAMOND = 4 };
-
-static Plan *new_share(PlanKind kind, const Part *part, const Axis *axis, const Part **chunk)
-{
-    Plan *share = plan_new(kind, part, NULL);
-    share->axis = axis;
-    share->parallel = true;
-    share->counter = model_new_counter(part->model, axis ? axis->name : "once");
-    share->first = model_new_counter(part->model, kind == PLAN_STEP ? "first" : "first_column");
-    share->end = model_new_counter(part->model, kind == PLAN_STEP ? "end" : "end_column");
-    *chunk = axis ? part_at(part, axis, line_span(share->first, share->end)) : part;
-    return share;
-}
-
-static Plan *new_step(const Part *part, const Axis *axis, const Part **chunk)
-{
-    return new_share(PLAN_STEP, part, axis, chunk);
-}
-
-static Plan *adopt(Plan *parent, Plan *child)
-{
-    plan_add(parent, child);
-    return child;
-}
 
 static bool writes_along(const Piece *piece, Dims dims)
 {
@@ -49,11 +17,6 @@ static bool writes_along(const Piece *piece, Dims dims)
             if (use->is_write && use->access && dims & DIM(dim) && use->strides[dim] == STRIDE_UNIT)
                 return true;
     return false;
-}
-
-static bool is_short(const Axis *axis, const Part *part)
-{
-    return set_proved_empty(line_reaches(axis_positions(axis, part), FEW_ITERATIONS));
 }
 
 /* Ranks do best with many iterations that write far apart. */
@@ -65,8 +28,8 @@ static const Axis *parallel_axis(const Part *part, AxisList axes)
 
     FOR_EACH (axis, axes) {
         Dims dims = axis_dims(axis, heaviest);
-        int merit = is_short(axis, part) ? axis == axes.at[0] && dims != heaviest->free
-                                         : 3 - writes_along(heaviest, dims);
+        int merit = axis_is_short(axis, part) ? axis == axes.at[0] && dims != heaviest->free
+                                              : 3 - writes_along(heaviest, dims);
         if (merit > best_merit && axis_order(axis, part) == ORDER_PARALLEL) {
             best = axis;
             best_merit = merit;
@@ -85,15 +48,6 @@ static bool is_uneven(const Piece *piece, Dims dims)
     for (int dim = 0; dim < piece->atom->depth; dim++)
         if (dims & DIM(dim) && !piece_is_uniform(piece, dim))
             return true;
-    return false;
-}
-
-static bool has_expansion(const Part *part)
-{
-    FOR_EACH (piece, part->pieces)
-        FOR_EACH (use, piece.atom->uses)
-            if (use->store->element)
-                return true;
     return false;
 }
 
@@ -135,7 +89,8 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
     if (is_side)
         block = uneven ? COUPLED_TILE / 2 : dims == DIM(contraction->row) ? BLOCK_ROWS : LINE_BLOCK;
     const Part *chunk;
-    Plan *step = new_step(part, block > 1 ? axis_blocks(model, axis, block) : axis, &chunk);
+    Plan *step =
+        plan_new_share(PLAN_STEP, part, block > 1 ? axis_blocks(model, axis, block) : axis, &chunk);
     Plan *parent = step;
     step->uneven = uneven;
     AxisList loops = part_loops(part);
@@ -147,10 +102,10 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
         !writes_along(piece, dims) && (!uneven || (contraction && scope.band.count > 0));
     const Axis *across = has_blocks ? axis_across(part, axis) : NULL;
     if (across)
-        parent = adopt(parent, new_share(PLAN_ACROSS, chunk, across, &chunk));
-    if (is_side && has_expansion(part))
-        parent =
-            adopt(parent, plan_new_loop(chunk, axis_blocks(model, axis, BUFFER_BLOCK), &chunk));
+        parent = plan_adopt(parent, plan_new_share(PLAN_ACROSS, chunk, across, &chunk));
+    if (is_side && part_has_expansion(part))
+        parent = plan_adopt(parent,
+                            plan_new_loop(chunk, axis_blocks(model, axis, BUFFER_BLOCK), &chunk));
     plan_add(parent, plan_loops(chunk, scope));
     return step;
 }
@@ -167,16 +122,6 @@ static Plan *new_choice(const Part *part, Expr *condition, const Part **yes, con
     *yes = part_when(part, isl_set_copy(chosen));
     *no = part_when(part, isl_set_complement(chosen));
     return choice;
-}
-
-/* Whether the parameters are among `sizes`. It need only be right if the part is not empty. */
-static Expr *size_test(const Part *part, __isl_take isl_set *sizes)
-{
-    Model *model = part->model;
-    isl_set *present =
-        model_own_set(model, isl_set_params(isl_set_copy(part_heaviest(part)->instances)));
-    Expr *test = formula_condition(model->table, sizes, present);
-    return test ? test : ir_int(model->arena, &type_int, 1);
 }
 
 /* The loop over a contraction's columns, if it could be shared out instead of `rows`. */
@@ -200,9 +145,9 @@ static Plan *plan_by_shape(const Part *part, const Axis *axis)
     const Axis *columns = parallel_columns(part, axis);
     if (!columns)
         return plan_parallel(part, axis, (Scope){0});
-    Expr *is_wide =
-        size_test(part, isl_set_subtract(line_reaches(axis_positions(columns, part), MANY_COLUMNS),
-                                         line_reaches(axis_positions(axis, part), FEW_ROWS)));
+    Expr *is_wide = part_size_test(
+        part, isl_set_subtract(line_reaches(axis_positions(columns, part), MANY_COLUMNS),
+                               line_reaches(axis_positions(axis, part), FEW_ROWS)));
     if (is_wide->kind == EXPR_INT)
         return plan_parallel(part, is_wide->integer ? columns : axis, (Scope){0});
     const Part *wide, *tall;
@@ -212,72 +157,9 @@ static Plan *plan_by_shape(const Part *part, const Axis *axis)
     return choice;
 }
 
-/* Moves the last of the axes that depend on `dim`, if any, to the end. */
-static void move_last(AxisList axes, const Piece *piece, int dim)
-{
-    for (size_t i = axes.count; dim >= 0 && i-- > 0;)
-        if (axis_dims(axes.at[i], piece) & DIM(dim)) {
-            for (; i + 1 < axes.count; i++) {
-                Axis *moved = axes.at[i];
-                axes.at[i] = axes.at[i + 1];
-                axes.at[i + 1] = moved;
-            }
-            return;
-        }
-}
-
-/* A tile has a core only if the terms, too, could be tiled, or may be taken in any order. */
-static const Contraction *tiled_contraction(const Part *part, AxisList band)
-{
-    const Contraction *contraction = plan_contraction(part, (Scope){0});
-    bool commutes = false;
-    FOR_EACH (dependence, part->dependences)
-        commutes |= contraction && dependence.commutes && dependence.source == contraction->atom;
-    return band.count == 3 || (band.count == 2 && commutes) ? contraction : NULL;
-}
-
-/* The band's axes in blocks. A contraction's terms stay whole: its kernel blocks them itself. */
-static AxisList tile_axes(const Part *part, AxisList band, Scope *scope)
-{
-    Model *model = part->model;
-    const Contraction *contraction = tiled_contraction(part, band);
-    const Piece *piece = contraction ? part_find(part, contraction->atom) : part_heaviest(part);
-    size_t count = contraction ? 2 : MIN(band.count, DEEPEST_BAND);
-    bool is_deep = count < (size_t)__builtin_popcount(piece->free);
-    AxisList tiles = {0};
-
-    if (contraction || !is_deep)
-        move_last(band, piece, contraction ? contraction->term : plan_nearest_dim(piece, ~0U));
-    for (size_t i = 0; i < count; i++) {
-        int size = contraction ? COUPLED_TILE : is_deep ? DEEP_TILE : tile_sizes[count][i];
-        PUSH(model->arena, tiles, axis_blocks(model, band.at[i], size));
-    }
-    *scope = (Scope){.band = band, .tiled = ~0U, .unblocked = contraction ? 0 : UINT64_MAX};
-    return tiles;
-}
-
-/* No dependence goes backwards along either of two tile axes, so tiles with equal sums of their
- * positions are independent. */
-static Plan *plan_wavefront(const Part *part, AxisList tiles, Scope scope)
-{
-    const Part *body;
-    Plan *waves = plan_new_loop(part, axis_sum(part->model, 1, tiles.at[0], tiles.at[1]), &body);
-    Plan *parent = new_step(body, tiles.at[0], &body);
-
-    waves->technique = TECHNIQUE_TILING;
-    parent->technique = TECHNIQUE_WAVEFRONT;
-    parent->uneven = true;
-    plan_add(waves, parent);
-    for (size_t i = 0; i < tiles.count; i++)
-        if (i != 1)
-            parent = adopt(parent, plan_new_loop(body, tiles.at[i], &body));
-    plan_add(parent, plan_loops(body, scope));
-    return waves;
-}
-
 static Plan *plan_on_one_rank(const Part *part, Scope scope)
 {
-    Plan *step = new_step(part, NULL, &part);
+    Plan *step = plan_new_share(PLAN_STEP, part, NULL, &part);
     plan_add(step, plan_loops(part, scope));
     return step;
 }
@@ -290,8 +172,7 @@ static Plan *plan_each(const Part *part, PartList parts)
     return sequence;
 }
 
-/* NULL unless there is parallelism inside the outermost loop. */
-static Plan *plan_in_order(const Part *part)
+Plan *plan_in_order(const Part *part)
 {
     const Part *body;
     Plan *loop = plan_new_loop(part, part_loops(part).at[0], &body);
@@ -333,7 +214,7 @@ static Plan *plan_panels(const Part *part, AxisList band)
         return NULL;
 
     Plan *loop = plan_new_loop(part, axis_blocks(part->model, terms, COUPLED_TILE), &part);
-    Plan *sequence = adopt(loop, plan_new(PLAN_SEQUENCE, part, NULL));
+    Plan *sequence = plan_adopt(loop, plan_new(PLAN_SEQUENCE, part, NULL));
     const Axis *row_tiles = axis_blocks(part->model, rows, COUPLED_TILE);
     const Axis *column_tiles = axis_blocks(part->model, columns, COUPLED_TILE);
     const Part *top = part_beside(part, row_tiles, loop->counter, isl_map_lex_ge);
@@ -353,102 +234,6 @@ static Plan *plan_panels(const Part *part, AxisList band)
                : NULL;
 }
 
-/* Within a diamond, only the axes that leave the cone's plane are still to be tiled. */
-static Plan *plan_diamonds(const Part *part, const Cone *cone, AxisList tiles, Scope scope)
-{
-    Model *model = part->model;
-    const Piece *heaviest = part_heaviest(part);
-    Dims plane = axis_dims(cone->levels, heaviest) | axis_dims(cone->rows, heaviest);
-    Plan *plan = plan_new(PLAN_DIAMONDS, part, NULL), *parent = plan;
-    int depth = MIN(__builtin_popcount(heaviest->free), DEEPEST_BAND);
-    Diamond *diamond = NEW(model->arena, Diamond, cone, model_new_counter(model, "center"),
-                           model_new_counter(model, "bottom"), model_new_counter(model, "top"),
-                           diamond_radii[depth]);
-
-    plan->diamond = diamond;
-    plan->technique = TECHNIQUE_DIAMONDS;
-    plan->first = model_new_counter(model, "first_row");
-    plan->end = model_new_counter(model, "end_row");
-    for (int side = -1; side <= 1; side += 2)
-        part = part_at(part, cone_edge(model, cone, side, diamond->center),
-                       line_span(diamond->bottom, diamond->top));
-    FOR_EACH (tile, tiles)
-        if (axis_dims(tile, heaviest) & ~plane)
-            parent = adopt(parent, plan_new_loop(part, tile, &part));
-    plan_add(parent, plan_loops(part, scope));
-    return plan;
-}
-
-/* Whether there are levels enough to reuse data, and rows enough for each rank to have a diamond.
- */
-static Expr *suits_diamonds(const Part *part, const Cone *cone)
-{
-    Model *model = part->model;
-    Arena *arena = model->arena;
-    Expr *is_long =
-        size_test(part, line_reaches(axis_positions(cone->levels, part), FEWEST_LEVELS));
-    Interval rows =
-        interval_around(model, axis_positions(cone->rows, part), model_anywhere(model), false);
-    Expr *needed = ir_binary(arena, OP_MUL, ir_long(arena, NARROWEST_DIAMOND), plan_ranks(arena));
-    return ir_is_int(is_long, 0)
-               ? is_long
-               : ir_binary(arena, OP_LOGICAL_AND, is_long,
-                           ir_binary(arena, OP_GE, interval_length(arena, rows), needed));
-}
-
-static Plan *plan_tiles(const Part *part, const Cone *cone, AxisList tiles, Scope scope)
-{
-    return cone ? plan_diamonds(part, cone, tiles, scope) : plan_wavefront(part, tiles, scope);
-}
-
-/* Plain sweeps, and from some time step on, tiles: never unless the program finds that it
- * `has_room`. One sweep comes before diamonds, because its exact footprint spares sending a node
- * the grid that it overwrites. NULL if sweeps cannot be split. */
-static Plan *plan_sweeps_first(const Part *part, Expr *has_room, const Cone *cone, AxisList tiles,
-                               Scope scope)
-{
-    Model *model = part->model;
-    Arena *arena = model->arena;
-    const Axis *time = part_loops(part).at[0];
-    Interval times =
-        interval_around(model, axis_positions(time, part), model_anywhere(model), false);
-    Symbol *cut = model_new_counter(model, "first_tiled");
-    Plan *sweeps = plan_in_order(part_beside(part, time, cut, isl_map_lex_gt));
-    if (!sweeps)
-        return NULL;
-
-    Plan *sequence = plan_new(PLAN_SEQUENCE, part, sweeps);
-    Expr *soon = ir_binary(arena, OP_ADD, times.first, ir_long(arena, cone ? 1 : 0));
-    sequence->counter = cut;
-    sequence->value = ir_select(arena, has_room, soon, times.end);
-    plan_add(sequence,
-             plan_tiles(part_beside(part, time, cut, isl_map_lex_le), cone, tiles, scope));
-    return sequence;
-}
-
-static Plan *plan_band(const Part *part, AxisList band)
-{
-    Scope scope = {0};
-    AxisList tiles = tile_axes(part, band, &scope);
-    const Cone *cone = scope.unblocked && !has_expansion(part) ? cone_find(part) : NULL;
-    if (cone && is_short(cone->rows, part))
-        cone = NULL;
-    if (!cone &&
-        (!scope.unblocked || tiles.count < (size_t)__builtin_popcount(part_heaviest(part)->free)))
-        return plan_wavefront(part, tiles, scope);
-
-    Expr *has_room = cone
-                         ? suits_diamonds(part, cone)
-                         : size_test(part, line_reaches(axis_positions(band.at[0], part),
-                                                        FEWEST_TILES * tile_sizes[tiles.count][0]));
-    Plan *plan = NULL;
-    if (ir_is_int(has_room, 0))
-        plan = plan_in_order(part);
-    else if (!ir_is_int(has_room, 1))
-        plan = plan_sweeps_first(part, has_room, cone, tiles, scope);
-    return plan ? plan : plan_tiles(part, cone, tiles, scope);
-}
-
 /* For a component whose source loops all carry dependences. */
 static Plan *plan_dependent(const Part *part)
 {
@@ -458,7 +243,7 @@ static Plan *plan_dependent(const Part *part)
         return untied.count > 1 ? plan_each(part, untied) : plan_on_one_rank(part, (Scope){0});
     }
     PartList sides =
-        is_short(loops.at[0], part) ? (PartList){0} : part_split_at_pivot(part, loops.at[0]);
+        axis_is_short(loops.at[0], part) ? (PartList){0} : part_split_at_pivot(part, loops.at[0]);
     if (sides.count > 0) {
         Plan *plan = plan_each(part, sides);
         plan->technique = TECHNIQUE_PIVOT;
@@ -473,7 +258,9 @@ static Plan *plan_dependent(const Part *part)
         return plan_parallel(part, axis, (Scope){.band = band});
     Plan *plan = plan_panels(part, band);
     if (!plan)
-        plan = band.count >= 2 ? plan_band(part, band) : plan_in_order(part);
+        plan = plan_tiles(part, band);
+    if (!plan)
+        plan = plan_in_order(part);
     return plan ? plan : plan_on_one_rank(part, (Scope){0});
 }
 

@@ -96,7 +96,7 @@ static bool narrow_cone(Plan *plan)
     const Part *tile = plan->part;
     ((Cone *)diamond->cone)->levels = axis_of_loop(model, model->table->loops.at[0]);
     for (int side = -1; side <= 1; side += 2)
-        tile = part_at(tile, cone_edge(model, diamond->cone, side, diamond->center),
+        tile = part_at(tile, cone_edge(diamond->cone, side, diamond->center),
                        line_span(diamond->bottom, diamond->top));
     plan->children.at[0] = plan_loops(tile, (Scope){0});
     return true;
