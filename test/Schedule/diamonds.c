@@ -51,6 +51,20 @@ static void advect(int start, int stop, int m, int n)
     }
 }
 
+// Its ends are copied from their neighbours, so isl's scheduler finds no band.
+static void insulate(int steps, int n, float *a, float *b)
+{
+    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; diamond tiling{{$}}
+    for (int t = 0; t < steps; t++) { // splits
+        for (int j = 1; j < n - 1; j++)
+            b[j] = (a[j - 1] + a[j + 1]) / 2;
+        b[0] = b[1];
+        b[n - 1] = b[n - 2];
+        for (int j = 0; j < n; j++)
+            a[j] = b[j];
+    }
+}
+
 // Each time step has a row of its own.
 static void descend(int m, int n)
 {
@@ -58,6 +72,15 @@ static void descend(int m, int n)
     for (int i = 1; i < m; i++) // splits
         for (int j = 1; j < n - 1; j++)
             d[i][j] += d[i - 1][j - 1] < d[i - 1][j + 1] ? d[i - 1][j - 1] : d[i - 1][j + 1];
+}
+
+// The steps differ in length, so ranks would get unequal diamonds.
+static void narrow(int m)
+{
+    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; wavefront; tiling{{$}}
+    for (int i = 1; i < m; i++)
+        for (int j = 1; j < m - i; j++)
+            d[i][j] += d[i - 1][j - 1] ^ d[i - 1][j + 1];
 }
 
 int main(void)
@@ -71,8 +94,10 @@ int main(void)
         smooth(rand() % 11 + 4, m, 9);
     show("u", u, sizeof u);
     show("row", alternate(131, COLUMNS, u[0], v[0]), sizeof *u);
+    insulate(90, COLUMNS, u[1], v[1]);
     advect(-5, 18, ROWS, 50);
     show("u", u, sizeof u);
     descend(ROWS, COLUMNS);
+    narrow(ROWS);
     show("d", d, sizeof d);
 }

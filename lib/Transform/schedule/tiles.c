@@ -172,10 +172,12 @@ static Plan *plan_sweeps_first(const Part *part, const Tiling *tiling, Expr *roo
     return sequence;
 }
 
-/* A contraction gains more from its kernel, and an expansion would have to outlast a diamond. */
+/* Diamonds are equal only if every time step covers the same points. A contraction gains more from
+ * its kernel, and an expansion would have to outlast a diamond. */
 static const Cone *useful_cone(const Part *part, AxisList band)
 {
-    if (part_has_expansion(part) ||
+    if (!piece_is_uniform(part_heaviest(part), part_loops(part).at[0]->loop->depth) ||
+        part_has_expansion(part) ||
         (band.count < 2 ? plan_contraction(part, (Scope){0}) : tiled_contraction(part, band)))
         return NULL;
     const Cone *cone = cone_find(part);
