@@ -16,6 +16,26 @@ static void stencil(int n, int steps, double *u, double *v)
     }
 }
 
+// Likewise, but it stops by the sum of the squared changes.
+static void jacobi(int n, int steps, double *u, double *v)
+{
+    double change = 1;
+    for (int t = 0; t < steps && change > 0; t++) {
+        change = 0;
+        for (long i = 1; i < n - 1; i++)
+            for (long j = 1; j < n - 1; j++) {
+                double mean = 0.25 * (u[(i - 1) * n + j] + u[(i + 1) * n + j] + u[i * n + j - 1] +
+                                      u[i * n + j + 1]);
+                change += (mean - u[i * n + j]) * (mean - u[i * n + j]);
+                v[i * n + j] = mean;
+            }
+        double *old = u;
+        u = v;
+        v = old;
+    }
+    printf("%a\n", change);
+}
+
 static void product(int n, double a[n][n], double b[n][n], double c[n][n])
 {
     for (int i = 0; i < n; i++)
@@ -90,6 +110,9 @@ int main(int argc, char **argv)
     if (is_kernel(&run, "stencil")) {
         double *grids = begin(&run, 2 * square, 1);
         stencil(run.n, run.steps, grids, grids + square);
+    } else if (is_kernel(&run, "jacobi")) {
+        double *grids = begin(&run, 2 * square, 1);
+        jacobi(run.n, run.steps, grids, grids + square);
     } else if (is_kernel(&run, "nbody")) {
         double *bodies = begin(&run, 6 * n, 1);
         nbody(run.n, run.steps, (void *)bodies, (void *)(bodies + 3 * n));

@@ -107,7 +107,9 @@ static long round_rove(struct parcc_call *call, int members)
 {
     long logged = round_gather_records(members);
     struct parcc_tally others;
+    parcc_sum_course();
     round_merge(call);
+    call->history->course = parcc_sum_course();
     others = parcc_remote_rove(call->context, call->assignment.task.context_size);
     call->merging += others.merging;
     return logged + others.logged;
@@ -121,6 +123,7 @@ static long round_across_nodes(struct parcc_call *call, struct parcc_assignment 
     long elapsed = 0, logged = 0;
     int members = 0;
     parcc_remote_fork(&hand, call->team.sites);
+    home->task.course = call->history->course;
     while (parcc_remote_next(home)) {
         long began = parcc_os_nanoseconds();
         members = round_on_node(call, home, outcome);

@@ -11,6 +11,7 @@
 struct parcc_history {
     struct parcc_groups groups;
     struct parcc_cycles cycles;
+    struct parcc_course course; /* of a roving sum on rank 0's node, the last time */
     bool inspected; /* the first inspection is an investment, and says nothing of later calls */
     double iteration_log, chunk_log; /* the last round's bytes for each, or 0 */
     struct parcc_placement {

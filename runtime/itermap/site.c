@@ -7,10 +7,12 @@
 #include "itermap/crew.h"
 #include "itermap/plan.h"
 #include "itermap/post.h"
+
 #include "shmdev/huge.h"
 
 static struct {
     struct parcc_buffer scripts[PARCC_PLANS];
+    struct parcc_course courses[PARCC_PLANS]; /* of each script's sum, the last time */
     struct parcc_buffer twin, log, message;
     struct parcc_reply reply;
     const struct parcc_leg *leg; /* null unless the order roves */
@@ -90,6 +92,8 @@ static void site_obey(const struct parcc_order *order, struct parcc_letter lette
     if (order->works) {
         const struct parcc_task *task = parcc_post_read(&letter, sizeof *task);
         assignment.task = *task;
+        assignment.task.course =
+            order->replayed ? site_state.courses[order->slot] : (struct parcc_course){0, 0};
         assignment.context = parcc_post_read(&letter, task->context_size);
         assignment.list =
             parcc_post_read(&letter, task->table.listed * (long)sizeof *assignment.list);
@@ -101,7 +105,9 @@ static void site_obey(const struct parcc_order *order, struct parcc_letter lette
         if (site_state.has_huge_pages)
             parcc_script_each_bulk(script, parcc_huge_make_all);
     }
+
     site_play(order, &assignment);
+    site_state.courses[order->slot] = parcc_sum_course();
 }
 
 PARCC_SHARED void parcc_site_serve(const struct parcc_mirror *mirror)

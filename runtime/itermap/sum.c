@@ -9,6 +9,8 @@
  * The rank that computed the terms digests them, for the exponent that the sum had a while ago. If
  * it still has that, rank 0 never reads them. A log is its terms, their digests, and their count.
  */
+#include "itermap/sum.h"
+
 #include "itermap/support.h"
 
 #include <float.h>
@@ -16,6 +18,9 @@
 enum { SUM_BLOCK = 256 };
 
 #define SUM_PLACES ((uint64_t)1 << (DBL_MANT_DIG - 1))
+
+static struct parcc_course sum_foreseen, sum_seen;
+static bool sum_has_begun; /* so that `sum_seen.from` is set */
 
 struct sum_digest {
     uint64_t binade;     /* the sign and exponent that it holds for; odd if there are none */
@@ -126,6 +131,34 @@ static double sum_slowly(double sum, const double *terms, long count, bool singl
     return single ? narrow : sum;
 }
 
+static bool sum_is_known(struct parcc_course course)
+{
+    return sum_bits(course.to) != 0;
+}
+
+static double sum_along(struct parcc_course course, long done, long all)
+{
+    return course.from + (course.to - course.from) * ((double)done / (double)all);
+}
+
+PARCC_SHARED void parcc_sum_foresee(struct parcc_course course, struct parcc_run units,
+                                    struct parcc_run chunk)
+{
+    sum_foreseen = course;
+    if (sum_is_known(course)) {
+        sum_foreseen.from = sum_along(course, chunk.first - units.first, units.end - units.first);
+        sum_foreseen.to = sum_along(course, chunk.end - units.first, units.end - units.first);
+    }
+}
+
+PARCC_SHARED struct parcc_course parcc_sum_course(void)
+{
+    struct parcc_course course = sum_seen;
+    sum_seen = (struct parcc_course){0, 0};
+    sum_has_begun = false;
+    return course;
+}
+
 PARCC_SHARED long parcc_log_size(const struct parcc_log *log)
 {
     return PARCC_BUFFER_SIZE(*(const struct parcc_buffer *)log);
@@ -135,12 +168,15 @@ PARCC_SHARED void parcc_digest(struct parcc_log *log, long since, double sum, in
 {
     struct parcc_buffer *buffer = (struct parcc_buffer *)log;
     long i, count = (parcc_log_size(log) - since) / (long)sizeof sum;
+
     for (i = 0; i + SUM_BLOCK <= count; i += SUM_BLOCK) {
+        double likely = sum_is_known(sum_foreseen) ? sum_along(sum_foreseen, i, count) : sum;
         struct sum_digest digest =
-            sum_digest_for(sum, (const double *)(buffer->start + since) + i, single);
+            sum_digest_for(likely, (const double *)(buffer->start + since) + i, single);
         parcc_buffer_add(buffer, &digest, sizeof digest);
     }
     parcc_buffer_add(buffer, &count, sizeof count);
+    sum_foreseen = (struct parcc_course){0, 0};
 }
 
 /* A sum that hovers about zero fails block after block, so fresh digests are made ever more rarely.
@@ -150,6 +186,9 @@ PARCC_SHARED double parcc_sum(double sum, const char *log, const char *end, int 
     const double *terms = (const double *)log;
     long count = ((const long *)end)[-1], failures = 0;
     const struct sum_digest *digest = (const struct sum_digest *)(terms + count);
+    if (!sum_has_begun)
+        sum_seen.from = sum;
+    sum_has_begun = true;
     for (; count >= SUM_BLOCK; count -= SUM_BLOCK, terms += SUM_BLOCK, digest++) {
         bool is_worth_trying =
             (digest->binade & -SUM_PLACES) != sum_binade(sum) && !(failures & (failures - 1));
@@ -161,5 +200,5 @@ PARCC_SHARED double parcc_sum(double sum, const char *log, const char *end, int 
             failures++;
         }
     }
-    return sum_slowly(sum, terms, count, single);
+    return sum_seen.to = sum_slowly(sum, terms, count, single);
 }

@@ -2,6 +2,7 @@
 #include "itermap/task.h"
 
 #include "itermap/attempt.h"
+
 #include "shmdev/memory.h"
 
 enum { TASK_ALIGNMENT = 16 };
@@ -47,6 +48,7 @@ PARCC_SHARED void parcc_task_run(const struct parcc_assignment *assignment, stru
     parcc_kernel_fn *kernel = (parcc_kernel_fn *)parcc_task_code(task->kernel);
     struct parcc_cursor cursor = parcc_table_cursor(&task->table, assignment->list, units);
     struct parcc_run run;
+    parcc_sum_foresee(task->course, task->units, units);
     parcc_fp_set(task->fp);
     while (parcc_cursor_next(&cursor, &run)) {
         struct task_header header = {run.first, 0};

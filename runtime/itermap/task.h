@@ -4,7 +4,7 @@
 #define PARCC_ITERMAP_TASK_H
 
 #include "itermap/processor.h"
-#include "itermap/table.h"
+#include "itermap/sum.h"
 
 enum {
     PARCC_TASK_LOGS = 1,     /* the step has a merge */
@@ -20,9 +20,11 @@ struct parcc_task {
     struct parcc_run units;
     long least;                /* the fewest units that are worth a chunk */
     long context_size, across; /* the latter as in the step */
+
     struct parcc_fp fp;
     unsigned libm; /* if not 0, ranks with another parcc_libm_identity sit out */
     int flags;
+    struct parcc_course course; /* that an ordered sum is expected to take over the units */
 };
 
 /* A task with the memory that it refers to, as one rank sees it. */
