@@ -12,7 +12,8 @@
     X(PRAGMA, "pragma", "%s keeps the loop sequential", "remove the pragma")                       \
     X(CALL, "call", "the call to '%s' has unknown effects",                                        \
       "move the call out of the loop, or translate the file that defines it with this one")        \
-    X(RECURSION, "recursion", "recursive '%s' follows, stores or returns pointers, or prints",     \
+    X(RECURSION, "recursion",                                                                      \
+      "recursive '%s' stores, returns or writes through pointers, or prints",                      \
       "link by indices rather than pointers, and report errors in the caller")                     \
     X(STATIC_STATE, "static-state", "a callee keeps state in static '%s'",                         \
       "make it a local, a const or a file-scope variable")                                         \

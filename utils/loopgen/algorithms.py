@@ -57,6 +57,7 @@ def interlude(c: Case, t: Index, array: Array, sizes: Sequence[Index]) -> None:
             effects += [f"if ({t} > 3 && {c.condition(spot)}) fail({spot} > 0);"]
             effects += [f"{spot} = rand() % 3;", f"if ({t} > 3 && {c.condition(spot)}) return;"]
             effects += [f'{{ char text[9]; sprintf(text, "%d", {spot} > 0); hash_bits(*text); }}']
+            effects += [f"meddle_{array.type}(&{spot});"] * 3
             c.emit(c.pick(*effects), optional=True)
 
 
@@ -102,6 +103,53 @@ def stepping(c: Case) -> None:
         with now_and_then(c, t, 0.1):
             rotate(c, [*past, new])
         interlude(c, t, c.rng.choice([*past, new, fixed]), sizes)
+
+
+def routine(c: Case) -> str:
+    """Declares a function that makes one field from another, perhaps by way of a temporary."""
+    name, type, reach = c.name("routine") + "$", c.type, c.rng.randint(0, 2)
+    before, after = c.rng.choice(
+        [
+            (f"{type} *mid = to;", ""),
+            (f"{type} mid[n + 1];", ""),
+            (f"{type} *mid = malloc(8 * n + 8); if (!mid) exit(1);", "free(mid);"),
+            (f"{type} *mid = calloc(n + 1, 8);", "free(mid);"),
+        ]
+    )
+    stencil = c.value(["from[i]", f"from[i + {reach}]"])
+    finish = c.pick(
+        f"for (long i = 0; i < n; i++) to[i] = {c.value(['mid[i]', 'to[i]'])};",
+        f"for (long i = n - 1; i > 0; i--) to[i] = {c.value(['mid[i]', 'mid[i - 1]'])};",
+        "memmove(to, mid, n * sizeof *to);",
+        "if (n) to[n - 1] = mid[n / 2];",
+    )
+    c.declarations += [
+        f"static void {name}({type} *to, const {type} *from, long n) {{",
+        c.pick("", "", "static int calls; hash_bits(calls++);", "if (n % 3 == 1) return;"),
+        before,
+        f"for (long i = 0; i < n; i++) mid[i] = {stencil};",
+        finish,
+        f"{after} }}",
+    ]
+    return name
+
+
+def routines(c: Case) -> None:
+    """Time loops that call functions with loops of their own, on lengths that may change."""
+    n, fields = c.size(1), [c.array(1, Array) for _ in range(3)]
+    for field in fields:
+        field.extents = fields[0].extents
+    fields[0].cover(n + 2)
+    names = [routine(c) for _ in range(2)]
+    with time_loop(c) as t:
+        for _ in range(c.rng.randint(1, 3)):
+            to, of = c.rng.sample(fields, 2)
+            length = c.pick(*[n.text] * 4, f"{n} / (1 + {t} % 3)", f"{to[ZERO]} > 0 ? {n} : 0")
+            with now_and_then(c, t, 0.15):
+                c.emit(f"{c.pick(*names)}({to.name}, {of.name}, {length});", optional=True)
+            interlude(c, t, to, [n])
+        if c.chance(0.6):
+            rotate(c, fields[: c.rng.randint(2, 3)])
 
 
 def damped(c: Case, x: str, y: str) -> str:

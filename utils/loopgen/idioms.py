@@ -1,5 +1,8 @@
 """Kernels that vary the C rather than the dependences: library calls, calls, jumps and pragmas."""
 
+from contextlib import nullcontext
+
+from .algorithms import time_loop
 from .arrays import Array
 from .case import Case
 from .index import Index
@@ -66,6 +69,60 @@ def calls(c: Case) -> None:
             rest = c.rng.choice([b[i, j], b[i, j], b[i, 0], c.scalar()])
             c.emit(f"{pair} p = {part}$(({pair}){{{a[i, j]}, f({b[i, j]})}}, &{rest});")
             c.assign(a[i, j], ["p.u", "p.v"])
+
+
+def strings(c: Case) -> None:
+    """String functions on the rows of one array, which now and then reach into another row."""
+    n, width = c.size(1), c.rng.choice([8, 8, 13])
+    text, out = c.array(1, Array, "uint8_t"), c.array(1, element="uint64_t")
+    text.cover((n + 3) * width)
+    with c.loop(0, n + 3, dense=True) as i:
+        c.emit(f"{text[i * width + c.rng.randint(3, width - 1)]} = 0;")
+    with c.loop(0, n) as i:
+        own, other = (f"(char *)&{text[(i + k) * width]}" for k in (0, c.rng.choice([0, 0, 1])))
+        c.emit('char word[40] = "\\1\\2";')
+        calls = [
+            f"{c.pick('strcpy', 'strcat')}(word, {other});",
+            f"strncpy({own}, word, 3);",
+            f"{out[i]} += {c.pick('strspn', 'strcspn', '!strstr', '!strpbrk')}({other}, word);",
+            f"{{ char *at = {c.pick('strchr', 'strrchr')}({own}, 3); if (at) *at = 4; }}",
+            f"{out[i]} += strlen({other}) + strnlen(word, 5) + !memchr({own}, 7, {width});",
+        ]
+        for call in c.rng.sample(calls, c.rng.randint(1, 4)):
+            c.emit(call, optional=True)
+
+
+def chains(c: Case) -> None:
+    """Walks along lists and trees, which may lead to what the loop writes."""
+    n, m, type = c.size(2), c.size(2), c.type
+    weights, out, node = c.array(1, Array), c.array(1, Array), f"struct {c.name('node')}$"
+    walk, steps = c.name("walk") + "$", c.value(["at->key", "*at->weight"])
+    c.declarations += [
+        f"{node} {{ {type} key, sum, *weight; {node} *next, *other; }};",
+        f"static {type} {walk}(const {node} *at, int turns) {{ return !at ? 0",
+        f"    : ({steps}) / 2 + {walk}(turns & 1 ? at->next : at->other, turns / 2) / 2; }}",
+    ]
+    count = max(n.high, m.high) + 1
+    pool = c.pick(f"static {node} pool[{count}];", f"{node} *pool = malloc(64 * {count});")
+    c.locals.append(c.pick(pool, pool, pool, f"{node} pool[{count}];"))
+    with c.block(f"for (int k = 0; k < {count}; k++)"):
+        k = Index("k", 0, count - 1)
+        target = c.rng.choice([weights[k]] * 6 + [out[k], "pool[k].sum"])
+        links = f"k % 5 ? &pool[k - 1] : NULL, k ? &pool[{c.table('draws', count, k)} % k] : NULL"
+        c.emit(f"pool[k] = ({node}){{{weights[k]}, 1, &{target}, {links}}};")
+    with time_loop(c) if c.chance(0.2) else nullcontext(), c.loop(0, n) as i:
+        start = f"&pool[{c.rng.choice([i, c.table('draws', count, i)])}]"
+        target = c.pick(out[i], out[i], out[i], f"pool[{i}].sum", f"pool[{i}].key")
+        if c.chance(0.35):
+            c.assign(target, [f"{walk}({start}, {i})"])
+        else:
+            link = c.pick(
+                "at->next", "at->other", f"at->key > {c.constant()} ? at->next : at->other"
+            )
+            with c.block(f"for ({node} *at = {start}; at; at = {link})"):
+                operands = c.rng.sample(["at->key", "*at->weight", "at->sum"], 2)
+                c.assign(c.pick(*[target] * 9, "at->sum"), [target, *operands])
+    c.emit(f"for (int k = 0; k < {count}; k++) hash_real(pool[k].key), hash_real(pool[k].sum);")
 
 
 def jumps(c: Case) -> None:

@@ -93,6 +93,12 @@ static inline int *offsets(uint64_t seed, int count, int limit)
         for (long i = 0; i < count; i++)                                                           \
             hash_one(data[i]);                                                                     \
     }                                                                                              \
+    /* Being weak, it is hidden from parcc. */                                                     \
+    __attribute__((weak)) void meddle_##T(T *element)                                              \
+    {                                                                                              \
+        hash_one(*element);                                                                        \
+        *element = *element / 2 + 1;                                                               \
+    }                                                                                              \
     static inline T **rows_##T(T *data, int rows, long width, const int *order)                    \
     {                                                                                              \
         T **table = malloc(rows * sizeof *table);                                                  \
