@@ -10,7 +10,7 @@
 enum {
     REMOTE_LONGEST_LEAD = 256, /* steps by which rank 0 may run ahead */
     REMOTE_LEAD_TRIPS = 200,   /* or latencies, so that waiting for replies costs little */
-    REMOTE_TELLING_UNITS = 16  /* for each site: enough for times to say something of speeds */
+    REMOTE_TELLING_UNITS = 8   /* for each site: enough for times to say something of speeds */
 };
 
 struct remote_site {
