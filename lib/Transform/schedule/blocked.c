@@ -183,12 +183,12 @@ static void copy_sums(const Kernel *kernel, Site site, Var *low, Var *high)
 
     site = site_for(site, row, VAR(kernel->first_row),
                     OP(ADD, VAR(kernel->first_row), VAR(kernel->row_count)), NULL);
-    Site measure = site;
-    measure.block = bounds;
-    Var *from = site_let(measure, "from",
+    Site aside = site;
+    aside.block = bounds;
+    Var *from = site_let(aside, "from",
                          OP(MAX, VAR(kernel->first_column), COPY(kernel->own_columns.first)));
     Var *to =
-        site_let(measure, "to", OP(MIN, VAR(kernel->end_column), COPY(kernel->own_columns.end)));
+        site_let(aside, "to", OP(MIN, VAR(kernel->end_column), COPY(kernel->own_columns.end)));
     ir_substitute(kernel->arena, bounds, kernel->row->var, VAR(row));
     FOR_EACH (stmt, bounds->list)
         ir_append(kernel->arena, site.block, stmt);

@@ -177,7 +177,8 @@ static __isl_give isl_set *gaps(const Contraction *c, __isl_keep isl_set *instan
     return isl_set_subtract(box, isl_set_copy(instances));
 }
 
-static bool is_parallel(const Part *part, const Atom *atom, int dim)
+/* Whether no dependence involves another atom, or joins two values of counter `dim`. */
+static bool is_parallel_alone(const Part *part, const Atom *atom, int dim)
 {
     const Axis *axis = axis_of_loop(part->model, atom->loops[dim]);
     FOR_EACH (dependence, part->dependences)
@@ -289,8 +290,8 @@ PartList contraction_split(const Contraction *contraction, const Part *part)
 
     in_core.instances[atom->index] = model_own_set(part->model, core_instances(contraction, part));
     Part *core = part_filter(part, selected, &in_core);
-    if (core->pieces.count == 0 || !is_parallel(core, atom, contraction->row) ||
-        !is_parallel(core, atom, contraction->column))
+    if (core->pieces.count == 0 || !is_parallel_alone(core, atom, contraction->row) ||
+        !is_parallel_alone(core, atom, contraction->column))
         return parts;
 
     Selection early = in_core;

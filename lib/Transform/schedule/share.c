@@ -1,4 +1,4 @@
-/* Turns a plan's step into a Step: its bounds, its work and what it touches. */
+/* Makes Steps: their bounds, their work and what they touch. */
 #include "Transform/schedule/generate.h"
 
 #include "Partition/touch.h"
@@ -24,8 +24,8 @@ Expr *share_work(const Part *part, Site site)
     return work;
 }
 
-/* The tiles of a wave fill no box, and it is costly to find that out. */
-static bool is_wave(const Plan *step)
+/* The tiles of a wavefront fill no box, and it is costly to find that out. */
+static bool is_wavefront(const Plan *step)
 {
     return step->technique == TECHNIQUE_WAVEFRONT;
 }
@@ -57,7 +57,7 @@ static __isl_give isl_set *at_counters(const Plan *plan, const Piece *piece, con
     if (across->kind == PLAN_ACROSS)
         instances = isl_set_intersect(
             instances, axis_instances(across->axis, piece, line_span(across->counter, NULL)));
-    return use->is_write || is_wave(plan) ? instances : exposed(plan->part, use, instances);
+    return use->is_write || is_wavefront(plan) ? instances : exposed(plan->part, use, instances);
 }
 
 static isl_set *elements_of(Table *table, const Use *use, __isl_take isl_set *instances)
@@ -76,7 +76,7 @@ void share_list_touches(const Plan *plan, Step *step, Toucher *touching)
                 PUSH(model->arena, step->touches,
                      (Touch){use->access,
                              elements_of(model->table, use, touching(plan, piece_at, use)),
-                             .perhaps = is_wave(plan)});
+                             .perhaps = is_wavefront(plan)});
         if (piece.atom->depth > 0 && step->touches.count > earlier)
             touch_cover(model->table, step->touches.at + earlier, step->touches.count - earlier,
                         piece.atom->loops[piece.atom->depth - 1]);
@@ -136,11 +136,11 @@ void generate_step(const Plan *plan, Site site)
     }
     if (child->kind == PLAN_ACROSS)
         site = open_across(child, plan->part, site, step);
-    if (!is_wave(plan))
+    if (!is_wavefront(plan))
         step->work = share_work(plan->part, site);
     share_list_touches(plan, step, at_counters);
-    step->sliding =
-        !is_wave(plan) && has_moving_bounds(step, site.outer) && touch_keeps_rows(step, site.outer);
+    step->sliding = !is_wavefront(plan) && has_moving_bounds(step, site.outer) &&
+                    touch_keeps_rows(step, site.outer);
     storage_announce(plan->part, site, step);
     generate_plan(child, share_enter(site, step));
 }

@@ -96,8 +96,7 @@ static Plan *plan_parallel(const Part *part, const Axis *axis, Scope scope)
     AxisList loops = part_loops(part);
     step->technique =
         loops.count == 0 || axis == loops.at[0] || is_side ? TECHNIQUE_NONE : TECHNIQUE_INTERCHANGE;
-    /* Blocks of a triangle are too unequal, unless they are dealt in cycles as those of panels are.
-     */
+    /* Blocks of a triangle are too unequal, unless they are dealt in cycles, as in panels. */
     bool has_blocks =
         !writes_along(piece, dims) && (!uneven || (contraction && scope.band.count > 0));
     const Axis *across = has_blocks ? axis_across(part, axis) : NULL;
