@@ -104,6 +104,14 @@ static int64_t round_up(int64_t size, int64_t align)
     return (size + align - 1) / align * align;
 }
 
+static bool has_field(const Type *record, const char *name)
+{
+    FOR_EACH (field, record->fields)
+        if (g_str_equal(field.name, name))
+            return true;
+    return false;
+}
+
 void context_lay_out(Context *context, const char *name)
 {
     Arena *arena = context->arena;
@@ -115,9 +123,8 @@ void context_lay_out(Context *context, const char *name)
     FOR_EACH (var, context->members) {
         Field field = {var->name, var->type, round_up(type->size, var->type->align),
                        var->type->size, -1};
-        FOR_EACH (other, type->fields)
-            if (g_str_equal(other.name, field.name))
-                field.name = arena_printf(arena, "%s_%zu", field.name, type->fields.count);
+        while (has_field(type, field.name))
+            field.name = arena_printf(arena, "%s_%zu", field.name, type->fields.count);
         PUSH(arena, type->fields, field);
         type->size = field.offset + field.size;
         type->align = MAX(type->align, var->type->align);

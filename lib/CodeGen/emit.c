@@ -6,6 +6,8 @@
  *     parcc_l12_1_merge      and how rank 0 takes in its results
  *     parcc_l12_run          the code around the steps
  *     parcc_l12              what the site calls (site.c)
+ *
+ * driver.c has what a driver becomes.
  */
 #include "CodeGen/emit.h"
 
@@ -121,7 +123,8 @@ bool emit_region(Emitter *emitter, const Region *region)
     Run run = run_prepare(globals, &outline);
     context_lay_out(&outline.context, outline.name);
     print_helpers(emitter, table->nest);
-    outline_print(&outline, run.changing);
+    run_call_steps(&outline);
+    outline_print(&outline);
     print_descriptor(globals, &outline);
     run_print(&run);
     Site site = {globals, &outline.context, outline.name, run.gate};

@@ -1,4 +1,4 @@
-/* Prints regions as C.
+/* Prints regions and drivers as C.
  *
  * Requires a region whose table is still alive. Guarantees code that calls only the runtime, libm
  * and memory functions, and a site that runs the original loop whenever the region declines. */

@@ -46,8 +46,7 @@ static const char support[] =
     "#else\n"
     "#define PARCC_AVX512 __attribute__((__target__(PARCC_AVX512_SETS "
     "\",prefer-vector-width=512\")))\n"
-    /* gcc 12 can take an address that it rewrote for a null one, and then drop calls to the kernel.
-     */
+    /* gcc 12 can take an address that it rewrote for null, and then drop calls to the kernel. */
     "#define PARCC_KERNEL __attribute__((__noipa__))\n"
     "#define PARCC_AUTOVECTORIZE \\\n"
     "    __attribute__((__optimize__(\"fp-contract=off\", \"tree-vectorize\", "

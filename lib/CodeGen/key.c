@@ -1,5 +1,11 @@
-/* The key is the footprint's inputs. But one that only asks whether t is even, to choose between
- * two buffers, has the answer in its key and not t, so that the key comes round again. */
+/* The key is the footprint's inputs. One that changes from step to step, the *time*, would keep it
+ * from ever coming round again, so two kinds of use are given by what they make of the time:
+ *
+ *     t % 100 == 0, t >= 1       a test of inputs alone, by its outcome: a phase
+ *     row + t - 2 * (t / 2)      any other use, by t % p, if adding p to t changes none of them
+ *
+ * Neither does for both: the first kind may have a long period or none, and the second mixes the
+ * time with values that are not inputs. */
 #include "CodeGen/key.h"
 
 #include "IR/query.h"
@@ -8,21 +14,20 @@
 typedef struct Phases {
     Arena *arena;
     VarList fixed; /* the inputs that the body does not assign */
+    VarList times; /* those of them that the region does */
     StmtList declarations;
 } Phases;
 
 static bool is_phase(const Phases *phases, Expr *expr)
 {
+    if (!ir_is_comparison(expr->op) || !ir_mentions_any(expr, &phases->times))
+        return false;
     ExprList nodes = ir_subexprs(phases->arena, expr);
-    bool divides = false;
-
-    FOR_EACH (node, nodes) {
-        if (node->kind == EXPR_VAR ? !vars_contain(&phases->fixed, node->var)
-                                   : node->kind == EXPR_CALL || !type_is_integer(node->type))
+    FOR_EACH (node, nodes)
+        if (!type_is_integer(node->type) || node->kind == EXPR_CALL ||
+            (node->kind == EXPR_VAR && !vars_contain(&phases->fixed, node->var)))
             return false;
-        divides |= node->op == OP_FLOOR_DIV;
-    }
-    return divides && !ir_loads(expr);
+    return true;
 }
 
 static Expr *name_phase(Expr *expr, void *data)
@@ -30,13 +35,13 @@ static Expr *name_phase(Expr *expr, void *data)
     Phases *phases = data;
     Arena *arena = phases->arena;
 
-    if (!ir_is_comparison(expr->op) || !is_phase(phases, expr))
+    if (!is_phase(phases, expr))
         return expr;
     FOR_EACH (declaration, phases->declarations)
         if (ir_equal(declaration->expr, expr))
             return ir_var(arena, declaration->var);
     Var *phase = ir_temporary(arena, "phase", expr->type);
-    PUSH(arena, phases->declarations, ir_decl(arena, phase, expr));
+    PUSH(arena, phases->declarations, ir_decl(arena, phase, ir_speculative(arena, expr)));
     return ir_var(arena, phase);
 }
 
@@ -89,7 +94,7 @@ static Expr *key_of(const Phases *phases, Stmt *body, Var *var)
 {
     Arena *arena = phases->arena;
     Expr *value = ir_cast(arena, &type_long, ir_var(arena, var));
-    if (var->type != &type_long || !vars_contain(&phases->fixed, var))
+    if (var->type != &type_long || !vars_contain(&phases->times, var))
         return value;
     for (int64_t period = 2; period <= LONGEST_PERIOD; period++) {
         Shift shift = {var, period, false};
@@ -100,7 +105,7 @@ static Expr *key_of(const Phases *phases, Stmt *body, Var *var)
     return value;
 }
 
-Stmt *key_prefix(Arena *arena, Stmt *body, VarList inputs, Var *sink)
+Stmt *key_prefix(Arena *arena, Stmt *body, VarList inputs, VarList changing, Var *sink)
 {
     VarList assigned = ir_assigned_vars(arena, body), key = {0};
     Phases phases = {.arena = arena};
@@ -109,6 +114,9 @@ Stmt *key_prefix(Arena *arena, Stmt *body, VarList inputs, Var *sink)
     FOR_EACH (var, inputs)
         if (!vars_contain(&assigned, var))
             PUSH(arena, phases.fixed, var);
+    FOR_EACH (var, phases.fixed)
+        if (vars_contain(&changing, var))
+            PUSH(arena, phases.times, var);
     ir_rewrite(body, name_phase, &phases);
     FOR_EACH (var, inputs)
         if (ir_stmt_mentions(body, var))

@@ -5,7 +5,7 @@
 #include "IR/ir.h"
 
 /* Returns `body`, preceded by calls that tell `sink` which values it takes from `inputs`. Those
- * must be integers and pointers. */
-Stmt *key_prefix(Arena *arena, Stmt *body, VarList inputs, Var *sink);
+ * must be integers and pointers. `changing` lists what the region assigns between its steps. */
+Stmt *key_prefix(Arena *arena, Stmt *body, VarList inputs, VarList changing, Var *sink);
 
 #endif

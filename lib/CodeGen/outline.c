@@ -54,7 +54,8 @@ static void add_key(Outline *outline, Piece *piece, Share across)
             return;
         PUSH(outline->arena, inputs, var);
     }
-    piece->body = key_prefix(outline->arena, piece->body, inputs, outline->region->sink);
+    piece->body =
+        key_prefix(outline->arena, piece->body, inputs, outline->changing, outline->region->sink);
 }
 
 static Piece footprint_piece(Outline *outline, const char *prefix, const char *suffix, Stmt *body,
@@ -95,6 +96,17 @@ static bool is_in_loop(const Outline *outline, const Stmt *stmt)
     return false;
 }
 
+/* The variables from outside that a merge assigns. */
+static VarList results_of(Arena *arena, Stmt *merge, const Var *cursor)
+{
+    VarList assigned = ir_assigned_vars(arena, merge), free = ir_free_vars(arena, merge),
+            results = {0};
+    FOR_EACH (var, assigned)
+        if (vars_contain(&free, var) && var != cursor)
+            PUSH(arena, results, var);
+    return results;
+}
+
 static StepCode outline_step(Outline *outline, Stmt *stmt)
 {
     Arena *arena = outline->arena;
@@ -102,8 +114,11 @@ static StepCode outline_step(Outline *outline, Stmt *stmt)
     const char *name = arena_printf(arena, "%s_%zu", outline->name, outline->steps.count + 1);
     Var *log = step->log ? step->log
                          : ir_temporary(arena, "log", calls_handle_type(arena, "struct parcc_log"));
-    StepCode code = {
-        .stmt = stmt, .name = name, .repeats = is_in_loop(outline, stmt), .inspected.name = "0"};
+    StepCode code = {.stmt = stmt,
+                     .step = step,
+                     .name = name,
+                     .repeats = is_in_loop(outline, stmt),
+                     .inspected.name = "0"};
 
     if (step->across.counter) { /* side by side */
         vars_add(arena, &outline->context.members, step->across.first->var);
@@ -123,25 +138,12 @@ static StepCode outline_step(Outline *outline, Stmt *stmt)
     if (step->inspector)
         code.inspected = step_footprint(outline, name, step, true);
     if (step->merge) {
-        VarList assigned = ir_assigned_vars(arena, code.merge.body),
-                free = ir_free_vars(arena, code.merge.body);
         code.merge.params.at[0]->type = &type_void_pointer;
-        FOR_EACH (var, assigned)
-            if (vars_contain(&free, var) && var != step->cursor)
-                vars_add(arena, &outline->context.members, var);
+        code.results = results_of(arena, code.merge.body, step->cursor);
+        FOR_EACH (var, code.results)
+            vars_add(arena, &outline->context.members, var);
     }
     return code;
-}
-
-/* The members that `body` assigns and does not declare. */
-static VarList changed_members(const Outline *outline, Stmt *body)
-{
-    VarList assigned = ir_assigned_vars(outline->arena, body),
-            free = ir_free_vars(outline->arena, body), changed = {0};
-    FOR_EACH (var, assigned)
-        if (vars_contain(&free, var) && vars_contain(&outline->context.members, var))
-            PUSH(outline->arena, changed, var);
-    return changed;
 }
 
 static Function *piece_function(Outline *outline, const Piece *piece)
@@ -196,35 +198,32 @@ static bool merge_can_rove(Arena *arena, Stmt *merge, const Step *step)
     return true;
 }
 
-static void print_step(Outline *outline, StepCode *code, const Step *step)
+static void print_kernel(Outline *outline, const StepCode *code)
+{
+    Function *kernel = piece_function(outline, &code->kernel);
+    Licence licence = *outline->licence;
+
+    mirror_translate(outline->arena, kernel->body, outline->offset);
+    licence.reassociate =
+        code->step->fixed_chunks; /* otherwise the original loop might run instead */
+    if (kernel_print(outline->arena, outline->printer, kernel, &licence) && !code->step->ordered)
+        outline->is_vectorized = true;
+}
+
+/* Makes a merge, or a fused kernel, leave its results in the context. */
+static void store_results(Outline *outline, const StepCode *code, Stmt *body)
+{
+    VarList own = ir_declared_vars(outline->arena, body);
+    FOR_EACH (var, code->results)
+        if (body && !vars_contain(&own, var))
+            ir_append(outline->arena, body, context_store(&outline->context, var));
+}
+
+static void print_descriptor(Outline *outline, const StepCode *code, bool roves)
 {
     Arena *arena = outline->arena;
     Printer *printer = outline->printer;
-
-    print_piece(outline, &code->footprint);
-    if (!step->kernel)
-        return;
-    Function *kernel = piece_function(outline, &code->kernel);
-    mirror_translate(arena, kernel->body, outline->offset);
-    Licence licence = *outline->licence;
-    licence.reassociate = step->fixed_chunks; /* otherwise the original loop might run instead */
-    if (kernel_print(arena, printer, kernel, &licence) && !step->ordered)
-        outline->is_vectorized = true;
-    bool roves = merge_can_rove(arena, code->merge.body, step);
-    if (step->merge) {
-        VarList changed = changed_members(outline, code->merge.body);
-        VarList inner = ir_declared_vars(arena, code->fused.body);
-        FOR_EACH (var, changed) {
-            ir_append(arena, code->merge.body, context_store(&outline->context, var));
-            if (step->fused && !vars_contain(&inner, var))
-                ir_append(arena, code->fused.body, context_store(&outline->context, var));
-        }
-    }
-    print_piece(outline, &code->merge);
-    print_piece(outline, &code->fused);
-    print_piece(outline, &code->inspector);
-    print_piece(outline, &code->inspected);
-
+    const Step *step = code->step;
     const char *flags[] = {
         step->uneven ? "PARCC_UNEVEN" : NULL,   step->fixed_chunks ? "PARCC_FIXED" : NULL,
         step->ordered ? "PARCC_ORDERED" : NULL, step->sliding ? "PARCC_SLIDING" : NULL,
@@ -241,6 +240,22 @@ static void print_step(Outline *outline, StepCode *code, const Step *step)
     print_line(printer, "};");
 }
 
+static void print_step(Outline *outline, const StepCode *code)
+{
+    print_piece(outline, &code->footprint);
+    if (!code->step->kernel)
+        return;
+    bool roves = merge_can_rove(outline->arena, code->merge.body, code->step);
+    print_kernel(outline, code);
+    store_results(outline, code, code->merge.body);
+    store_results(outline, code, code->fused.body);
+    print_piece(outline, &code->merge);
+    print_piece(outline, &code->fused);
+    print_piece(outline, &code->inspector);
+    print_piece(outline, &code->inspected);
+    print_descriptor(outline, code, roves);
+}
+
 Expr *outline_value(Outline *outline, const Expr *expr)
 {
     return context_localize(&outline->context,
@@ -248,84 +263,21 @@ Expr *outline_value(Outline *outline, const Expr *expr)
         ->expr;
 }
 
-/* The members whose values the step takes from the context. A merge may leave a result as it was.
- */
-static VarList step_inputs(const Outline *outline, const StepCode *code, VarList results)
-{
-    const Piece *pieces[] = {&code->kernel, &code->footprint, &code->merge,
-                             &code->fused,  &code->inspector, &code->inspected};
-    VarList inputs = {0};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(pieces); i++) {
-        VarList exposed = scalars_exposed(outline->arena, pieces[i]->body);
-        FOR_EACH (var, exposed)
-            if (context_member(&outline->context, var))
-                vars_add(outline->arena, &inputs, var);
-    }
-    FOR_EACH (var, results)
-        vars_add(outline->arena, &inputs, var);
-    return inputs;
-}
-
-static Stmt *runtime_call(Outline *outline, const StepCode *code, const Context *context)
-{
-    Arena *arena = outline->arena;
-    const Step *step = code->stmt->step;
-    Expr *pointer = ir_var(arena, context->pointer);
-
-    if (!step->kernel)
-        return RUNTIME_STMT(arena, "parcc_claim",
-                            calls_verbatim(arena, code->footprint.name, &type_void_pointer),
-                            pointer);
-    return RUNTIME_STMT(arena, "parcc_split", calls_address_of(arena, code->name), pointer,
-                        ir_long(arena, context->type->size), outline_value(outline, step->lower),
-                        outline_value(outline, step->upper),
-                        step->period ? outline_value(outline, step->period) : ir_long(arena, 0),
-                        step->work ? outline_value(outline, step->work) : ir_long(arena, -1));
-}
-
-/* Replaces a STMT_SPLIT by the call that runs it, between stores and loads of what changes. An
- * inspection lasts until the context changes, so in a time loop such a step gets one to itself. */
-static void call_step(Outline *outline, const StepCode *code, VarList changing)
-{
-    Arena *arena = outline->arena;
-    Context context = outline->context;
-    const Step *step = code->stmt->step;
-    Stmt *block = ir_block(arena);
-    VarList results = step->merge ? changed_members(outline, code->merge.body) : (VarList){0};
-    VarList inputs = step_inputs(outline, code, results);
-    bool is_apart = step->inspector && code->repeats;
-
-    if (is_apart) {
-        context.pointer = ir_temporary(arena, "own_context", context.pointer->type);
-        context_declare(&context, block);
-    }
-    FOR_EACH (var, inputs)
-        if (is_apart || vars_contain(&changing, var))
-            ir_append(arena, block, context_store(&context, var));
-    ir_append(arena, block, runtime_call(outline, code, &context));
-    FOR_EACH (var, results)
-        ir_append(arena, block, ir_set(arena, var, context_member(&context, var)));
-    *code->stmt = *block;
-}
-
 void outline_pieces(Outline *outline)
 {
     outline->offset = ir_temporary(outline->arena, "offset", &type_long);
     outline->guard = guard_piece(outline);
     outline->body = context_localize(&outline->context, outline->region->body);
+    outline->changing = ir_assigned_vars(outline->arena, outline->body);
     StmtList stmts = ir_stmts_in(outline->arena, outline->body);
     FOR_EACH (stmt, stmts)
         if (stmt->kind == STMT_SPLIT)
             PUSH(outline->arena, outline->steps, outline_step(outline, stmt));
 }
 
-void outline_print(Outline *outline, VarList changing)
+void outline_print(Outline *outline)
 {
     print_piece(outline, &outline->guard);
-    FOR_EACH (code, outline->steps) {
-        const Step *step = code.stmt->step;
-        call_step(outline, code_at, changing);
-        print_step(outline, code_at, step);
-    }
+    FOR_EACH (code, outline->steps)
+        print_step(outline, code_at);
 }

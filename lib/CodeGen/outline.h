@@ -14,10 +14,12 @@ typedef struct Piece {
 } Piece;
 
 typedef struct StepCode {
-    Stmt *stmt;
+    Stmt *stmt; /* in the outline's body */
+    const Step *step;
     const char *name;
     bool repeats; /* it is in a loop of the region */
     Piece kernel, footprint, merge, fused, inspector, inspected;
+    VarList results; /* the members that its merge assigns */
 } StepCode;
 
 typedef struct Outline {
@@ -31,7 +33,8 @@ typedef struct Outline {
     Var *offset;
     bool is_vectorized; /* known once the pieces are printed */
     Piece guard;
-    Stmt *body;
+    Stmt *body;       /* the code around the steps */
+    VarList changing; /* the variables that it assigns */
     VEC(StepCode) steps;
 } Outline;
 
@@ -40,9 +43,8 @@ void outline_pieces(Outline *outline);
 /* `expr`, fit for rank 0 to evaluate at any point of the region. */
 Expr *outline_value(Outline *outline, const Expr *expr);
 
-/* After it: prints the pieces, and replaces each STMT_SPLIT of `outline->body` by a call.
- * `changing` lists the variables whose members may be out of date there. */
-void outline_print(Outline *outline, VarList changing);
+/* After it. */
+void outline_print(Outline *outline);
 
 /* The flags that are not NULL, as a C expression. */
 const char *outline_flags(Arena *arena, const char *const *flags, size_t count);

@@ -65,12 +65,8 @@ Run run_prepare(Globals *globals, Outline *outline)
     Arena *arena = outline->arena;
     Table *table = outline->table;
     const Region *region = outline->region;
-    Run run = {outline,
-               ir_block(arena),
-               outline_value(outline, region->work),
-               outline_value(outline, region->serial),
-               gate_inline(outline),
-               ir_assigned_vars(arena, outline->body)};
+    Run run = {outline, ir_block(arena), outline_value(outline, region->work),
+               outline_value(outline, region->serial), gate_inline(outline)};
 
     FOR_EACH (symbol, table->symbols)
         if (is_defined_invariant(symbol)) {
@@ -84,7 +80,7 @@ Run run_prepare(Globals *globals, Outline *outline)
     FOR_EACH (stmt, setup->list)
         ir_append(arena, run.entry, stmt);
     FOR_EACH (code, outline->steps) {
-        const Step *step = code.stmt->step;
+        const Step *step = code.step;
         const Expr *operands[] = {step->lower, step->upper, step->period, step->work};
         for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
             if (operands[i])
@@ -92,6 +88,71 @@ Run run_prepare(Globals *globals, Outline *outline)
     }
     context_add_variables(&outline->context);
     return run;
+}
+
+/* The members that the step reads. A merge may leave a result as it was. */
+static VarList step_inputs(const Outline *outline, const StepCode *code)
+{
+    const Piece *pieces[] = {&code->kernel, &code->footprint, &code->merge,
+                             &code->fused,  &code->inspector, &code->inspected};
+    VarList inputs = {0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pieces); i++) {
+        VarList exposed = scalars_exposed(outline->arena, pieces[i]->body);
+        FOR_EACH (var, exposed)
+            if (context_member(&outline->context, var))
+                vars_add(outline->arena, &inputs, var);
+    }
+    FOR_EACH (var, code->results)
+        vars_add(outline->arena, &inputs, var);
+    return inputs;
+}
+
+static Stmt *runtime_call(Outline *outline, const StepCode *code, const Context *context)
+{
+    Arena *arena = outline->arena;
+    const Step *step = code->step;
+    Expr *pointer = ir_var(arena, context->pointer);
+
+    if (!step->kernel)
+        return RUNTIME_STMT(arena, "parcc_claim",
+                            calls_verbatim(arena, code->footprint.name, &type_void_pointer),
+                            pointer);
+    return RUNTIME_STMT(arena, "parcc_split", calls_address_of(arena, code->name), pointer,
+                        ir_long(arena, context->type->size), outline_value(outline, step->lower),
+                        outline_value(outline, step->upper),
+                        step->period ? outline_value(outline, step->period) : ir_long(arena, 0),
+                        step->work ? outline_value(outline, step->work) : ir_long(arena, -1));
+}
+
+/* Replaces a STMT_SPLIT by the call that runs it, between stores and loads of what changes. An
+ * inspection lasts until the context changes, so in a time loop such a step gets one to itself. */
+static void call_step(Outline *outline, const StepCode *code)
+{
+    Arena *arena = outline->arena;
+    Context context = outline->context;
+    const Step *step = code->step;
+    Stmt *block = ir_block(arena);
+    VarList inputs = step_inputs(outline, code);
+    bool is_apart = step->inspector && code->repeats;
+
+    if (is_apart) {
+        context.pointer = ir_temporary(arena, "own_context", context.pointer->type);
+        context_declare(&context, block);
+    }
+    FOR_EACH (var, inputs)
+        if (is_apart || vars_contain(&outline->changing, var))
+            ir_append(arena, block, context_store(&context, var));
+    ir_append(arena, block, runtime_call(outline, code, &context));
+    FOR_EACH (var, code->results)
+        ir_append(arena, block, ir_set(arena, var, context_member(&context, var)));
+    *code->stmt = *block;
+}
+
+void run_call_steps(Outline *outline)
+{
+    FOR_EACH (code, outline->steps)
+        call_step(outline, code_at);
 }
 
 void run_print(const Run *run)

@@ -10,12 +10,13 @@ typedef struct Run {
     Outline *outline;
     Stmt *entry; /* up to the guard */
     Expr *work, *serial;
-    Gate gate;        /* for the site, if it can tell; then `entry` does not */
-    VarList changing; /* the variables that the code around the steps assigns */
+    Gate gate; /* for the site, if it can tell; then `entry` does not */
 } Run;
 
 /* Before the context is laid out. */
 Run run_prepare(Globals *globals, Outline *outline);
+/* After it, and before outline_print: replaces each STMT_SPLIT of the outline's body by a call. */
+void run_call_steps(Outline *outline);
 /* After outline_print. */
 void run_print(const Run *run);
 

@@ -189,7 +189,7 @@ Range boxes_clip(const Describer *describer, Stmt *block, const Array *array, Ex
     Stmt *clip = RUNTIME_STMT(arena, "parcc_clip", origin_of(arena, array, outer),
                               plane_of(arena, array), ir_address(arena, dim(describer, 0)));
 
-    if (is_bounded && ir_is_int(is_vast, 0))
+    if (is_bounded && (ir_is_int(is_vast, 0) || ir_equal(range.first, range.last)))
         return range;
     set_dim(describer, block, 0, stride,
             (Range){range.first ? range.first : ir_long(arena, -INT32_MAX),

@@ -1,5 +1,4 @@
-/* Turns sets of elements into the calls that describe them to the runtime. Private to this folder.
- */
+/* Describes sets of elements to the runtime. Private to this folder. */
 #ifndef PARCC_PARTITION_BOXES_H
 #define PARCC_PARTITION_BOXES_H
 

@@ -58,7 +58,9 @@ static bool is_small(__isl_keep isl_set *domain)
     for (int d = 0; d < isl_set_dim(domain, isl_dim_set) && points <= LISTING_LIMIT; d++) {
         isl_val *length = isl_val_sub(isl_set_dim_max_val(isl_set_copy(domain), d),
                                       isl_set_dim_min_val(isl_set_copy(domain), d));
-        points *= isl_val_is_int(length) == isl_bool_true ? isl_val_get_num_si(length) + 1 : 0;
+        bool is_short =
+            isl_val_is_int(length) == isl_bool_true && isl_val_cmp_si(length, LISTING_LIMIT) < 0;
+        points *= is_short ? isl_val_get_num_si(length) + 1 : LISTING_LIMIT + 1;
         isl_val_free(length);
     }
     return points <= LISTING_LIMIT;

@@ -263,22 +263,16 @@ Extent footprint_extent(Table *table, const Array *array, Stmt *block)
     Describer describer = boxes_begin(table, NULL, block);
     Extent extent = {ir_temporary(arena, arena_printf(arena, "%s_start", array->name), &type_long),
                      ir_temporary(arena, arena_printf(arena, "%s_bytes", array->name), &type_long)};
-    Expr *start = ir_long(arena, 0), *end = ir_long(arena, array->size);
+    Range *ranges = arena_alloc(arena, array->strides.count * sizeof *ranges);
 
-    for (size_t d = 0; d < array->strides.count; d++) {
-        Expr *stride = array->strides.at[d];
-        Range range = boxes_clip(&describer, block, array, (ExprList){0}, stride,
-                                 whole_range(table, array, d));
-        Expr *low = ir_binary(arena, OP_MUL, stride, range.first);
-        Expr *high = ir_binary(arena, OP_MUL, stride, range.last);
-        bool ascends = stride->kind == EXPR_INT;
-        start =
-            ir_binary(arena, OP_ADD, start, ascends ? low : ir_binary(arena, OP_MIN, low, high));
-        end = ir_binary(arena, OP_ADD, end, ascends ? high : ir_binary(arena, OP_MAX, low, high));
-    }
-    end = ir_binary(arena, OP_MAX, ir_binary(arena, OP_SUB, end, ir_var(arena, extent.start)),
-                    ir_long(arena, 0));
-    ir_append(arena, block, ir_decl(arena, extent.start, ir_clone_expr(arena, start)));
-    ir_append(arena, block, ir_decl(arena, extent.bytes, ir_clone_expr(arena, end)));
+    for (size_t d = 0; d < array->strides.count; d++)
+        ranges[d] = boxes_clip(&describer, block, array, (ExprList){0}, array->strides.at[d],
+                               whole_range(table, array, d));
+    Range bytes = bounds_bytes(arena, array, ranges);
+    Expr *count = ir_binary(arena, OP_SUB, ir_binary(arena, OP_ADD, bytes.last, ir_long(arena, 1)),
+                            ir_var(arena, extent.start));
+    ir_append(arena, block, ir_decl(arena, extent.start, bytes.first));
+    ir_append(arena, block,
+              ir_decl(arena, extent.bytes, ir_binary(arena, OP_MAX, count, ir_long(arena, 0))));
     return extent;
 }

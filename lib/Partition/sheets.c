@@ -30,8 +30,7 @@ static __isl_give isl_set *by_value(__isl_take isl_set *set, int dim)
     return set;
 }
 
-/* Takes apart the cases that a remainder hides: by the quotient, or else by the remainder itself.
- */
+/* Takes apart the cases that a remainder hides: by the quotient, or else by its own value. */
 static isl_stat add_cases(__isl_take isl_basic_set *rows, void *data)
 {
     isl_set **cases = data;

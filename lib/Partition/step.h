@@ -48,8 +48,7 @@ struct Step {
     Symbol *counter;
     VEC(Touch) touches;
     VEC(Stretch) stretches;
-    Stmt
-        *follower; /* may be NULL: reports the bytes that iterations [first, end) read indirectly */
+    Stmt *follower; /* may be NULL: reports what iterations [first, end) touch indirectly */
 
     /* What is known where the step stands. */
     const Loop *around; /* the counters of this loop and of those around it, unless it is NULL */

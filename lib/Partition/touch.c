@@ -98,19 +98,13 @@ void touch_locate(Table *table, Step *step, Stmt *stmt, const Loop *around)
         step->reached = table_keep(table, without_unknowns(step, isl_set_copy(around->domain)));
 }
 
-static __isl_give isl_pw_aff *parameter(const Symbol *symbol)
-{
-    isl_set *anywhere = isl_set_universe(isl_space_unit(isl_id_get_ctx(symbol->id)));
-    return isl_pw_aff_param_on_domain_id(anywhere, isl_id_copy(symbol->id));
-}
-
 static __isl_give isl_set *in_share(__isl_take isl_set *elements, Share share)
 {
     if (!share.counter)
         return elements;
-    isl_set *inside =
-        isl_set_intersect(isl_pw_aff_ge_set(parameter(share.counter), parameter(share.first)),
-                          isl_pw_aff_lt_set(parameter(share.counter), parameter(share.end)));
+    isl_set *inside = isl_set_intersect(
+        isl_pw_aff_ge_set(table_parameter_value(share.counter), table_parameter_value(share.first)),
+        isl_pw_aff_lt_set(table_parameter_value(share.counter), table_parameter_value(share.end)));
     return isl_set_project_out_param_id(isl_set_intersect_params(elements, inside),
                                         isl_id_copy(share.counter->id));
 }
@@ -118,9 +112,10 @@ static __isl_give isl_set *in_share(__isl_take isl_set *elements, Share share)
 /* The runtime asks about no empty share. */
 static __isl_give isl_set *knowing_share(__isl_take isl_set *known, Share share)
 {
-    return share.counter ? isl_set_intersect(known, isl_pw_aff_lt_set(parameter(share.first),
-                                                                      parameter(share.end)))
-                         : known;
+    return share.counter
+               ? isl_set_intersect(known, isl_pw_aff_lt_set(table_parameter_value(share.first),
+                                                            table_parameter_value(share.end)))
+               : known;
 }
 
 __isl_give isl_set *touch_elements(Table *table, const Step *step, const Touch *touch)

@@ -4,8 +4,7 @@
 
 #include "Transform/split.h"
 
-/* Whether rank 0 can run the rest of the nest around these loops, of which none contains another.
- */
+/* Whether rank 0 can run the rest of the nest around these loops. None may contain another. */
 bool assemble_is_possible(const Table *table, SplitList splits);
 
 /* Changes the nest. */

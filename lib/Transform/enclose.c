@@ -154,6 +154,11 @@ bool enclose_moves_much(const Table *table)
     return false;
 }
 
+static bool has_isl_failed(const Table *table)
+{
+    return isl_ctx_last_error(table->isl) != isl_error_none;
+}
+
 static Region *enclose_table(Table *table, Enclosing given)
 {
     Arena *arena = table->arena;
@@ -168,10 +173,11 @@ static Region *enclose_table(Table *table, Enclosing given)
         return NULL;
     if (!enclosure.is_plain && !given.regroups)
         keep_rows_whole(&enclosure);
-    if (!assemble_is_possible(table, enclosure.splits) ||
-        isl_ctx_last_error(table->isl) != isl_error_none)
+    if (!assemble_is_possible(table, enclosure.splits) || has_isl_failed(table))
         return NULL;
     Region *region = assemble_splits(table, enclosure.splits);
+    if (has_isl_failed(table))
+        return NULL;
     inherit_evenness(&enclosure, region);
     region->across_nodes = !enclosure.is_plain && !given.regroups;
     if (given.regroups)

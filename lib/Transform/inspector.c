@@ -1,5 +1,4 @@
-/* The inspector reports every address to the runtime, which connects the iterations that share one.
- */
+/* The inspector reports each address to the runtime, which connects iterations that share one. */
 #include "Transform/inspector.h"
 
 #include "Partition/calls.h"
