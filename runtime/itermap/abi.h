@@ -108,7 +108,7 @@ enum {
     PARCC_SPECULATIVE = 1024, /* a region, and its one step, which has a merge: see parcc_abandon */
     PARCC_RECENT = 2048, /* step: kernels do best to see what the merges have made of the context */
     PARCC_ROVING =
-        16384 /* step: its merge needs only the context and the log, so any rank can run it */
+        4096 /* step: its merge needs only the context and the log, so can run anywhere */
 };
 
 struct parcc_region {

@@ -104,7 +104,6 @@ static void access_take_box(struct parcc_footprint *footprint, int mode, struct 
                             long size, int rank, const struct parcc_dim *dims)
 {
     struct access_state *state = (struct access_state *)footprint;
-
     struct parcc_axis all_axes[PARCC_MOST_DIMS], *axes = all_axes;
     int count = mode & PARCC_SOLID ? 0 : parcc_footprint_axes(rank, dims, axes);
     uintptr_t length = mode & PARCC_SOLID ? hull.end - hull.begin : (uintptr_t)size;

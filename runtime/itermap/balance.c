@@ -29,7 +29,6 @@ PARCC_SHARED void parcc_balance(struct parcc_balance *sites, int count, double m
             slowest = PARCC_MAX(slowest, sites[i].time);
         }
     }
-
     ideal = weight / speed;
     lost = slowest - ideal;
     if (lost > BALANCE_NOISE * slowest && lost > moving * lost / slowest + moving / 8)

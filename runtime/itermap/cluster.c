@@ -126,7 +126,6 @@ PARCC_SHARED void parcc_cluster_introduce(bool can_serve)
     can_serve &= parcc_link_self() == 0 || cluster_self.threading >= MPI_THREAD_SERIALIZED;
     own.ranks *= can_serve;
     own.cores *= can_serve && !cluster_self.spare;
-
     all = parcc_alloc(count, sizeof *all, false);
     cluster_gather(&own, sizeof own, all, cluster_self.sites);
     if (parcc_link_self() == 0)

@@ -1,22 +1,22 @@
-/* Evaluates footprints for every site, and keeps the results. */
+/* Evaluates footprints for every site, unless the shelf has the results. */
 #include "itermap/deal.h"
 
 #include "itermap/parts.h"
+#include "itermap/shelf.h"
 #include "itermap/stay.h"
 #include "shmdev/heap.h"
 #include "shmdev/threads.h"
 
 enum {
-    DEAL_KEPT = 64,
+
     DEAL_LONGEST_LIST = 1024, /* of runs, in a key */
     DEAL_FREE_FOLLOWS = 16,   /* of indirect subscripts; more must be earned by reusing deals */
     DEAL_REUSES_A_FOLLOW = 16
 };
 
 static struct {
-    struct parcc_deal kept[DEAL_KEPT], passing;
-    long used[DEAL_KEPT]; /* when each was last */
-    long clock, follows, reuses;
+    struct parcc_deal passing; /* for what is not kept */
+    long follows, reuses;
     struct parcc_buffer key;
     parcc_spans proven;
     enum { DEAL_UNASKED, DEAL_ALONE, DEAL_THREADED } company;
@@ -28,21 +28,9 @@ static struct {
 
 PARCC_SHARED void parcc_deal_forget(void)
 {
-    int i;
-    for (i = 0; i < DEAL_KEPT; i++)
-        deal_state.used[i] = deal_state.kept[i].serial = 0;
+    parcc_shelf_drop(true);
     deal_state.follows = deal_state.reuses = deal_state.proven.count = 0;
     deal_state.company = DEAL_UNASKED;
-}
-
-PARCC_SHARED long parcc_deal_investment(void)
-{
-    long time = 0;
-    int i;
-    for (i = 0; i < DEAL_KEPT; i++)
-        time +=
-            deal_state.kept[i].serial && deal_state.kept[i].recurs ? deal_state.kept[i].time : 0;
-    return time;
 }
 
 /* Only the allocator and the compiler know where an object ends. */
@@ -50,7 +38,6 @@ PARCC_SHARED void parcc_deal_note_write(uintptr_t address)
 {
     static parcc_spans object;
     struct parcc_range range;
-    int i;
     if (parcc_spans_hold(&deal_state.proven, (struct parcc_range){address, address + 1}))
         return;
     range = parcc_heap_holds((void *)address) ? parcc_heap_block((void *)address)
@@ -60,9 +47,7 @@ PARCC_SHARED void parcc_deal_note_write(uintptr_t address)
     object.count = 0;
     parcc_spans_add(&object, range.begin, range.end);
     parcc_spans_unite(&deal_state.proven, &object);
-    for (i = 0; i < DEAL_KEPT; i++)
-        if (deal_state.kept[i].twinned)
-            deal_state.used[i] = deal_state.kept[i].serial = 0;
+    parcc_shelf_drop(false);
 }
 
 PARCC_SHARED void parcc_deal_note_free(struct parcc_range block)
@@ -71,27 +56,10 @@ PARCC_SHARED void parcc_deal_note_free(struct parcc_range block)
         parcc_deal_forget();
 }
 
-/* The deal under the current key. If there is none, the least recently used is taken for it. */
-static struct parcc_deal *deal_look_up(bool *found)
+static struct parcc_deal *deal_look_up(void)
 {
-    long size = PARCC_BUFFER_SIZE(deal_state.key);
-    struct parcc_deal *deal;
-    int i, chosen = 0;
-    for (i = 0, *found = false; i < DEAL_KEPT && !*found; i++) {
-        deal = &deal_state.kept[i];
-        *found = deal->serial && PARCC_BUFFER_SIZE(deal->key) == size &&
-                 memcmp(deal->key.start, deal_state.key.start, size) == 0;
-        if (*found || deal_state.used[i] < deal_state.used[chosen])
-            chosen = i;
-    }
-    deal = &deal_state.kept[chosen];
-    deal_state.used[chosen] = ++deal_state.clock;
-    deal_state.reuses += deal->recurs = *found;
-    if (!*found) {
-        deal->serial = deal_state.clock;
-        PARCC_BUFFER_CLEAR(deal->key);
-        parcc_buffer_add(&deal->key, deal_state.key.start, size);
-    }
+    struct parcc_deal *deal = parcc_shelf_take(&deal_state.key);
+    deal_state.reuses += deal->recurs;
     return deal;
 }
 
@@ -125,15 +93,14 @@ PARCC_SHARED struct parcc_deal *parcc_deal_claim(const struct parcc_access *acce
 {
     static const long no_step = 0;
     struct parcc_deal *deal;
-    bool found;
     deal_state.sites = sites;
     PARCC_BUFFER_CLEAR(deal_state.key);
     parcc_buffer_add(&deal_state.key, &no_step, sizeof no_step);
     deal_key_set(&access->needed);
     deal_key_set(&access->partial);
     deal_key_set(&access->full);
-    deal = deal_look_up(&found);
-    if (!found) {
+    deal = deal_look_up();
+    if (!deal->recurs) {
         deal_clear(deal, 1);
         parcc_bytes_append(&deal->accesses->needed, &access->needed);
         parcc_bytes_append(&deal->accesses->partial, &access->partial);
@@ -181,7 +148,6 @@ static void deal_evaluate(struct parcc_deal *deal, const struct parcc_hand *hand
                          PARCC_ONE_RUN(table->iterations.first, table->iterations.end),
                          PARCC_MERGE_BOXES);
     for (latitude->site = 0; latitude->site < deal_state.sites; latitude->site++) {
-
         for (i = latitude->site; i < deal->parts * deal_state.sites; i += deal_state.sites) {
             struct parcc_assignment share = *hand->assignment;
             parcc_task_narrow(&share, deal->shares[i].window, &context);
@@ -242,7 +208,6 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
         .exact = deal->serial && hand->lasting &&
                  deal_state.follows < DEAL_FREE_FOLLOWS + deal_state.reuses / DEAL_REUSES_A_FOLLOW,
         .may_adopt = deal_is_alone,
-
         .proven = &deal_state.proven,
         .at_hand = deal_at_hand};
     bool whole = false;
@@ -273,13 +238,11 @@ static void deal_afresh(struct parcc_deal *deal, const struct parcc_hand *hand, 
 PARCC_SHARED struct parcc_deal *parcc_deal_step(const struct parcc_hand *hand, const int *weights,
                                                 int sites, const struct parcc_directory *directory)
 {
-    struct parcc_deal *deal = &deal_state.passing;
-    bool found = false;
+    struct parcc_deal *deal;
     deal_state.sites = sites;
     deal_state.directory = directory;
-    if (deal_key_step(hand, weights))
-        deal = deal_look_up(&found);
-    if (!found) {
+    deal = deal_key_step(hand, weights) ? deal_look_up() : &deal_state.passing;
+    if (!deal->recurs) {
         long began = parcc_os_nanoseconds();
         deal_afresh(deal, hand, weights);
         deal->time = parcc_os_nanoseconds() - began;

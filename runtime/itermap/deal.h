@@ -27,7 +27,6 @@ struct parcc_deal {
     /* Each of these has an item for each part, and within it for each site. */
     struct parcc_part *shares;
     struct parcc_access *accesses;
-    struct parcc_buffer key;
 };
 
 /* These last until the next deal. Sites with no weight get nothing. */
@@ -40,8 +39,6 @@ struct parcc_deal *parcc_deal_claim(const struct parcc_access *access, int sites
 void parcc_deal_note_write(uintptr_t address);
 /* Withdraws that proof, for a block of the heap. */
 void parcc_deal_note_free(struct parcc_range block);
-/* The nanoseconds that went into the deals that have recurred. */
-long parcc_deal_investment(void);
 void parcc_deal_forget(void);
 
 #endif

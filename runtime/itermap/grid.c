@@ -71,7 +71,6 @@ static int grid_choose(const struct grid_team *team, const struct parcc_hand *ha
 {
     const struct parcc_step *step = hand->step;
     const struct parcc_assignment *assignment = hand->assignment;
-
     struct parcc_run whole = parcc_task_window(assignment);
     int columns, best = 1;
     double least = 0;

@@ -133,14 +133,12 @@ static void link_start_batch(bool sends, int site)
         MPI_Type_create_hindexed((int)link_batch.places.count, link_batch.lengths.items,
                                  link_batch.places.items, MPI_BYTE, &type);
         MPI_Type_commit(&type);
-
         count = 1;
     }
     if (sends)
         MPI_Isend(start, count, type, site, LINK_DATA_TAG, link_sites, request);
     else
         MPI_Irecv(start, count, type, site, LINK_DATA_TAG, link_sites, request);
-
     if (type != MPI_BYTE)
         MPI_Type_free(&type);
     link_batch.places.count = link_batch.lengths.count = link_batch.size = 0;

@@ -5,6 +5,7 @@
 #include "itermap/fleet.h"
 #include "itermap/plan.h"
 #include "itermap/post.h"
+#include "itermap/shelf.h"
 #include "shmdev/zones.h"
 
 enum {
@@ -246,7 +247,7 @@ PARCC_SHARED bool parcc_remote_next(struct parcc_assignment *assignment)
 static double remote_moving_time(void)
 {
     return parcc_fleet_link().byte * (double)parcc_directory_away(parcc_plan_directory(), NULL) +
-           8 * (double)parcc_deal_investment();
+           8 * (double)parcc_shelf_investment();
 }
 
 PARCC_SHARED void parcc_remote_join(long elapsed, parcc_records *records,

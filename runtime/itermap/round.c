@@ -86,13 +86,9 @@ static int round_on_node(struct parcc_call *call, const struct parcc_assignment 
 static struct parcc_hand round_hand(struct parcc_call *call,
                                     const struct parcc_assignment *assignment)
 {
-    return (struct parcc_hand){call->step,
-                               assignment,
-                               &call->history->cycles,
-                               call->lasting,
-                               call->overlaps,
-
-                               parcc_settings.force ? 0 : 1 / parcc_fleet_link().byte};
+    double rate = parcc_settings.force ? 0 : 1 / parcc_fleet_link().byte;
+    return (struct parcc_hand){call->step,    assignment,     &call->history->cycles,
+                               call->lasting, call->overlaps, rate};
 }
 
 /* Gathers the records that the round leaves to merge, and returns their size. */

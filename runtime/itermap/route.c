@@ -108,7 +108,6 @@ static void route_slices(const struct parcc_flow *flow, int readers)
 
 static void route_flow(const struct parcc_flow *flow, long most_received)
 {
-
     int site, readers = 0;
     PARCC_EACH_MEMBER (site, &flow->to)
         readers++;

@@ -105,7 +105,6 @@ static void site_obey(const struct parcc_order *order, struct parcc_letter lette
         if (site_state.has_huge_pages)
             parcc_script_each_bulk(script, parcc_huge_make_all);
     }
-
     site_play(order, &assignment);
     site_state.courses[order->slot] = parcc_sum_course();
 }

@@ -168,7 +168,6 @@ PARCC_SHARED void parcc_digest(struct parcc_log *log, long since, double sum, in
 {
     struct parcc_buffer *buffer = (struct parcc_buffer *)log;
     long i, count = (parcc_log_size(log) - since) / (long)sizeof sum;
-
     for (i = 0; i + SUM_BLOCK <= count; i += SUM_BLOCK) {
         double likely = sum_is_known(sum_foreseen) ? sum_along(sum_foreseen, i, count) : sum;
         struct sum_digest digest =
