@@ -23,6 +23,7 @@ struct Emitter {
     Globals globals;
     VEC(unsigned) lines;  /* that have given a region its name */
     GHashTable *outlined; /* SourceLoop -> Outlined */
+    size_t sections;
     Generated generated;
 };
 
@@ -73,8 +74,7 @@ static const char *unique_name(Emitter *emitter, Arena *arena, Location location
         is_first &= line != location.line;
     PUSH(emitter->globals.arena, emitter->lines, location.line);
     return is_first ? arena_printf(arena, "parcc_l%u", location.line)
-                    : arena_printf(arena, "parcc_l%ur%zu", location.line,
-                                   emitter->generated.insertions.count);
+                    : arena_printf(arena, "parcc_l%ur%zu", location.line, emitter->sections);
 }
 
 static void print_helpers(Emitter *emitter, const Nest *nest)
@@ -87,11 +87,14 @@ static void print_helpers(Emitter *emitter, const Nest *nest)
         }
 }
 
-/* Ends the section of one loop. */
+/* Ends the section of one loop. An imported loop has no site, and only drivers call its region. */
 static void add_site(Emitter *emitter, const SourceLoop *source, const char *text)
 {
     Globals *globals = &emitter->globals;
-    PUSH(globals->arena, emitter->generated.insertions, (Insertion){(size_t)source->offset, text});
+    emitter->sections++;
+    if (source->offset >= 0)
+        PUSH(globals->arena, emitter->generated.insertions,
+             (Insertion){(size_t)source->offset, text});
     printer_begin_section(globals->printer, globals->arena);
 }
 
@@ -116,7 +119,7 @@ bool emit_region(Emitter *emitter, const Region *region)
     outline_pieces(&outline);
     if (isl_ctx_last_error(table->isl) != isl_error_none)
         return false;
-    if (emitter->generated.insertions.count == 0)
+    if (emitter->sections == 0)
         kernel_print_support(globals->printer);
     printer_begin_section(globals->printer, table->arena);
     print_line(globals->printer, "/* The loop on line %u. */", region->source->location.line);

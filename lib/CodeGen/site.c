@@ -172,7 +172,7 @@ const char *site_print(const Site *site)
     add_departures(&entry, site->context->table->nest);
     entry.function->body = entry_body(&entry);
     print_function(site->globals->printer, entry.function,
-                   "__inline__ __attribute__((__always_inline__))");
+                   "__inline__ __attribute__((__always_inline__, __unused__))");
 
     const char *call = arena_printf(arena, "%s(%s)", site->name, entry.arguments);
     if (*entry.before)

@@ -26,6 +26,7 @@ typedef struct Importer {
     VEC(Task) tasks;
 
     /* The function being copied. */
+    Function *own;
     const Unit *home;
     GHashTable *locals; /* Var -> its copy */
     Stmt *constants;    /* declares the copies of its home's constants */
@@ -242,10 +243,11 @@ static bool import_stmt(Stmt *stmt, void *data)
     if (stmt->var)
         stmt->var = import_local(importer, stmt->var);
     if (stmt->source) {
-        bool is_serial = stmt->source->pragma.kind == PRAGMA_SERIAL;
+        PragmaKind kind = stmt->source->pragma.kind;
+        importer->own->has_lost_pragmas |= kind == PRAGMA_PARALLEL;
         stmt->source = NEW(importer->arena, SourceLoop, .location = stmt->source->location,
-                           .function = stmt->source->function, .offset = -1,
-                           .pragma.kind = is_serial ? PRAGMA_SERIAL : PRAGMA_NONE);
+                           .function = importer->own, .written = stmt, .offset = -1,
+                           .pragma.kind = kind == PRAGMA_SERIAL ? PRAGMA_SERIAL : PRAGMA_NONE);
     }
     return true;
 }
@@ -256,6 +258,7 @@ static void import_body(Importer *importer, Function *own, Definition source)
     g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
     Stmt *body = ir_clone(arena, source.function->body);
 
+    importer->own = own;
     importer->home = source.unit;
     importer->locals = locals;
     importer->constants = own->body = ir_block(arena);

@@ -123,7 +123,8 @@ struct Function {
     size_t callers;      /* Frontend/census.h */
     bool address_taken;
     bool is_at_file_scope;    /* so that it can be called by name from the end of the file */
-    bool is_imported;         /* its body is a copy from another unit */
+    bool is_imported;         /* its body is a copy from another unit... */
+    bool has_lost_pragmas;    /* ...in which some loop is asserted to be parallel */
     bool returns_twice;       /* calls setjmp or vfork, so its loops are left alone */
     const Liveness *liveness; /* computed on first use */
 };

@@ -71,7 +71,7 @@ static bool has_site(Candidate *candidate)
     Refusal *refusal = &candidate->verdict->refusal;
     if (source->pragma.kind == PRAGMA_SERIAL)
         return refuse(refusal, REASON_PRAGMA, source->location, "a pragma");
-    return source->offset >= 0 ||
+    return source->offset >= 0 || source->function->is_imported ||
            refuse(refusal, REASON_NO_SITE, source->location, "a macro or a header");
 }
 
@@ -418,12 +418,31 @@ static bool translate_callee(Expr *expr, void *pipeline)
     return true;
 }
 
-/* Callees come first, as a time loop needs to know what became of their loops. */
-static void translate_function(Pipeline *pipeline, Function *function)
+static bool stores_floats_in_loop(Arena *arena, Stmt *body)
 {
-    if (!function->body || !g_hash_table_add(pipeline->visited, function))
-        return;
-    ir_walk_exprs(function->body, translate_callee, pipeline);
+    StmtList stmts = ir_stmts_in(arena, body);
+    FOR_EACH (loop, stmts) {
+        ExprList exprs = loop->kind == STMT_LOOP ? ir_exprs_in(arena, loop) : (ExprList){0};
+        FOR_EACH (expr, exprs)
+            if (expr->kind == EXPR_ASSIGN && ir_is_memory(expr->arg[0]) &&
+                (expr->type->kind == TYPE_FLOAT || expr->type->kind == TYPE_COMPLEX))
+                return true;
+    }
+    return false;
+}
+
+/* An imported function has regions in its own unit, which a time loop here cannot call. If it looks
+ * like a step of one, it gets them again, provided that those are sure to compute the same. */
+static bool wants_own_regions(const Pipeline *pipeline, const Function *function)
+{
+    return !function->has_lost_pragmas && !pipeline->licence.reassociate &&
+           (holds_region(pipeline, function->body) ||
+            stores_floats_in_loop(pipeline->scratch, function->body));
+}
+
+static void translate_loops(Pipeline *pipeline, const Function *function)
+{
+    Arena *scratch = pipeline->scratch;
     FOR_EACH (candidate, pipeline->outermost)
         if (candidate->loop->source->function == function) {
             pipeline->scratch = arena_new();
@@ -433,9 +452,23 @@ static void translate_function(Pipeline *pipeline, Function *function)
             drive(pipeline, candidate);
             arena_free(pipeline->scratch);
         }
+    pipeline->scratch = scratch;
+}
+
+/* Callees come first, as a time loop needs to know what became of their loops. */
+static void translate_function(Pipeline *pipeline, Function *function)
+{
+    if (!function->body || !g_hash_table_add(pipeline->visited, function))
+        return;
+    ir_walk_exprs(function->body, translate_callee, pipeline);
     pipeline->scratch = arena_new();
-    if (holds_region(pipeline, function->body))
-        g_hash_table_add(pipeline->with_regions, function);
+    if (!function->is_imported || wants_own_regions(pipeline, function)) {
+        if (function->is_imported)
+            ir_walk(function->body, find_loop, pipeline);
+        translate_loops(pipeline, function);
+        if (holds_region(pipeline, function->body))
+            g_hash_table_add(pipeline->with_regions, function);
+    }
     arena_free(pipeline->scratch);
 }
 

@@ -167,8 +167,10 @@ void driver_lower_loop(Lower *l, const Stmt *loop)
     const Outlined *region =
         loop == l->job->source ? NULL : g_hash_table_lookup(l->job->driving->regions, loop->source);
 
-    /* Either would lose its region here. */
-    if (is_imported(l) || (region && !region->entry)) {
+    /* A loop that has a region, here or in its own unit, must not run without it. */
+    if (region ? !region->entry
+               : is_imported(l) &&
+                     !g_hash_table_contains(l->job->driving->leaders, l->frame->function)) {
         refuse(&l->job->refusal, REASON_UNSUPPORTED, loop->location, "a region out of reach");
     } else if (region) {
         Expr *ran = call_region(l, region);

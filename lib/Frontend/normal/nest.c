@@ -123,7 +123,8 @@ static VarList dead_buffers(Arena *arena, const Job *job, const VarList *dead)
     Stmt *body = job->nest.body;
     VarList free = ir_free_vars(arena, body), written = tree_written(arena, body), buffers = {0};
 
-    if (may_leak_pointer(arena, body, dead))
+    /* The census covers this unit's own code. */
+    if (job->source->source->function->is_imported || may_leak_pointer(arena, body, dead))
         return buffers;
     FOR_EACH (var, free)
         if (var->type->kind == TYPE_ARRAY ||
