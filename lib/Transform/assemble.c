@@ -167,10 +167,10 @@ bool assemble_hides_regrouping(const Table *table, const Licence *licence)
     return licence->reassociate && table->nest->helpers.count > 0;
 }
 
-Region *assemble_schedule(Table *table, Stmt *body)
+Region *assemble_schedule(Table *table, Schedule schedule)
 {
-    Region *region = new_region(table, body);
-    region->grain = region->work;
+    Region *region = new_region(table, schedule.body);
+    region->grain = schedule.grain;
     region->improved = true;
     return region;
 }

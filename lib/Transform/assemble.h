@@ -2,6 +2,7 @@
 #ifndef PARCC_TRANSFORM_ASSEMBLE_H
 #define PARCC_TRANSFORM_ASSEMBLE_H
 
+#include "Transform/schedule.h"
 #include "Transform/split.h"
 
 /* Whether rank 0 can run the rest of the nest around these loops. None may contain another. */
@@ -15,7 +16,6 @@ Region *assemble_splits(Table *table, SplitList splits);
  * timing. */
 bool assemble_hides_regrouping(const Table *table, const Licence *licence);
 
-/* For the result of schedule_nest. */
-Region *assemble_schedule(Table *table, Stmt *body);
+Region *assemble_schedule(Table *table, Schedule schedule);
 
 #endif

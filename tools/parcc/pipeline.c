@@ -142,22 +142,20 @@ static bool is_batch(const Split *split)
 static bool try_scheduling(const Pipeline *pipeline, Candidate *candidate, bool splits)
 {
     const Split *split = &candidate->split;
-    const char *summary = NULL;
     /* What took a run-time look at the subscripts, a schedule cannot do better. */
     if (splits && (split->inspected.count + split->measured.count > 0 || is_batch(split)))
         return false;
-    Stmt *body =
-        schedule_nest(candidate->table, &pipeline->licence, splits && !split->weak, &summary);
-    if (!body && !splits && isl_ctx_aborted(pipeline->isl))
+    Schedule schedule = schedule_nest(candidate->table, &pipeline->licence, splits && !split->weak);
+    if (!schedule.body && !splits && isl_ctx_aborted(pipeline->isl))
         candidate->verdict->refusal = (Refusal){.reason = REASON_LIMIT,
                                                 .culprit = "analysis effort",
                                                 .location = candidate->loop->location};
     reset_budget(pipeline);
-    if (!body)
+    if (!schedule.body)
         return false;
-    candidate->region = assemble_schedule(candidate->table, body);
+    candidate->region = assemble_schedule(candidate->table, schedule);
     candidate->is_sure = true;
-    record_rewriting(candidate->verdict, summary);
+    record_rewriting(candidate->verdict, schedule.summary);
     return true;
 }
 

@@ -1,12 +1,15 @@
 /* The scheduler's phases: model, plan, check, generate. */
 #include "Transform/schedule.h"
 
+#include "Partition/work.h"
 #include "Transform/schedule/plan.h"
 
 #include <isl/ctx.h>
 
 /* For all phases on one nest. isl counts allocations and simplex pivots, so load has no say. */
 enum { OPERATION_LIMIT = 2000000 };
+/* So many products of 4 by 4 by 4 make about the work from which a region is entered. */
+enum { PRODUCTS_A_GRAIN = 10 };
 
 static const char *summarize(Arena *arena, const Plan *plan)
 {
@@ -76,39 +79,69 @@ static bool gains(const Plan *plan, bool splits_as_written)
     return techniques != 0;
 }
 
-static Stmt *schedule_model(Model *model, bool splits_as_written, const char **summary)
+static Expr *work_per_iteration(Table *table, const Loop *loop)
+{
+    return work_average(table, loop, work_of(table, loop->stmt->body, NULL, 0));
+}
+
+/* Tiles of very short rows, and batches of tiny products, are slower than the loops as written,
+ * however many of them there are. */
+static Expr *grain_of(const Plan *plan)
+{
+    Table *table = plan->part->model->table;
+    Arena *arena = table->arena;
+    unsigned techniques = plan_techniques(plan);
+    Expr *work = work_of(table, table->nest->body, NULL, 0);
+    const Contraction *c =
+        techniques & USING(BLOCKING) ? plan_contraction(plan->part, (Scope){0}) : NULL;
+    AxisList loops = part_loops(plan->part);
+
+    if (c) {
+        const Loop *batch = c->atom->loops[MIN(c->term, MIN(c->row, c->column))]->parent;
+        if (!batch)
+            return work;
+        Expr *few = ir_binary(arena, OP_MUL, work_per_iteration(table, batch),
+                              ir_long(arena, PRODUCTS_A_GRAIN));
+        return ir_binary(arena, OP_MIN, few, work);
+    }
+    bool is_skewed = techniques & (USING(WAVEFRONT) | USING(DIAMONDS) | USING(SKEWING));
+    return is_skewed && loops.count > 0 && axis_order(loops.at[0], plan->part) != ORDER_PARALLEL
+               ? work_per_iteration(table, loops.at[0]->loop)
+               : work;
+}
+
+static Schedule schedule_model(Model *model, bool splits_as_written)
 {
     if (!model_slice(model) || !model_extract(model) || has_inexact_write(model) ||
         !model_expand(model))
-        return NULL;
+        return (Schedule){0};
     model_find_dependences(model);
     const Part *whole = part_whole(model);
     if (model_failed(model) || !is_worth_planning(whole, splits_as_written))
-        return NULL;
+        return (Schedule){0};
     const Plan *plan = plan_steps(whole);
     if (!gains(plan, splits_as_written) || !plan_check(plan))
-        return NULL;
-    *summary = summarize(model->arena, plan);
-    Stmt *code = plan_generate(plan);
-    if (code)
-        ir_append(model->arena, code, model->epilogue);
-    return code;
+        return (Schedule){0};
+    Schedule schedule = {.summary = summarize(model->arena, plan), .grain = grain_of(plan)};
+    schedule.body = plan_generate(plan);
+    if (schedule.body)
+        ir_append(model->arena, schedule.body, model->epilogue);
+    return schedule;
 }
 
-Stmt *schedule_nest(Table *table, const Licence *licence, bool splits_as_written,
-                    const char **summary)
+Schedule schedule_nest(Table *table, const Licence *licence, bool splits_as_written)
 {
     if (table->has_effects || (splits_as_written && table->loops.count < 2))
-        return NULL;
+        return (Schedule){0};
     Model model = {.table = table, .arena = table->arena, .licence = licence};
     unsigned long outer_limit = isl_ctx_get_max_operations(table->isl);
 
     isl_ctx_set_max_operations(table->isl, OPERATION_LIMIT);
     isl_ctx_reset_operations(table->isl);
-    Stmt *code = schedule_model(&model, splits_as_written, summary);
+    Schedule schedule = schedule_model(&model, splits_as_written);
     model_free(&model);
     isl_ctx_reset_error(table->isl);
     isl_ctx_reset_operations(table->isl);
     isl_ctx_set_max_operations(table->isl, outer_limit);
-    return code;
+    return schedule;
 }
