@@ -1,11 +1,10 @@
 // Short rows and tiny products run as written, however many there are.
-// RUN: %parcc --link-runtime %s -o %t.c && %mpicc -O1 %t.c %with_runtime -o %t
+// DEFINE: %{check} = %python %S/Inputs/check_profile.py %t.json
+// RUN: %parcc --link-runtime %s -o %t.c && %mpicc -O1 %t.c %build/lib/libparcc_runtime.a -lm -o %t
 // RUN: PARCC_PROFILE=%t.json %mpiexec -n 2 %t 3 3
-// RUN: %check_profile %t.json 15 'choices["small"] == calls == 1'
-// RUN: %check_profile %t.json 18 'choices["small"] == calls == 1'
+// RUN: %{check} all 'choices["small"] == calls == 1'
 // RUN: PARCC_PROFILE=%t.json %mpiexec -n 2 %t 1000 8
-// RUN: %check_profile %t.json 15 'choices["small"] < calls'
-// RUN: %check_profile %t.json 18 'choices["small"] < calls'
+// RUN: %{check} all 'choices["small"] < calls'
 #include <stdlib.h>
 
 int main(int argc, char **argv)
