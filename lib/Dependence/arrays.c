@@ -4,6 +4,7 @@
 #include "Dependence/arrays.h"
 
 #include "Dependence/exchange.h"
+#include "Dependence/flat.h"
 #include "Dependence/hoist.h"
 #include "Dependence/subscripts.h"
 #include "IR/print.h"
@@ -274,10 +275,23 @@ static Offset whole_offset(Arena *arena, const Path *path, bool flat)
     return offset;
 }
 
+/* Of a[i * n + j], a bound would say nothing but that the access might not be made. */
+static bool has_rows(const Table *table, Expr *subscript)
+{
+    Poly poly = poly_from(&(PolyRules){.arena = table->arena}, subscript, 64);
+    FOR_EACH (term, poly)
+        FOR_EACH (factor, term.factors)
+            if (term.factors.count > 1 && table_is_invariant(table, factor))
+                return true;
+    return false;
+}
+
 static __isl_give isl_set *within_bounds(Affine *affine, const Path *path)
 {
     isl_set *domain = isl_set_copy(affine->domain);
     FOR_EACH (bound, path->bounds) {
+        if (has_rows(affine->table, bound.subscript))
+            continue;
         isl_pw_aff *subscript = affine_value(affine, bound.subscript);
         isl_pw_aff *length = affine_term(affine, (Term){.coefficient = bound.length});
         isl_set *valid = isl_pw_aff_nonneg_set(isl_pw_aff_copy(subscript));
@@ -289,13 +303,11 @@ static __isl_give isl_set *within_bounds(Affine *affine, const Path *path)
     return domain;
 }
 
-static bool has_opaque_subscript(__isl_keep isl_pw_aff_list *subscripts,
-                                 __isl_keep isl_pw_aff *extent)
+static bool has_opaque(__isl_keep isl_pw_aff_list *values)
 {
     bool found = false;
-    for (int d = -1; d < isl_pw_aff_list_size(subscripts); d++) {
-        isl_pw_aff *value = d < 0 ? isl_pw_aff_copy(extent) : isl_pw_aff_list_get_at(subscripts, d);
-        isl_set *line = isl_set_from_pw_aff(value);
+    for (int d = 0; d < isl_pw_aff_list_size(values); d++) {
+        isl_set *line = isl_set_from_pw_aff(isl_pw_aff_list_get_at(values, d));
         found |= table_has_opaque(line);
         isl_set_free(line);
     }
@@ -352,25 +364,53 @@ static void blur_unverifiable(const Array *array)
     }
 }
 
+static bool is_zero(__isl_keep isl_pw_aff_list *subscripts, size_t d)
+{
+    isl_set *others = isl_pw_aff_non_zero_set(isl_pw_aff_list_get_at(subscripts, (int)d));
+    bool holds = isl_set_is_empty(others) == isl_bool_true;
+    isl_set_free(others);
+    return holds;
+}
+
+/* How far the reference reaches in each of the last few dimensions: a call may span whole rows. */
+static __isl_give isl_pw_aff_list *extents_of(Affine *affine, const Array *array, const Path *path)
+{
+    Arena *arena = affine->table->arena;
+    isl_pw_aff_list *extents = isl_pw_aff_list_alloc(affine->table->isl, 1);
+    Poly units = poly_add(arena, (Poly){0}, 1, path->bytes);
+    int64_t count;
+
+    FOR_EACH (term, units)
+        term_at->coefficient /= array->size;
+    for (size_t d = array->lengths.count; d-- > 0 && array->written;) {
+        Expr *rows =
+            path->reference.bytes && is_zero(path->subscripts, array->row_dims + d)
+                ? flat_count_rows(affine->table, poly_expr(arena, units), array->lengths.at[d])
+                : NULL;
+        if (!rows)
+            break;
+        extents = isl_pw_aff_list_insert(extents, 0, affine_term(affine, array->lengths.at[d]));
+        units = affine_poly(affine, rows, 0);
+    }
+    return poly_is_constant(units, &count) && count == 1
+               ? extents
+               : isl_pw_aff_list_insert(extents, 0, affine_sum(affine, units));
+}
+
 static void find_elements(Table *table, Array *array, Path *path, Shape shape, Offset offset)
 {
     Access *access = path->reference.access;
     Affine affine = {.table = table, .domain = access->domain};
-    Poly units = poly_add(table->arena, (Poly){0}, 1, path->bytes);
 
-    FOR_EACH (term, units)
-        term_at->coefficient /= array->size;
     affine.domain = within_bounds(&affine, path);
     path->subscripts = subscripts_of_offset(&affine, shape, offset);
     if (array->table)
         path->subscripts = isl_pw_aff_list_concat(isl_pw_aff_list_copy(path->row_of->subscripts),
                                                   path->subscripts);
-    isl_pw_aff *extent = affine_sum(&affine, units);
-    access->exact = !has_opaque_subscript(path->subscripts, extent);
-    int64_t count;
-    if (poly_is_constant(units, &count) && count == 1)
-        extent = isl_pw_aff_free(extent);
-    access->elements = subscripts_set(&affine, isl_pw_aff_list_copy(path->subscripts), extent);
+    isl_pw_aff_list *extents = extents_of(&affine, array, path);
+    access->exact = !has_opaque(path->subscripts) && !has_opaque(extents);
+    access->elements = subscripts_set(&affine, isl_pw_aff_list_copy(path->subscripts), extents);
+    isl_pw_aff_list_free(extents);
     access->elements = isl_set_set_tuple_id(access->elements, isl_id_copy(array->id));
     access->addressed = table_keep(table, isl_set_copy(access->elements));
     isl_set_free(affine.domain);
@@ -405,6 +445,8 @@ static bool build_array(Builder *builder, PathList paths)
     }
     Shape shape = subscripts_shape(table, offsets, paths.count, array->size);
     array->strides = subscripts_strides(table, shape);
+    for (size_t d = 1; d < shape.count; d++)
+        PUSH(arena, array->lengths, subscripts_length(table, shape, d));
     for (size_t i = 0; i < paths.count; i++)
         find_elements(table, array, paths.at[i], shape, offsets[i]);
     blur_unverifiable(array);

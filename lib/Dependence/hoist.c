@@ -280,6 +280,20 @@ static void promote_members(Round *round, StmtList stmts)
         }
 }
 
+/* In a[0][j] beside a[i][j], a[0] may be any a[i]. As an array of its own it would fail the guard.
+ */
+static bool is_one_of_many_rows(const Round *round, const Expr *load)
+{
+    if (load->kind != EXPR_INDEX || load->type->kind != TYPE_POINTER)
+        return false;
+    ExprList exprs = ir_exprs_in(round->table->arena, round->table->nest->body);
+    FOR_EACH (other, exprs)
+        if (other->kind == EXPR_INDEX && ir_equal(other->arg[0], load->arg[0]) &&
+            !is_fixed(round, other->arg[1]))
+            return true;
+    return false;
+}
+
 static void hoist_loads(Round *round, Expr **place, bool is_read)
 {
     Expr *expr = *place;
@@ -288,7 +302,8 @@ static void hoist_loads(Round *round, Expr **place, bool is_read)
         return;
     if (is_read && ir_is_memory(expr) && type_is_scalar(expr->type) &&
         !(expr->kind == EXPR_MEMBER && expr->field->bits >= 0) && is_fixed(round, expr) &&
-        !ir_loads(ir_address(arena, expr)) && seems_unwritten(round, expr)) {
+        !ir_loads(ir_address(arena, expr)) && seems_unwritten(round, expr) &&
+        !is_one_of_many_rows(round, expr)) {
         const char *suffix = expr->kind == EXPR_MEMBER ? "" : "_value";
         *place =
             hoisted(round->table, expr, arena_printf(arena, "%s%s", name_for(arena, expr), suffix));

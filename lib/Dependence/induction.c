@@ -260,7 +260,6 @@ Drift induction_drift(Arena *arena, Stmt *loop, Var *var)
     }
     drift.direction = ascends - descends;
     drift.fastest = is_nested ? 0 : drift.fastest;
-
     return drift;
 }
 

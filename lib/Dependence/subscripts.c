@@ -146,6 +146,15 @@ ExprList subscripts_strides(Table *table, Shape shape)
     return strides;
 }
 
+Term subscripts_length(Table *table, Shape shape, size_t d)
+{
+    Term high = shape.at[d - 1], low = shape.at[d],
+         ratio = {high.coefficient / low.coefficient, {0}};
+    bool is_whole = high.coefficient % low.coefficient == 0 &&
+                    poly_divide_factors(table->arena, high.factors, low.factors, &ratio.factors);
+    return is_whole ? ratio : (Term){0};
+}
+
 /* The dimension for `bytes`, a term of a part with the given stride, and its subscript there. */
 static size_t place(Table *table, Shape shape, int64_t part_stride, Term bytes, Term *subscript)
 {
@@ -196,10 +205,8 @@ static bool always(const Affine *affine, __isl_take isl_set *set)
 static __isl_give isl_pw_aff_list *carry(Affine *affine, Shape shape, size_t d,
                                          __isl_take isl_pw_aff_list *subscripts)
 {
-    Term high = shape.at[d - 1], low = shape.at[d],
-         ratio = {high.coefficient / low.coefficient, {0}};
-    if (high.factors.count > low.factors.count + 1 || high.coefficient % low.coefficient != 0 ||
-        !poly_divide_factors(affine->table->arena, high.factors, low.factors, &ratio.factors))
+    Term ratio = subscripts_length(affine->table, shape, d);
+    if (ratio.coefficient == 0 || ratio.factors.count > 1)
         return subscripts;
     isl_pw_aff *row = affine_term(affine, ratio);
     isl_pw_aff *column = isl_pw_aff_list_get_at(subscripts, (int)d);
@@ -234,15 +241,16 @@ __isl_give isl_pw_aff_list *subscripts_of_offset(Affine *affine, Shape shape, Of
 }
 
 __isl_give isl_set *subscripts_set(Affine *affine, __isl_take isl_pw_aff_list *subscripts,
-                                   __isl_take isl_pw_aff *extent)
+                                   __isl_keep isl_pw_aff_list *extents)
 {
     isl_set *set = isl_set_from_params(isl_set_copy(affine->domain));
     int rank = isl_pw_aff_list_size(subscripts);
+    int first_wide = rank - (extents ? isl_pw_aff_list_size(extents) : 0);
 
     for (int d = 0; d < rank; d++) {
         isl_set *line = isl_set_from_pw_aff(isl_pw_aff_list_get_at(subscripts, d));
-        if (d == rank - 1 && extent) {
-            isl_set *end = isl_set_from_pw_aff(isl_pw_aff_copy(extent));
+        if (d >= first_wide) {
+            isl_set *end = isl_set_from_pw_aff(isl_pw_aff_list_get_at(extents, d - first_wide));
             isl_set *steps = isl_set_apply(end, isl_map_lex_gt(isl_set_get_space(line)));
             steps = isl_set_align_params(steps, isl_set_get_space(line));
             line = isl_set_align_params(line, isl_set_get_space(steps));
@@ -251,7 +259,6 @@ __isl_give isl_set *subscripts_set(Affine *affine, __isl_take isl_pw_aff_list *s
         set = isl_set_flat_product(set, line);
     }
     isl_pw_aff_list_free(subscripts);
-    isl_pw_aff_free(extent);
     return isl_set_coalesce(set);
 }
 

@@ -20,14 +20,17 @@ bool subscripts_split_rows(Table *table, Offset *offsets, isl_set *const *domain
 
 Shape subscripts_shape(Table *table, const Offset *offsets, size_t count, int64_t size);
 ExprList subscripts_strides(Table *table, Shape shape);
+/* Stride d - 1 over stride d; 0 unless that is whole. */
+Term subscripts_length(Table *table, Shape shape, size_t d);
 /* Takes out of `offset`, and returns in bytes, the invariant products that are no subscript of
  * `shape`: they select a plane, as in buffer[side * size + i]. */
 Poly subscripts_take_plane(Table *table, Shape shape, Offset *offset);
 /* The subscripts of the first element at `offset`. */
 __isl_give isl_pw_aff_list *subscripts_of_offset(Affine *affine, Shape shape, Offset offset);
-/* { [s] : s = subscripts, but the last may be up to extent - 1 more } within the domain. */
+/* { [s] : subscripts <= s < subscripts + extents } within the domain. `extents` may be NULL, or
+ * only for the last few; the others are 1. */
 __isl_give isl_set *subscripts_set(Affine *affine, __isl_take isl_pw_aff_list *subscripts,
-                                   __isl_take isl_pw_aff *extent);
+                                   __isl_keep isl_pw_aff_list *extents);
 /* All of the above, for one integer. */
 __isl_give isl_set *subscripts_of_value(Affine *affine, Poly value, ExprList *strides);
 

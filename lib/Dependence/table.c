@@ -1,5 +1,6 @@
 /* Executes statements symbolically (walk.h), and makes the table of what they did. */
 #include "Dependence/bounds.h"
+#include "Dependence/flat.h"
 #include "Dependence/hoist.h"
 #include "Dependence/walk.h"
 #include "IR/print.h"
@@ -7,7 +8,7 @@
 #include <isl/id.h>
 #include <isl/space.h>
 
-enum { REFERENCE_LIMIT = 2000 };
+enum { REFERENCE_LIMIT = 2000, FLAT_ROUNDS = 3 };
 
 void walk_begin_statement(Walk *walk, Stmt *stmt)
 {
@@ -286,13 +287,6 @@ static Table *fill(Table *table, Refusal *refusal)
     return refusal->reason == REASON_NONE ? table : table_free(table);
 }
 
-Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal)
-{
-    Table *table = new_table(arena, isl, nest);
-    hoist_invariants(table);
-    return fill(table, refusal);
-}
-
 static void inherit_guard(Table *table, const Table *old)
 {
     FOR_EACH (symbol, old->symbols)
@@ -323,7 +317,8 @@ static bool is_guarded(const Table *original, const Array *array)
     return array->strides.count == 1 && !array->table;
 }
 
-Table *table_revise(const Table *old, Nest *nest)
+/* An empty table for `nest`, with the invariants and the guard of `old`. */
+static Table *successor(const Table *old, Nest *nest)
 {
     Table *table = new_table(old->arena, old->isl, nest);
     ExprList exprs = ir_exprs_in(table->arena, nest->body);
@@ -333,12 +328,31 @@ Table *table_revise(const Table *old, Nest *nest)
         expr->read = expr->write = NULL;
     }
     inherit_guard(table, old);
-    table->original = old->original ? old->original : old;
     table->free = old->free;
     table->inputs = old->inputs;
     table->constants = old->constants;
     table->write_back = old->write_back;
     table->assigned = ir_assigned_vars(table->arena, nest->body);
+    return table;
+}
+
+Table *table_build(Arena *arena, isl_ctx *isl, Nest *nest, Refusal *refusal)
+{
+    Table *table = new_table(arena, isl, nest);
+    hoist_invariants(table);
+    table = fill(table, refusal);
+    for (int round = 0; round < FLAT_ROUNDS && table && flat_split_loops(table); round++) {
+        Table *old = table;
+        table = fill(successor(old, nest), refusal);
+        table_free(old);
+    }
+    return table;
+}
+
+Table *table_revise(const Table *old, Nest *nest)
+{
+    Table *table = successor(old, nest);
+    table->original = old->original ? old->original : old;
     if (!fill(table, &(Refusal){0}))
         return NULL;
     FOR_EACH (array, table->arrays)

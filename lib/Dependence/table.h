@@ -13,6 +13,7 @@
 #ifndef PARCC_DEPENDENCE_TABLE_H
 #define PARCC_DEPENDENCE_TABLE_H
 
+#include "Dependence/poly.h"
 #include "Dependence/scalars.h"
 #include "Frontend/normal.h"
 
@@ -93,8 +94,9 @@ struct Array {
     Expr *base;   /* an invariant pointer; NULL for rows and for arrays local to the nest */
     Expr *plane;  /* if `base` is pointer + plane, in bytes; it may then lie outside the object */
     Array *table; /* holds the pointers to the rows */
-    size_t row_dims;  /* how many subscripts select the row */
-    ExprList strides; /* invariant longs, one for each of the other subscripts */
+    size_t row_dims;   /* how many subscripts select the row */
+    ExprList strides;  /* invariant longs, one for each of the other subscripts */
+    VEC(Term) lengths; /* each stride over the next; 0 where that is not whole */
     int64_t size;     /* of an element, which is also the last stride; an access may span several */
     bool is_local;    /* declared or allocated inside the nest... */
     Loop *scope;      /* ...afresh in each iteration of this loop */

@@ -5,12 +5,13 @@
  *   BUILTIN_MATH functions. No source-form node remains, nor STMT_RETURN.
  * - Any other call is a whole STMT_EXPR, or the whole right-hand side, but for a cast, of an
  *   assignment to a variable. Allocations are taken to succeed: see Expr.recoverable.
- * - STMT_DECL has no initializer, except for const tables with static storage. Loops have no
- * `init`. `body` and `other` are blocks. A loop's condition names the counter itself where it can.
+ * - STMT_DECL has no initializer, except for const tables with static storage.
+ * - Loops have no `init`, and their `body` and `other` are blocks. A loop's condition names the
+ *   counter itself where it can.
  * - Jumps go forward, to a label in an enclosing block, and are gone wherever if-else can say the
  *   same. None leaves the nest, except by STMT_BREAK.
  * - Local structs are split into scalars, and (&x)[0] is x, wherever no address remains. So a
- * scalar variable is memory exactly if it is listed in `addressed`. */
+ *   scalar variable is memory exactly if it is listed in `addressed`. */
 #ifndef PARCC_FRONTEND_NORMAL_H
 #define PARCC_FRONTEND_NORMAL_H
 

@@ -2,6 +2,7 @@
  * `parcc_fenced(p, sizeof *p)->x`. */
 #include "Transform/chase.h"
 
+#include "Dependence/members.h"
 #include "IR/query.h"
 #include "Partition/calls.h"
 
@@ -15,30 +16,12 @@ static ExprList chased_places(const Table *table)
     return places;
 }
 
-static bool is_part(const Expr *place)
-{
-    return place->kind == EXPR_MEMBER ||
-           (place->kind == EXPR_INDEX && place->arg[0]->type->kind == TYPE_ARRAY);
-}
-
-/* Two structs of one type are the same or are apart, so their different members never overlap. */
-static bool are_other_members(const Expr *a, const Expr *b)
-{
-    for (; is_part(a); a = a->arg[0])
-        for (const Expr *other = b; a->kind == EXPR_MEMBER && is_part(other); other = other->arg[0])
-            if (other->kind == EXPR_MEMBER && !a->arg[0]->type->is_union &&
-                type_equal(a->arg[0]->type, other->arg[0]->type) &&
-                a->field->offset != other->field->offset)
-                return true;
-    return false;
-}
-
 static bool needs_excluding(const Array *array, ExprList places)
 {
     FOR_EACH (access, array->accesses)
         FOR_EACH (place, places)
             if (access->is_write && !array->is_local &&
-                (access->by_call || !are_other_members(access->expr, place)))
+                (access->by_call || !members_differ(access->expr, place)))
                 return true;
     return false;
 }
@@ -51,7 +34,7 @@ static bool may_read_scalar(const Table *table, ExprList places)
         has_scalar |=
             var->escapes && type_is_scalar(var->type) && vars_contain(&table->assigned, var);
     FOR_EACH (place, places)
-        if (has_scalar && !is_part(place))
+        if (has_scalar && !members_is_part(place))
             return true;
     return false;
 }
@@ -88,7 +71,8 @@ static bool is_fenced(const Expr *element)
 /* The parts of one element share a check, but a last member of length 1 may stand for more. */
 static void fence_in(Arena *arena, Expr *place)
 {
-    while (is_part(place) && (place->kind == EXPR_MEMBER || place->arg[0]->type->length > 1))
+    while (members_is_part(place) &&
+           (place->kind == EXPR_MEMBER || place->arg[0]->type->length > 1))
         place = place->arg[0];
     if (is_fenced(place))
         return;

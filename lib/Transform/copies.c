@@ -8,6 +8,7 @@
 #include "Partition/footprint.h"
 #include "Transform/boundary.h"
 #include "Transform/chase.h"
+#include "Transform/rows.h"
 
 enum { STACK_BYTES_LIMIT = 1 << 18 };
 
@@ -53,19 +54,29 @@ static Var *base_variable(const Array *array)
                                                           : NULL;
 }
 
+/* The array whose variable leads to `array`: itself, or a plain table of its rows. */
+static const Array *entrance(const Array *array)
+{
+    const Array *table = array->table;
+    bool is_plain = table && !table->written && table->strides.count == 1 &&
+                    table->size == type_void_pointer.size;
+    return is_plain ? table : array;
+}
+
 /* Whether a hoisted load, or another array, is reached through `var` too. */
 static bool is_shared(const Table *table, const Array *array, const Var *var)
 {
     FOR_EACH (other, table->arrays)
-        if (other != array &&
-            (other->table == array || (other->base && ir_mentions(other->base, var))))
+        if (other != array && other != array->table &&
+            (other->table == array || other->table == entrance(array) ||
+             (other->base && ir_mentions(other->base, var))))
             return true;
     return false;
 }
 
 Var *copies_variable(const Split *split, const Array *array)
 {
-    Var *var = base_variable(array);
+    Var *var = base_variable(entrance(array));
     if (!var || (array->is_local && loop_contains(split->loop, array->scope)) ||
         !ir_stmt_mentions(split->loop->stmt, var) || is_shared(split->table, array, var) ||
         observes_addresses(split) || has_stray_pointers(split))
@@ -135,6 +146,8 @@ bool copies_plan_private(const Split *split, bool asserted, Copy *copy)
     bool can_declare = !copy->coverage.is_live && !copy->coverage.boundary && is_small &&
                        !is_used_in_increment(split->loop, array);
     copy->kind = can_declare ? COPY_DECLARED : COPY_SCRATCH;
+    if (array->table)
+        return rows_can_copy(split, copy);
     if (copy->kind == COPY_SCRATCH)
         return !array->is_local && footprint_has_extent(split->table, array);
 
@@ -273,6 +286,20 @@ static void allocate_copy(Chunk *chunk, const Copy *copy)
     ir_append(arena, chunk->epilogue, RUNTIME_STMT(arena, "parcc_release", ir_var(arena, memory)));
 }
 
+static void allocate_rows(Chunk *chunk, const Copy *copy)
+{
+    Arena *arena = chunk->arena;
+    const Array *table = copy->array->table;
+    Extent extent = footprint_extent(chunk->split->table, table, chunk->region->setup);
+    Var *memory = ir_temporary(arena, "memory", type_pointer(arena, &type_char));
+
+    rows_allocate(chunk, copy, extent, memory);
+    redirect(chunk, table, extent,
+             ir_select(arena, chunk_is_last(chunk), chunk_address(arena, table, extent),
+                       ir_var(arena, memory)));
+    ir_append(arena, chunk->epilogue, RUNTIME_STMT(arena, "parcc_release", ir_var(arena, memory)));
+}
+
 void copies_apply(Chunk *chunk)
 {
     FOR_EACH (copy, chunk->split->copies) {
@@ -282,6 +309,8 @@ void copies_apply(Chunk *chunk)
             PUSH(chunk->arena, chunk->split->table->conditions, condition);
         if (copy.kind == COPY_DECLARED)
             declare_inside(chunk, copy_at);
+        else if (copy.array->table)
+            allocate_rows(chunk, copy_at);
         else
             allocate_copy(chunk, copy_at);
     }

@@ -34,7 +34,8 @@ static bool may_write_first(const Split *split, const Array *array)
     const Access *first = array->accesses.at[0];
     bool may_follow = false;
     FOR_EACH (access, array->accesses) {
-        if (access->is_write && ir_equal(access->expr, first->expr))
+        if (access->is_write &&
+            isl_set_is_subset(first->elements, access->elements) != isl_bool_false)
             return first->is_write;
         may_follow |= access->is_write && shares_inner_loop(split, first, access);
     }
@@ -56,8 +57,10 @@ bool rehearsal_is_promising(const Split *split)
 {
     const Table *table = split->table;
     const Loop *loop = split->loop;
-    if (loop->stmt != table->nest->loop || table->original || split->measured.count > 0 ||
-        !table_is_invariant(table, loop->first) || !table_is_invariant(table, loop->end))
+    int64_t trips = table_constant_trips(table, loop);
+    if ((trips >= 0 && trips < FEWEST_TRIPS) || loop->stmt != table->nest->loop ||
+        table->original || split->measured.count > 0 || !table_is_invariant(table, loop->first) ||
+        !table_is_invariant(table, loop->end))
         return false;
     FOR_EACH (array, split->conflicting)
         if (split_is_affine(split, array) || !is_traceable(split, array) ||

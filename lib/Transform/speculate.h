@@ -1,6 +1,7 @@
-/* Splits a loop on assumptions that only running it can confirm: that it takes no error exit, and
- * that unknown subscripts stay in their windows (Dependence/window.h). The kernel checks both. If
- * any chunk fails, the runtime puts back what the region wrote, and the original loop runs. */
+/* Splits a loop on assumptions that only running it can confirm: that it takes no error exit, that
+ * unknown subscripts stay in their windows (Dependence/window.h), and that it writes nothing that
+ * it reads by chasing pointers (chase.h). The kernel checks these. If any chunk fails, the runtime
+ * puts back what the region wrote, and the original loop runs. */
 #ifndef PARCC_TRANSFORM_SPECULATE_H
 #define PARCC_TRANSFORM_SPECULATE_H
 

@@ -218,7 +218,7 @@ static __isl_give isl_map *plan_arrays(Planner *planner)
              !plan_copy(planner, array))) {
             split->asserted = true;
         } else if (conflicts && !split_copy_of(split, array) && !plan_copy(planner, array)) {
-            PUSH(planner->arena, planner->split->conflicting, array);
+            PUSH(planner->arena, split->conflicting, array);
             remaining = isl_map_union(remaining, isl_map_copy(carried));
         }
         isl_map_free(carried);
@@ -244,9 +244,9 @@ static bool may_form_groups(const Planner *planner)
 static bool refuse_conflict(const Planner *planner)
 {
     Split *split = planner->split;
-    if (planner->split->conflicting.count == 0 && planner->carried.count == 0)
+    if (split->conflicting.count == 0 && planner->carried.count == 0)
         return refuse(planner->refusal, REASON_ORDERED, split->loop->stmt->location, "the output");
-    if (planner->split->conflicting.count == 0) {
+    if (split->conflicting.count == 0) {
         const Var *var = planner->carried.at[0];
         Location location = split->loop->stmt->location;
         StmtList stmts = ir_stmts_in(planner->arena, split->loop->stmt);
@@ -258,7 +258,7 @@ static bool refuse_conflict(const Planner *planner)
                       is_sum ? arena_printf(planner->arena, "'%s'", var->name) : var->name);
     }
     EdgeList edges =
-        dependence_edges(split->table, split->loop, planner->split->conflicting.at[0], false, 1);
+        dependence_edges(split->table, split->loop, split->conflicting.at[0], false, 1);
     if (edges.count == 0)
         return refuse(planner->refusal, REASON_LIMIT, split->loop->stmt->location,
                       "analysis effort");
@@ -317,9 +317,9 @@ static bool only_accumulates(const Planner *planner)
 static bool is_in_doubt(const Planner *planner)
 {
     const Split *split = planner->split;
-    bool doubtful = planner->split->conflicting.count > 0;
+    bool doubtful = split->conflicting.count > 0;
 
-    FOR_EACH (array, planner->split->conflicting) {
+    FOR_EACH (array, split->conflicting) {
         AccessList accesses = dependence_accesses(planner->arena, split->loop, array), affine = {0};
         FOR_EACH (access, accesses)
             if (access->exact && !table_has_opaque(access->domain))
@@ -345,18 +345,17 @@ static bool plan_order(Planner *planner)
     Split *split = planner->split;
     bool doubtful = is_in_doubt(planner);
 
-    bool replays =
-        replay_plan(split, planner->licence, planner->carried, planner->split->conflicting) &&
-        !accumulates_in_sweeps(planner);
+    bool replays = replay_plan(split, planner->licence, planner->carried, split->conflicting) &&
+                   !accumulates_in_sweeps(planner);
     double share = work_guess(replay_work(split, split->loop->stmt)) /
                    work_guess(work_of(split->table, split->loop->stmt, NULL, 0));
     if (replays && share < SMALL_SHARE)
         return true;
     split->weak = true;
-    if (doubtful && ranges_are_measurable(split, planner->split->conflicting)) {
+    if (doubtful && ranges_are_measurable(split, split->conflicting)) {
         split->replay = (Replay){0};
-        split->measured = planner->split->conflicting;
-        planner->split->conflicting = (ArrayList){0};
+        split->measured = split->conflicting;
+        split->conflicting = (ArrayList){0};
         return (planner->carried.count == 0 && !planner->prints) || plan_order(planner);
     }
     if (rehearsal_is_promising(split) && !splits_better_inside(planner) && rehearsal_plan(split)) {
@@ -367,9 +366,9 @@ static bool plan_order(Planner *planner)
     }
     /* Inspecting a time loop would take longer than running it, to find one group. */
     if (doubtful && may_form_groups(planner) && !splits_better_inside(planner) &&
-        inspector_is_possible(split, planner->split->conflicting)) {
+        inspector_is_possible(split, split->conflicting)) {
         split->replay = (Replay){0};
-        split->inspected = planner->split->conflicting;
+        split->inspected = split->conflicting;
         return true;
     }
     return (replays && (share < LARGE_SHARE || only_accumulates(planner))) ||
@@ -381,12 +380,12 @@ static bool plan(Planner *planner)
     Split *split = planner->split;
     plan_scalars(planner);
     isl_map *remaining = plan_arrays(planner);
-    bool settled = planner->split->conflicting.count == 0 || plan_groups(planner, remaining);
+    bool settled = split->conflicting.count == 0 || plan_groups(planner, remaining);
 
     isl_map_free(remaining);
 
     if (settled)
-        planner->split->conflicting.count = 0;
+        split->conflicting.count = 0;
     if (planner->pragma && !settled) {
         refuse_conflict(planner);
         split->warning = arena_printf(planner->arena, "the pragma is false, and is ignored: %s",
@@ -416,6 +415,21 @@ bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, 
     }
     split_summarize(split);
     return true;
+}
+
+bool split_copies_rows_inside(const Split *split, const Licence *licence)
+{
+    Table *table = split->table;
+    FOR_EACH (array, table->arrays)
+        FOR_EACH (loop, table->loops) {
+            Split trial;
+            if (array->table && array->written && loop->parent == split->loop &&
+                arrays_contain(&split->conflicting, array) &&
+                split_plan(table, loop, licence, &trial, &(Refusal){0}) && !trial.weak &&
+                split_copy_of(&trial, array))
+                return true;
+        }
+    return false;
 }
 
 /* The same sum, a row at a time, would only slow the original down. */

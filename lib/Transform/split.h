@@ -77,6 +77,10 @@ bool split_plan(Table *table, Loop *loop, const Licence *licence, Split *split, 
 /* Whether the loops inside have no use for regions of their own. */
 bool split_is_sure(const Split *split);
 
+/* Whether a loop directly inside splits well by copying a row table that stands in this one's way.
+ */
+bool split_copies_rows_inside(const Split *split, const Licence *licence);
+
 /* The loop's dependence graph, each edge with what breaks it. */
 EdgeList split_edges(const Split *split);
 

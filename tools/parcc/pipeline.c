@@ -145,6 +145,9 @@ static bool try_scheduling(const Pipeline *pipeline, Candidate *candidate, bool 
     /* What took a run-time look at the subscripts, a schedule cannot do better. */
     if (splits && (split->inspected.count + split->measured.count > 0 || is_batch(split)))
         return false;
+    /* A schedule can expand no table of rows. */
+    if (split_copies_rows_inside(split, &pipeline->licence))
+        return false;
     Schedule schedule = schedule_nest(candidate->table, &pipeline->licence, splits && !split->weak);
     if (!schedule.body && !splits && isl_ctx_aborted(pipeline->isl))
         candidate->verdict->refusal = (Refusal){.reason = REASON_LIMIT,

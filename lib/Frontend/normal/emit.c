@@ -89,7 +89,8 @@ Expr *lower_settle(Lower *l, Expr *value)
 /* Looks back along straight-line code for the assignment that gave a variable its value. */
 bool lower_is_nonnull(const Lower *l, Expr *pointer)
 {
-    bool recovers = !l->decides_exit, in_helper = l->job->open_helpers > 0;
+    const Job *job = l->job;
+    bool recovers = !l->decides_exit, in_helper = job->open_helpers > 0;
     for (; l && pointer->kind == EXPR_VAR; l = l->previous) {
         for (size_t i = l->out->list.count; pointer->kind == EXPR_VAR && i-- > 0;) {
             Stmt *stmt = l->out->list.at[i];
@@ -99,7 +100,7 @@ bool lower_is_nonnull(const Lower *l, Expr *pointer)
                 return false;
         }
     }
-    if (tree_is_allocation(pointer) && !l->job->driving) {
+    if (tree_is_allocation(pointer) && !job->driving) {
         /* No guard sees inside a helper, so it keeps its test. */
         bool presumes = !(recovers && in_helper);
         pointer->recoverable |= recovers;

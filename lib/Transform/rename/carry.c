@@ -67,7 +67,6 @@ static Expr *first_read(const Rewrite *r, const Access *read)
 }
 
 /* Returns whether the recurrence is linear. */
-
 static bool carry_in_scalar(Rewrite *r, const Access *write, const Access *read, Expr *first)
 {
     Arena *arena = r->arena;

@@ -4,7 +4,6 @@
  *     for (; i < n; i++) *append(8) = e;   =>   next = append(8 * (n - i));
  *                                               for (; i < n; i++) { *next = e; next += 8; }
  */
-
 #include "Dependence/table.h"
 #include "Transform/vectorize/scalar.h"
 

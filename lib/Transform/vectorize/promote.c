@@ -6,6 +6,7 @@
  *                                       if (held) s[i] = t;
  *
  * So no load or store happens that the original would not make. */
+#include "Dependence/members.h"
 #include "Dependence/poly.h"
 #include "Dependence/table.h"
 #include "Transform/vectorize/scalar.h"
@@ -116,16 +117,6 @@ static const Array *array_of(const Expr *lvalue)
     return note ? note->array : NULL;
 }
 
-static bool in_different_fields(const Expr *a, const Expr *b)
-{
-    for (; a->kind == EXPR_MEMBER; a = a->arg[0])
-        for (const Expr *other = b; other->kind == EXPR_MEMBER; other = other->arg[0])
-            if (a->arg[0]->type == other->arg[0]->type && !a->arg[0]->type->is_union &&
-                a->field->offset != other->field->offset)
-                return true;
-    return false;
-}
-
 static bool at_different_offsets(const Promotion *p, Expr *a, Expr *b)
 {
     Arena *arena = p->arena;
@@ -148,7 +139,7 @@ static bool are_disjoint(const Promotion *p, Expr *a, Expr *b)
         return true;
     if (first && second && first != second)
         return true;
-    if (array_of(a) && array_of(b) && (array_of(a) != array_of(b) || in_different_fields(a, b)))
+    if (array_of(a) && array_of(b) && (array_of(a) != array_of(b) || members_differ(a, b)))
         return true;
     return at_different_offsets(p, a, b);
 }

@@ -1,0 +1,57 @@
+// One loop or call may sweep all of a matrix whose rows the rest of the nest tells apart.
+// RUN: %differential %s
+#include "../Inputs/sample.h"
+
+#include <string.h>
+
+enum { IMAGES = 101, ROOM = 200 };
+static double images[IMAGES + ROOM], work[ROOM], out[IMAGES];
+
+#define GRADIENT(s)                                                                                \
+    for (int y = 1; y < height; y++)                                                               \
+        for (int x = 1; x < width; x++)                                                            \
+            out[s] = 0.5 * out[s] + work[y * width + x] - work[(y - 1) * width + x - 1];
+
+static int by_product(int width, int height)
+{
+    int k = -1;
+    for (int s = 0; s < IMAGES; s++) { // splits
+        for (k = 0; k < width * height; k++)
+            work[k] = images[s + k];
+        GRADIENT(s)
+    }
+    return k;
+}
+
+static void by_total(int width, int height, int size)
+{
+    for (int s = 0; s < IMAGES; s++) { // splits
+        for (int k = 0; k < size; k++)
+            work[k] = images[s + k];
+        GRADIENT(s)
+    }
+}
+
+static void by_call(int width, int height)
+{
+    for (int s = 0; s < IMAGES; s++) { // splits
+        memcpy(work, images + s, width * height * sizeof *work);
+        GRADIENT(s)
+    }
+}
+
+int main(int argc, char **argv)
+{
+    int width = 12 + argc, height = 9 + !argv;
+    fill(images, IMAGES + ROOM);
+    printf("%d\n", by_product(width, height));
+    by_total(width, height, width * height);
+    by_call(width, height);
+    show(work, sizeof work);
+    // These fail their guards.
+    printf("%d\n", by_product(-width, -height));
+    by_total(width, height, width * height - 1);
+    by_total(width, height, width);
+    show(work, sizeof work);
+    show(out, sizeof out);
+}
