@@ -1,13 +1,9 @@
-/* Prints drivers (Frontend/normal.h), and tells them how to call regions. Private to this folder.
+/* Prints drivers (Frontend/normal.h). Private to this folder.
  */
 #ifndef PARCC_CODEGEN_DRIVER_H
 #define PARCC_CODEGEN_DRIVER_H
 
 #include "CodeGen/site.h"
-
-/* How to call the region whose site has been printed. NULL if a driver does better to run the loop
- * itself. The result is in `site->globals->arena`. */
-Outlined *driver_describe(const Site *site, const Region *region);
 
 /* Prints the driver `name` for `loop`, and returns its site. Returns NULL, having printed nothing,
  * if there can be no driver or it would be of no use. `driving` lacks only the stay's calls. */

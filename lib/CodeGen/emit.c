@@ -11,6 +11,7 @@
  */
 #include "CodeGen/emit.h"
 
+#include "CodeGen/callable.h"
 #include "CodeGen/driver.h"
 #include "CodeGen/embed.h"
 #include "CodeGen/kernel.h"
@@ -132,7 +133,8 @@ bool emit_region(Emitter *emitter, const Region *region)
     run_print(&run);
     Site site = {globals, &outline.context, outline.name, run.gate};
     add_site(emitter, region->source, site_print(&site));
-    g_hash_table_insert(emitter->outlined, (void *)region->source, driver_describe(&site, region));
+    g_hash_table_insert(emitter->outlined, (void *)region->source,
+                        callable_describe(&site, region));
     return true;
 }
 

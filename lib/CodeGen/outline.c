@@ -275,8 +275,21 @@ void outline_pieces(Outline *outline)
             PUSH(outline->arena, outline->steps, outline_step(outline, stmt));
 }
 
+void outline_print_bulks(Printer *printer, Arena *arena, const char *prefix, BulkList bulks,
+                         bool are_steps)
+{
+    FOR_EACH (bulk, bulks) {
+        const char *name = arena_printf(arena, "%s_bulk%td", prefix, bulk_at - bulks.at + 1);
+        print_line(printer, "static struct parcc_bulk %s = PARCC_BULK(%s, %u, %d);", name,
+                   print_string_literal(arena, bulk.location.file), bulk.location.line, are_steps);
+        bulk.address->name = arena_printf(arena, "&%s", name);
+    }
+}
+
 void outline_print(Outline *outline)
 {
+    outline_print_bulks(outline->printer, outline->arena, outline->name, outline->region->bulks,
+                        true);
     print_piece(outline, &outline->guard);
     FOR_EACH (code, outline->steps)
         print_step(outline, code_at);

@@ -46,6 +46,10 @@ Expr *outline_value(Outline *outline, const Expr *expr);
 /* After it. */
 void outline_print(Outline *outline);
 
+/* Defines the descriptors of some calls. If they `are_steps`, they stand within a region. */
+void outline_print_bulks(Printer *printer, Arena *arena, const char *prefix, BulkList bulks,
+                         bool are_steps);
+
 /* The flags that are not NULL, as a C expression. */
 const char *outline_flags(Arena *arena, const char *const *flags, size_t count);
 

@@ -4,11 +4,21 @@
 
 #include "Partition/step.h"
 
+/* A call of parcc_copy or parcc_fill. CodeGen defines its descriptor, and names `address` after it.
+ */
+typedef struct Bulk {
+    Function *address;
+    Location location;
+} Bulk;
+
+typedef VEC(Bulk) BulkList;
+
 typedef struct Region {
     Table *table;
     const SourceLoop *source;
     Stmt *setup; /* runs before the guard, and has no effects but on its own variables */
     Stmt *body;
+    BulkList bulks; /* in `body` */
 
     /* The part of the guard that describes `measured` arrays to `sink`, or NULL. */
     Stmt *measure;

@@ -5,11 +5,11 @@
 
 #include "IR/query.h"
 #include "Partition/calls.h"
+#include "Transform/bulk.h"
 
 typedef struct Announcer {
     Arena *arena;
     const Nest *nest;
-    const char *prefix;
     VarList own; /* declared in the driver, and out of any other rank's reach */
     BulkList bulks;
 } Announcer;
@@ -20,6 +20,11 @@ static Expr *uncast(Expr *expr)
 }
 
 /* Locals. */
+
+typedef struct Gathering {
+    Arena *arena;
+    StmtList stmts;
+} Gathering;
 
 static const Type local_type = {.kind = TYPE_RECORD,
                                 .size = sizeof(struct parcc_local),
@@ -39,11 +44,25 @@ static Expr *room_for(Arena *arena, Expr *bytes, Stmt *front, Stmt *back)
                         ir_address(arena, ir_var(arena, slot)), ir_cast(arena, &type_long, bytes));
 }
 
+/* Leaves out the loops that call nothing, whose locals no other code can see. */
+static bool gather_exposed(Stmt *stmt, void *data)
+{
+    Gathering *gathering = data;
+    ExprList exprs = stmt->kind == STMT_LOOP ? ir_exprs_in(gathering->arena, stmt) : (ExprList){0};
+    bool is_exposed = stmt->kind != STMT_LOOP;
+
+    FOR_EACH (expr, exprs)
+        is_exposed |= ir_calls(expr, BUILTIN_NONE) || normal_moves_much(expr);
+    PUSH(gathering->arena, gathering->stmts, stmt);
+    return is_exposed;
+}
+
 /* A node may hold an object for longer than its scope lasts, so none can be on the stack. */
 static void move_locals(Arena *arena, Stmt *body, Stmt *front, Stmt *back)
 {
-    StmtList stmts = ir_stmts_in(arena, body);
-    FOR_EACH (stmt, stmts) {
+    Gathering gathering = {.arena = arena};
+    ir_walk(body, gather_exposed, &gathering);
+    FOR_EACH (stmt, gathering.stmts) {
         Expr *value = uncast(stmt->expr);
         Var *var = stmt->var;
         if (value && ir_calls(value, BUILTIN_STACK)) {
@@ -91,14 +110,17 @@ static Expr *touched(Arena *arena, Expr *place, int mode)
                     ir_long(arena, 0));
 }
 
-/* What the C library does through an argument. */
-static Expr *touched_argument(Arena *arena, Expr *arg, Effect effect)
+/* Argument `i`, with what the C library does through it. */
+static Expr *touched_argument(Arena *arena, const Expr *call, size_t i)
 {
-    if (!effect.reads && !effect.writes)
+    Expr *arg = call->arg[i];
+    Effect effect = ir_effect(call, i);
+    if ((!effect.reads && !effect.writes) || normal_moves_much(call))
         return arg;
-    bool is_sized = effect.pointee_only && arg->type->base->size > 1;
-    return touched_pointer(arena, arg, is_sized ? arg->type->base->size : -1,
-                           effect.writes ? PARCC_WRITE : PARCC_READ);
+    int64_t size = !ir_calls(call, BUILTIN_NONE)                      ? call->arg[2]->integer
+                   : effect.pointee_only && arg->type->base->size > 1 ? arg->type->base->size
+                                                                      : -1;
+    return touched_pointer(arena, arg, size, effect.writes ? PARCC_WRITE : PARCC_READ);
 }
 
 /* `mode` is 0 for an lvalue of which only the address matters. */
@@ -110,25 +132,13 @@ static Expr *announced(const Announcer *announcer, Expr *expr, int mode)
     for (size_t i = 0; i < expr->arity; i++) {
         bool is_read = is_place ? type_is_scalar(expr->arg[i]->type) : expr->kind != EXPR_ADDRESS;
         expr->arg[i] = announced(announcer, expr->arg[i], is_read ? PARCC_READ : 0);
-        if (ir_calls(expr, BUILTIN_NONE) && i < expr->function->effects.count)
-            expr->arg[i] = touched_argument(announcer->arena, expr->arg[i], ir_effect(expr, i));
+        if (expr->kind == EXPR_CALL)
+            expr->arg[i] = touched_argument(announcer->arena, expr, i);
     }
     return is_announced ? touched(announcer->arena, expr, mode) : expr;
 }
 
 /* Statements. */
-
-static Expr *bulk_call(Announcer *announcer, const Expr *call)
-{
-    Arena *arena = announcer->arena;
-    Bulk bulk = {arena_printf(arena, "%s_%zu", announcer->prefix, announcer->bulks.count + 1),
-                 call->location.file ? call->location : announcer->nest->loop->location};
-
-    PUSH(arena, announcer->bulks, bulk);
-    return RUNTIME_CALL(arena, ir_calls(call, BUILTIN_MEMCPY) ? "parcc_copy" : "parcc_fill",
-                        &type_void, calls_address_of(arena, bulk.name), call->arg[0], call->arg[1],
-                        ir_cast(arena, &type_long, call->arg[2]));
-}
 
 /* calloc clears, and free gives up, a block of which other nodes may have copies. */
 static void announce_heap(Arena *arena, Stmt *stmt)
@@ -149,9 +159,10 @@ static void announce_own(Announcer *announcer, Stmt *stmt)
         stmt->target = announced(announcer, stmt->target, PARCC_WRITE);
     if (stmt->expr)
         stmt->expr = announced(announcer, stmt->expr, PARCC_READ);
-    if (stmt->kind == STMT_EXPR &&
-        (ir_calls(stmt->expr, BUILTIN_MEMCPY) || ir_calls(stmt->expr, BUILTIN_MEMSET)))
-        stmt->expr = bulk_call(announcer, stmt->expr);
+    if (stmt->kind == STMT_EXPR && normal_moves_much(stmt->expr))
+        stmt->expr =
+            bulk_call(announcer->arena, &announcer->bulks, stmt->expr,
+                      ir_calls(stmt->expr, BUILTIN_MEMCPY), announcer->nest->loop->location);
     announce_heap(announcer->arena, stmt);
 }
 
@@ -202,10 +213,10 @@ static bool announce_stmt(Stmt *stmt, void *data)
     return true;
 }
 
-BulkList announce_accesses(Arena *arena, Nest *nest, const char *prefix)
+BulkList announce_accesses(Arena *arena, Nest *nest)
 {
     Stmt *front = ir_block(arena), *back = ir_block(arena);
-    Announcer announcer = {.arena = arena, .nest = nest, .prefix = prefix};
+    Announcer announcer = {.arena = arena, .nest = nest};
 
     move_locals(arena, nest->body, front, back);
     announcer.own = ir_declared_vars(arena, nest->body);

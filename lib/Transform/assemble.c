@@ -44,6 +44,7 @@ bool assemble_is_possible(const Table *table, SplitList splits)
 
 typedef struct Host {
     Table *table;
+    Region *region;
     SplitList splits;
 } Host;
 
@@ -113,7 +114,7 @@ static void prepare_block(const Host *host, Stmt *block, const Loop *around)
         block->list = (StmtList){0};
     FOR_EACH (stmt, stmts) {
         const Loop *loop = stmt->kind == STMT_LOOP ? table_loop(table, stmt) : NULL;
-        Stmt *bulk = bulk_step(table, stmt);
+        Stmt *bulk = bulk_step(host->region, stmt);
         if (bulk) {
             stmt = bulk;
         } else if (!contains_split(host, stmt) && !is_worth_entering(table, stmt)) {
@@ -148,7 +149,7 @@ Region *assemble_splits(Table *table, SplitList splits)
     FOR_EACH (split, splits)
         if (split.measured.count > 0)
             ranges_apply(split_at, region);
-    prepare_block(&(Host){table, splits}, region->body, NULL);
+    prepare_block(&(Host){table, region, splits}, region->body, NULL);
     FOR_EACH (split, splits)
         split_apply(split_at, region);
     FOR_EACH (store, table->write_back)

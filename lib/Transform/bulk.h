@@ -1,12 +1,13 @@
-/* Shares out the memcpy or memset of a time loop, which would otherwise bring a whole array to rank
- * 0 in each iteration. Private to this folder. */
+/* Lets each node do its own part of a long memcpy or memset. Private to this folder. */
 #ifndef PARCC_TRANSFORM_BULK_H
 #define PARCC_TRANSFORM_BULK_H
 
-#include "Partition/step.h"
+#include "Partition/region.h"
 
-/* Code that can replace `stmt`, or NULL unless that is such a call, as normal_form_in_order leaves
- * it. */
-Stmt *bulk_step(Table *table, Stmt *stmt);
+/* What does the work of `call`. Adds to `bulks`, with `location` if the call has none. */
+Expr *bulk_call(Arena *arena, BulkList *bulks, const Expr *call, bool copies, Location location);
+/* What replaces `stmt`, between the region's steps; NULL unless it is such a call, and can be
+ * shared. */
+Stmt *bulk_step(Region *region, const Stmt *stmt);
 
 #endif

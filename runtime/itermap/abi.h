@@ -208,13 +208,15 @@ struct parcc_local {
 /* Replaces its memory, or frees it if `size` is negative. Failure ends the job. */
 void parcc_resize(struct parcc_local *local, long size);
 
-/* memmove and memset for a stay. Each call has a site of its own. */
+/* memmove and memset, of which each node does its own part. Each call has a site of its own. */
 struct parcc_bulk {
     struct parcc_region region;
     struct parcc_step step;
+    int is_step; /* of the running region, whose guard covers it; otherwise it is in a stay */
 };
 
-#define PARCC_BULK(file, line) {{file, line, 0, 0, 0, 0}, {file, line, 0, 0, 0, 0, 0, 0, 0, 0, 0}}
+#define PARCC_BULK(file, line, is_step)                                                            \
+    {{file, line, 0, 0, 0, 0}, {file, line, 0, 0, 0, 0, 0, 0, 0, 0, 0}, is_step}
 
 void parcc_copy(struct parcc_bulk *site, void *to, const void *from, long size);
 void parcc_fill(struct parcc_bulk *site, void *to, int value, long size);

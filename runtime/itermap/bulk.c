@@ -1,4 +1,4 @@
-/* memcpy and memset as regions, so that in a stay each node copies or clears its own part. An
+/* memcpy and memset as steps, so that each node copies or clears its own part. An
  * iteration is one cache line, which makes the nodes' blocks much like their blocks of rows. */
 #include "itermap/support.h"
 
@@ -55,22 +55,30 @@ static void bulk_guard(const void *context, long first, long end, struct parcc_f
     bulk_footprint(context, 0, bulk_lines(context), footprint);
 }
 
+static void bulk_alone(const struct bulk_context *bulk)
+{
+    if (parcc_away && bulk->from)
+        parcc_fetch(bulk->from, bulk->size, PARCC_READ);
+    if (parcc_away)
+        parcc_fetch(bulk->to, bulk->size, PARCC_WRITE | PARCC_FULL);
+    bulk_kernel(bulk, 0, 0, bulk_lines(bulk), NULL);
+}
+
+/* In a stay, the step needs a region around it. */
 static void bulk_run(struct parcc_bulk *site, struct bulk_context *bulk)
 {
     double work = (double)bulk->size / sizeof(long);
     site->region.footprint = bulk_guard;
     site->step.kernel = bulk_kernel;
     site->step.footprint = bulk_footprint;
-    if (parcc_away && bulk->size > BULK_FEWEST_BYTES && parcc_enter(&site->region, bulk, work, 0)) {
-        parcc_split(&site->step, bulk, sizeof *bulk, 0, bulk_lines(bulk), 0, work);
-        parcc_leave();
+    if (!site->is_step && !(parcc_away && bulk->size > BULK_FEWEST_BYTES &&
+                            parcc_enter(&site->region, bulk, work, 0))) {
+        bulk_alone(bulk);
         return;
     }
-    if (parcc_away && bulk->from)
-        parcc_fetch(bulk->from, bulk->size, PARCC_READ);
-    if (parcc_away)
-        parcc_fetch(bulk->to, bulk->size, PARCC_WRITE | PARCC_FULL);
-    bulk_kernel(bulk, 0, 0, bulk_lines(bulk), NULL);
+    parcc_split(&site->step, bulk, sizeof *bulk, 0, bulk_lines(bulk), 0, work);
+    if (!site->is_step)
+        parcc_leave();
 }
 
 PARCC_SHARED void parcc_copy(struct parcc_bulk *site, void *to, const void *from, long size)

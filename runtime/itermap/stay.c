@@ -48,8 +48,8 @@ static void stay_note_holding(void)
 
 PARCC_SHARED int parcc_stay_begin(void **state)
 {
-    if ((parcc_settings_override() ? parcc_fleet_size() : parcc_fleet_fit()) < 2 ||
-        !parcc_region_close())
+    int sites = parcc_settings_override() ? parcc_fleet_size() : parcc_fleet_fit();
+    if (sites < 2 || !parcc_region_close())
         return 0;
     if (!*state)
         *state = parcc_alloc(1, sizeof *stay_state.history, true);
