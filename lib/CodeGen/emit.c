@@ -57,6 +57,7 @@ static void print_descriptor(Globals *globals, Outline *outline)
                            region->improved ? "PARCC_IMPROVED" : NULL,
                            outline->is_vectorized ? "PARCC_VECTORIZED" : NULL,
                            region->across_nodes ? "PARCC_SPREAD" : NULL,
+                           region->doubtful ? "PARCC_DOUBTFUL" : NULL,
                            region->required ? "PARCC_REQUIRED" : NULL,
                            region->speculative ? "PARCC_SPECULATIVE" : NULL};
 

@@ -31,6 +31,7 @@ typedef struct Region {
 
     bool across_nodes; /* of no use to a job that fits in one */
     bool improved;     /* faster than the original even on one rank */
+    bool doubtful;     /* may well not pay, so the loops inside have regions too */
     bool required;     /* regroups floating-point operations, so it must run whatever the cost */
     bool speculative;  /* it may fail, and leave the work to the original after all */
 } Region;

@@ -6,8 +6,9 @@ enum { BULK_LINE = 64, BULK_FEWEST_BYTES = 1 << 14 };
 
 struct bulk_context {
     char *to;
-    const char *from; /* null to fill with `value` */
-    long size, value;
+    const char *from;
+    long size;
+    int copies, value; /* what it fills with, if it does not copy */
 };
 
 static long bulk_bytes(const struct bulk_context *bulk, long first, long end)
@@ -26,10 +27,10 @@ static void bulk_kernel(const void *context, long offset, long first, long end,
     const struct bulk_context *bulk = context;
     (void)log;
     offset += first * BULK_LINE;
-    if (bulk->from)
+    if (bulk->copies)
         memmove(bulk->to + offset, bulk->from + offset, bulk_bytes(bulk, first, end));
     else
-        memset(bulk->to + offset, (int)bulk->value, bulk_bytes(bulk, first, end));
+        memset(bulk->to + offset, bulk->value, bulk_bytes(bulk, first, end));
 }
 
 static void bulk_footprint(const void *context, long first, long end,
@@ -43,7 +44,7 @@ static void bulk_footprint(const void *context, long first, long end,
         return;
     parcc_piece(footprint, bulk->to + first * BULK_LINE);
     parcc_box(footprint, PARCC_WRITE | PARCC_FULL, bulk_bytes(bulk, first, end), 0, NULL);
-    if (bulk->from) {
+    if (bulk->copies) {
         parcc_piece(footprint, bulk->from + first * BULK_LINE);
         parcc_box(footprint, PARCC_READ, bulk_bytes(bulk, first, end), 0, NULL);
     }
@@ -57,7 +58,7 @@ static void bulk_guard(const void *context, long first, long end, struct parcc_f
 
 static void bulk_alone(const struct bulk_context *bulk)
 {
-    if (parcc_away && bulk->from)
+    if (parcc_away && bulk->copies)
         parcc_fetch(bulk->from, bulk->size, PARCC_READ);
     if (parcc_away)
         parcc_fetch(bulk->to, bulk->size, PARCC_WRITE | PARCC_FULL);
@@ -83,10 +84,10 @@ static void bulk_run(struct parcc_bulk *site, struct bulk_context *bulk)
 
 PARCC_SHARED void parcc_copy(struct parcc_bulk *site, void *to, const void *from, long size)
 {
-    bulk_run(site, &(struct bulk_context){to, from, size, 0});
+    bulk_run(site, &(struct bulk_context){to, from, size, 1, 0});
 }
 
 PARCC_SHARED void parcc_fill(struct parcc_bulk *site, void *to, int value, long size)
 {
-    bulk_run(site, &(struct bulk_context){to, NULL, size, value});
+    bulk_run(site, &(struct bulk_context){to, NULL, size, 0, value});
 }

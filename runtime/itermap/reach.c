@@ -202,11 +202,15 @@ static enum parcc_reach reach_by_cost(const struct parcc_request *request)
     return choice->way;
 }
 
-/* The stay weighs the costs of all its regions together. */
+/* The stay weighs the costs of all its regions together, but a doubtful one must earn its place. */
 static enum parcc_reach reach_for_stay(const struct parcc_request *request)
 {
     struct reach_state *state = request->region->state;
     struct parcc_choice *choice = parcc_cost_choice(&state->model, state->work);
+    if (request->demand->flags & PARCC_DOUBTFUL) {
+        request->demand->flags |= PARCC_SPREAD; /* so that moving the data is not its to pay */
+        return reach_by_cost(request) == PARCC_ORIGINAL ? PARCC_ORIGINAL : PARCC_CLUSTER;
+    }
     if (!state->passed && parcc_choice_coasts(choice))
         return PARCC_ORIGINAL;
     state->began = parcc_os_nanoseconds();

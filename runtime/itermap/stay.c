@@ -122,10 +122,13 @@ PARCC_SHARED void parcc_stay_join(struct parcc_visit *visit)
     visit->demand.work += history->work;
 }
 
-PARCC_SHARED void parcc_stay_part(const struct parcc_visit *visit)
+PARCC_SHARED void parcc_stay_part(struct parcc_visit *visit)
 {
+    struct stay_history before = *stay_state.history;
     *stay_state.history = (struct stay_history){visit->spread, visit->timed_work, visit->busy};
     stay_state.charged = visit->charged;
+    visit->timed_work -= before.work;
+    visit->busy -= before.busy;
 }
 
 PARCC_SHARED bool parcc_stay_joined(void)

@@ -16,7 +16,7 @@ bool parcc_stay_take_back(void);
 bool parcc_stay_invites(const struct parcc_demand *demand);
 /* For one that has passed it: hands it what the stay has done so far, and takes that back. */
 void parcc_stay_join(struct parcc_visit *visit);
-void parcc_stay_part(const struct parcc_visit *visit);
+void parcc_stay_part(struct parcc_visit *visit);
 
 /* Whether the running region has joined a stay. Its steps then recur, but with no promise that the
  * memory which their footprints read is as it was. */

@@ -323,8 +323,10 @@ static void plan(const Pipeline *pipeline, Candidate *candidate)
         candidate->region = NULL;
         candidate->split.loop = NULL; /* the nest has changed, so nothing else may be made of it */
     }
-    if (candidate->region)
+    if (candidate->region) {
         candidate->verdict->outcome = OUTCOME_SPLIT;
+        candidate->region->doubtful = !candidate->is_sure;
+    }
     g_hash_table_insert(pipeline->planned, (void *)candidate->verdict->loop, candidate->verdict);
     if (candidate->region && candidate->is_sure) {
         mark_inside(candidate);
