@@ -109,24 +109,27 @@ static double mixed(double *u, struct cell *all)
     return -1;
 }
 
-// Blocks come back at the same address with other sizes, and cleared.
-static void recycled(double *u, const int *index)
+// Blocks come back at the same address with other sizes, and cleared; and subscripts change.
+static void recycled(double *u, const int *index, int *pick)
 {
     for (int t = 0; t < STEPS; t++) {
-        int n = N / (1 + t % 3);
+        int n = N / (3 - t / 2 % 3);
         double *some = calloc(n, sizeof *some), few[8] = {t, 1};
         for (int i = 0; i < n; i++)
             if (index[i] % 3)
                 some[i] = u[i] + few[i % 8];
         for (int i = 0; i < N; i++)
-            u[i] = u[i] / 2 + some[index[i] % n];
+            pick[i] = (N - 1 - i + 40 * t) % n;
+        for (int i = 0; i < N; i++)
+            u[i] = u[i] / 2 + some[pick[i]];
         free(some);
     }
 }
 
 int main(void)
 {
-    double *u = random_doubles(N), *v = random_doubles(N), *a[ROWS], *b[ROWS], *spare[ROWS];
+    double *u = random_doubles(N), *v = random_doubles(N);
+    double *a[ROWS], *b[ROWS], **spare = malloc(sizeof a);
     int *index = malloc(N * sizeof *index);
     for (int i = 0; i < N; i++)
         index[i] = rand();
@@ -135,7 +138,7 @@ int main(void)
     shuffled(a, b, spare);
     print_hash("shuffled", u, N * sizeof *u);
     printf("%a\n", mixed(u, calloc(N, sizeof(struct cell))));
-    recycled(u, index);
+    recycled(u, index, malloc(N * sizeof(int)));
     print_hash("recycled", u, N * sizeof *u);
     now = u, next = v;
     atexit(report);
