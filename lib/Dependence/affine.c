@@ -259,7 +259,17 @@ static __isl_give isl_pw_aff *flipped(Affine *affine, Expr *value)
     return isl_pw_aff_sub(x, bit);
 }
 
-static __isl_give isl_pw_aff *choice(Affine *affine, Expr *test, Expr *yes, Expr *no)
+static bool has_simple_domain(__isl_keep isl_pw_aff *value)
+{
+    isl_set *domain = isl_pw_aff_domain(isl_pw_aff_copy(value));
+    bool is_simple = affine_is_simple(domain);
+    isl_set_free(domain);
+    return is_simple;
+}
+
+/* `value`, which is `test ? yes : no`. To join the arms, isl subtracts the domain of each from that
+ * of the other, in time that is exponential in their pieces. */
+static __isl_give isl_pw_aff *choice(Affine *affine, Expr *value, Expr *test, Expr *yes, Expr *no)
 {
     isl_pw_aff *arms[2];
     for (int truth = 0; truth < 2; truth++) {
@@ -269,17 +279,21 @@ static __isl_give isl_pw_aff *choice(Affine *affine, Expr *test, Expr *yes, Expr
         arms[truth] = isl_pw_aff_intersect_domain(affine_value(&arm, truth ? yes : no), taken);
         isl_set_free(arm.domain);
     }
-    return isl_pw_aff_coalesce(isl_pw_aff_union_max(arms[0], arms[1]));
+    if (has_simple_domain(arms[0]) && has_simple_domain(arms[1]))
+        return isl_pw_aff_coalesce(isl_pw_aff_union_max(arms[0], arms[1]));
+    isl_pw_aff_free(arms[0]);
+    isl_pw_aff_free(arms[1]);
+    return unknown(affine, value);
 }
 
 static __isl_give isl_pw_aff *atom(Affine *affine, Expr *value)
 {
     Arena *arena = affine->table->arena;
     if (value->kind == EXPR_SELECT && value->type->kind != TYPE_POINTER)
-        return choice(affine, value->arg[0], value->arg[1], value->arg[2]);
+        return choice(affine, value, value->arg[0], value->arg[1], value->arg[2]);
     if (ir_is_comparison(value->op) || value->op == OP_NOT || value->op == OP_LOGICAL_AND ||
         value->op == OP_LOGICAL_OR)
-        return choice(affine, value, ir_long(arena, 1), ir_long(arena, 0));
+        return choice(affine, value, value, ir_long(arena, 1), ir_long(arena, 0));
     if (value->op == OP_MIN || value->op == OP_MAX) {
         isl_pw_aff *left = affine_value(affine, value->arg[0]);
         isl_pw_aff *right = affine_value(affine, value->arg[1]);
