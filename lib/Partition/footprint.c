@@ -217,7 +217,9 @@ Stmt *footprint_of_step(Table *table, const Step *step, bool inspected, Var *sin
         Stmt *boxes = ir_block(arena);
         describe_touches(&describer, boxes, step, is_followed);
         ir_append(arena, block,
-                  ir_if(arena, RUNTIME_CALL(arena, "parcc_exact", &type_int, ir_var(arena, sink)),
+                  ir_if(arena,
+                        RUNTIME_CALL(arena, "parcc_exact", &type_int, ir_var(arena, sink),
+                                     ir_int(arena, &type_int, !step->follows_variables)),
                         ir_clone(arena, step->follower), speculative(arena, boxes)));
     }
     FOR_EACH (held, step->held)

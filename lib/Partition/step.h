@@ -48,7 +48,8 @@ struct Step {
     Symbol *counter;
     VEC(Touch) touches;
     VEC(Stretch) stretches;
-    Stmt *follower; /* may be NULL: reports what iterations [first, end) touch indirectly */
+    Stmt *follower;         /* may be NULL: reports what iterations [first, end) touch indirectly */
+    bool follows_variables; /* it reads memory that is not constant */
 
     /* What is known where the step stands. */
     const Loop *around; /* the counters of this loop and of those around it, unless it is NULL */

@@ -99,6 +99,16 @@ static bool runs_alone(const Slice *slice)
     return true;
 }
 
+static bool reads_variables(const Slice *slice)
+{
+    FOR_EACH (array, slice->split->table->arrays)
+        FOR_EACH (access, array->accesses)
+            if (slice_evaluates(slice, access) &&
+                !(array->var && array->var->is_const && array->var->storage != STORAGE_AUTO))
+                return true;
+    return false;
+}
+
 /* NULL unless the addresses can be had. */
 static Stmt *follow(const Chunk *chunk, Array *array, bool reads_only)
 {
@@ -111,6 +121,7 @@ static Stmt *follow(const Chunk *chunk, Array *array, bool reads_only)
     Stmt *code = slice_of_chunk(&follower.slice, chunk);
     bool is_usable =
         follower.slice.moves && slice_is_faithful(&follower.slice) && runs_alone(&follower.slice);
+    chunk->step->follows_variables |= is_usable && reads_variables(&follower.slice);
     return is_usable ? code : NULL;
 }
 

@@ -55,8 +55,9 @@ void parcc_depends(struct parcc_footprint *footprint, long value);
 int parcc_unchanged(struct parcc_footprint *footprint);
 
 /* Where parcc_exact says that it is worth the time, a step's footprint may follow indirect
- * subscripts, and name the bytes that are read in place of a box or object around them. */
-int parcc_exact(struct parcc_footprint *footprint);
+ * subscripts, and name the bytes that are read in place of a box or object around them. In a stay,
+ * the subscripts must come from constants. */
+int parcc_exact(struct parcc_footprint *footprint, int from_constants);
 void parcc_reads(struct parcc_footprint *footprint, const void *address, long size);
 /* Likewise bytes that are surely written, by iterations that the inspector keeps together. */
 void parcc_writes(struct parcc_footprint *footprint, const void *address, long size);

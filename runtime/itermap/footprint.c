@@ -188,9 +188,9 @@ PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
     return known;
 }
 
-PARCC_SHARED int parcc_exact(struct parcc_footprint *footprint)
+PARCC_SHARED int parcc_exact(struct parcc_footprint *footprint, int from_constants)
 {
-    return footprint->exact && !parcc_stay_joined();
+    return footprint->exact && (from_constants || !parcc_stay_joined());
 }
 
 static void footprint_follow(struct parcc_footprint *footprint, int mode, const void *address,

@@ -4,7 +4,7 @@
 #include "Inputs/data.h"
 
 // CHECK-LABEL: _1_footprint(const void
-// CHECK: if (parcc_exact(footprint))
+// CHECK: if (parcc_exact(footprint, 0))
 // CHECK: parcc_reads(footprint, &value[k], 8L)
 // CHECK: parcc_reads(footprint, &column[k], 4L)
 // CHECK: parcc_reads(footprint, &x[column[k]], 8L)

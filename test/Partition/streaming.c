@@ -22,6 +22,8 @@ static void flow(int nx, int ny)
             for (int y = 0; y < ny; y++)
                 for (int q = 0; q < Q; q++)
                     f[(x + dx[q] + nx) % nx][(y + dy[q]) % ny][q] = post[x][y][q];
+        if (t == STEPS - 1) /* the loop is driven; `scatter` has one that is a region */
+            setvbuf(stdout, NULL, _IOLBF, 0);
     }
 }
 
