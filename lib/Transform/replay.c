@@ -12,7 +12,9 @@
 #include "Partition/calls.h"
 #include "Partition/work.h"
 
-enum { LIGHT_STATEMENT = 6 };
+/* Operations that take rank 0 no longer, in a loop that can be vectorized, than reading a record.
+ */
+enum { LIGHT_STATEMENT = 12 };
 
 typedef struct Operand {
     Expr *sent;
