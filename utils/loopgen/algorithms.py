@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from .arrays import Array, Held, Records, RowTable, Variable
+from .arrays import Array, Global, Held, Records, RowTable, Variable
 from .case import Case
 from .index import Index, index
 from .shapes import Bounds, neighbour, nest
@@ -103,6 +103,35 @@ def stepping(c: Case) -> None:
         with now_and_then(c, t, 0.1):
             rotate(c, [*past, new])
         interlude(c, t, c.rng.choice([*past, new, fixed]), sizes)
+
+
+def diamonds(c: Case) -> None:
+    """Plain stencils over enough time steps to be tiled, lopsided and with edges copied in."""
+    rank = c.rng.choice([1, 1, 2, 2, 2, 3])
+    sizes, form = [c.size(rank) for _ in range(rank)], c.pick("swap", "copy", "both", "levels")
+    style = c.rng.choice([Array, Variable, *[Global] * (form != "swap")])
+    timed = form == "levels" and rank < 3
+    a, b = c.array(rank + timed, style), c.array(rank + timed, style)
+    b.extents = a.extents
+
+    def sweep(to: Array, of: Array, points: int, t: Index) -> None:
+        before, after = ([t], [t + 1]) if timed else ([], [])
+        with nest(c, [(2, n) for n in sizes], signed=True, dense=c.chance(0.9)) as at:
+            near = [[i + c.rng.choice([-2, -1, -1, 0, 1, 1]) for i in at] for _ in range(points)]
+            operands = [of[(*before, *place)] for place in near or [list(at)]]
+            with c.perhaps_guarded(operands[0], 0.15):
+                c.assign(to[(*after, *at)], operands)
+        if points and c.chance(0.3):
+            wall, source = c.rng.choice([(ONE, index(2)), (sizes[0] + 1, sizes[0])])
+            with nest(c, [(2, n) for n in sizes[1:]], signed=True, dense=True) as rest:
+                c.assign(to[(*after, wall, *rest)], [to[(*after, source, *rest)]])
+
+    with c.loop(0, c.unknown(c.rng.randint(4, 70)), signed=True, dense=True) as t:
+        sweep(a if timed else b, a, 3, t)
+        if form == "swap":
+            rotate(c, [a, b])
+        elif not timed:
+            sweep(a, b, 2 * (form == "both"), t)
 
 
 def routine(c: Case) -> str:

@@ -15,7 +15,7 @@ Shape = Callable[[Case], None]
 CLUSTER_SHAPES: list[Shape] = [
     *[algorithms.stepping, algorithms.factorization, algorithms.products, algorithms.sparse] * 2,
     *[algorithms.stepping, algorithms.particles, algorithms.dynamic, algorithms.solves],
-    *[algorithms.routines, algorithms.routines],
+    *[algorithms.routines, algorithms.diamonds] * 2,
     *[shapes.stencil, shapes.contraction, shapes.elimination, shapes.pipeline],
 ]
 SHAPES: list[Shape] = [
@@ -25,7 +25,7 @@ SHAPES: list[Shape] = [
     *[shapes.stencil, shapes.contraction, shapes.scalars, shapes.scratch, shapes.indirect],
     *[shapes.last_store, shapes.pointers, shapes.packed, algorithms.solves],
     *[idioms.calls, idioms.jumps, idioms.pragmas, idioms.checks, idioms.checks],
-    *[idioms.strings, idioms.chains],
+    *[idioms.strings, idioms.chains, shapes.matrices],
 ]
 
 

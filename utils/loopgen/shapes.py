@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from .arrays import FLOATING, SIGNED, UNSIGNED, Array
+from .arrays import FLOATING, SIGNED, UNSIGNED, Array, Global
 from .case import Case
 from .index import Index, index
 
@@ -252,6 +252,39 @@ def scratch(c: Case) -> None:
             c.assign(b[i, j], [work[j], work[other]])
         if home == "heap":
             c.emit("free(work);")
+
+
+def matrices(c: Case) -> None:
+    """A work matrix, which is filled by rows, by one flat sweep, or but for its edges."""
+    n, rows, columns = c.size(3), c.size(3), c.size(3)
+    fill = c.pick("rows", "edges", "loop", "loop", "total", "call")
+    is_flat = fill not in ("rows", "edges")
+    a, b = c.array(1), c.array(1)
+    work = c.array(1, c.rng.choice([Array, Global])) if is_flat else c.array(2)
+    size = Index(f"{rows} * {columns}", 0, rows.high * columns.high)
+    if fill == "total":
+        size = c.unknown(size.high + c.rng.choice([0, 0, 0, 1, columns.high]))
+
+    def at(j: Index, k: Index) -> str:
+        if not is_flat:
+            return work[j, k]
+        return work[Index(f"{j.factor()} * {columns} + {k}", 0, j.high * columns.high + k.high)]
+
+    with c.loop(0, n) as i:
+        if fill == "call":
+            work.cover(size)
+            c.emit(f"memset(&{work[0]}, 0, {size} * sizeof {work[0]});")
+        elif is_flat:
+            with c.loop(0, size, dense=c.chance(0.9)) as k:
+                c.assign(work[k], [a[i + k], *[work[k]] * c.chance(0.2)])
+        else:
+            with nest(c, [(int(fill == "edges"), rows), (int(fill == "edges"), columns)]) as jk:
+                c.assign(work[jk], [a[i + jk[1]]])
+        with nest(c, [(1, rows), (1, columns)], dense=c.chance(0.8)) as (j, k):
+            c.assign(at(j, k), [at(j - 1, k), at(j, k - 1), at(j, k)])
+        if not is_flat and c.chance(0.2):
+            c.assign(work[0, c.rng.choice([index(0), i])], [b[i]])
+        c.assign(b[i], [at(index(rows.high // 2), index(columns.high // 2))])
 
 
 def indirect(c: Case) -> None:
