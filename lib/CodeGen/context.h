@@ -41,8 +41,7 @@ Stmt *context_store(const Context *context, Var *var);
  * variables of `body`, loads the members among them, and then runs it. */
 Function *context_function(const Context *context, const char *name, const Type *result,
                            VarList params, Stmt *body);
-/* Prints what the site calls: `name`_run, which does `body`, hands back the outputs and returns 1.
- */
+/* Prints `name`_run, which does `body`, hands back the outputs and returns 1. */
 void context_print_run(const Context *context, Printer *printer, const char *name, Stmt *body);
 
 #endif

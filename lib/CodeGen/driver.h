@@ -1,5 +1,4 @@
-/* Prints drivers (Frontend/normal.h). Private to this folder.
- */
+/* Prints drivers (Frontend/normal.h). Private to this folder. */
 #ifndef PARCC_CODEGEN_DRIVER_H
 #define PARCC_CODEGEN_DRIVER_H
 

@@ -4,8 +4,7 @@
 
 #include "Partition/step.h"
 
-/* A call of parcc_copy or parcc_fill. CodeGen defines its descriptor, and names `address` after it.
- */
+/* A call of parcc_copy or parcc_fill. CodeGen defines its descriptor, and names `address`. */
 typedef struct Bulk {
     Function *address;
     Location location;

@@ -25,8 +25,7 @@ typedef struct Verdict {
     bool inspected;      /* groups are found at run time */
     bool reordered;      /* its steps are not its own iterations */
     bool uneven;         /* chunks are handed out on demand, not as one block for each rank */
-    bool is_driven; /* the loops inside it keep their data on other nodes, though not as one region
-                     */
+    bool is_driven;      /* it has a driver, which keeps its data on other nodes */
 } Verdict;
 
 typedef VEC(Verdict *) VerdictList;

@@ -1,5 +1,6 @@
 /* A region around a sequential loop has one guard for all its iterations, and leaves data on the
- * ranks that use it from one step to the next. */
+ * ranks that use it from one step to the next. Where there can be none, or its guard fails, a
+ * driver (Frontend/normal.h) does the latter, at the price of a guard for each inner loop. */
 #ifndef PARCC_TRANSFORM_ENCLOSE_H
 #define PARCC_TRANSFORM_ENCLOSE_H
 
