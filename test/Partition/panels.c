@@ -1,6 +1,7 @@
 // A factorization is right-looking whatever the order of its loops, so that a grid of nodes can
-// keep the rest of the matrix in place. RUN: %translate %s | grep -A2 '^static struct parcc_step' |
-// FileCheck %s RUN: %differential %s --ranks 4 %in_columns
+// keep the rest of the matrix in place.
+// RUN: %translate %s | grep -A2 '^static struct parcc_step' | FileCheck %s
+// RUN: %differential %s --ranks 4 %in_columns
 #include "Inputs/data.h"
 
 // CHECK: PARCC_SLIDING
