@@ -2,6 +2,7 @@
 #include "itermap/footprint.h"
 
 #include "itermap/stay.h"
+#include "shmdev/libc.h"
 #include "shmdev/memory.h"
 
 #define FOOTPRINT_TOP (1L << 60) /* above every address */
@@ -190,7 +191,12 @@ PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
 
 PARCC_SHARED int parcc_exact(struct parcc_footprint *footprint, int from_constants)
 {
+<<<<<<< ours
     return footprint->exact && (from_constants || !parcc_stay_joined());
+=======
+    /* Reads are rounded to cache lines, which AddressSanitizer would take for an overflow. */
+    return footprint->exact && !parcc_stay_joined() && !&parcc_asan_marker;
+>>>>>>> theirs
 }
 
 static void footprint_follow(struct parcc_footprint *footprint, int mode, const void *address,
