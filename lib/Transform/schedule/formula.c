@@ -9,9 +9,10 @@
 #include <isl/space.h>
 #include <isl/val.h>
 
+/* The test is exact only if every division is explicit, which coalescing may undo. */
 static Expr *set_expr(Table *table, __isl_take isl_set *set)
 {
-    set = isl_set_coalesce(isl_set_compute_divs(set));
+    set = isl_set_compute_divs(isl_set_coalesce(isl_set_compute_divs(set)));
     Expr *condition = bounds_condition(table, set);
     isl_set_free(set);
     return condition;
@@ -77,14 +78,11 @@ static Interval convex_interval(Model *model, __isl_take isl_basic_set *values)
 {
     Arena *arena = model->arena;
     Box box = bounds_box(model->table, values, false);
-    isl_basic_set *guard = isl_basic_set_drop_constraints_involving_dims(isl_basic_set_copy(values),
-                                                                         isl_dim_set, 0, 1);
     Interval interval = {.points = model_own_set(model, isl_set_from_basic_set(values))};
-    Expr *condition = set_expr(model->table, isl_set_params(isl_set_from_basic_set(guard)));
 
     if (model_failed(model) || !box.bounded)
         return interval;
-    interval.guard = ir_is_int(condition, 1) ? NULL : condition;
+    interval.guard = ir_is_int(box.condition, 1) ? NULL : box.condition;
     interval.first = box.ranges.at[0].first;
     interval.end = successor(arena, box.ranges.at[0].last);
     return interval;
@@ -133,8 +131,7 @@ Expr *interval_length(Arena *arena, Interval interval)
 
 static __isl_give isl_set *point_at(const Symbol *symbol)
 {
-    isl_set *anywhere = isl_set_universe(isl_space_unit(isl_id_get_ctx(symbol->id)));
-    return isl_set_from_pw_aff(isl_pw_aff_param_on_domain_id(anywhere, isl_id_copy(symbol->id)));
+    return isl_set_from_pw_aff(table_parameter_value(symbol));
 }
 
 __isl_give isl_set *line_span(const Symbol *first, const Symbol *end)

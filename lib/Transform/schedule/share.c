@@ -60,10 +60,14 @@ static __isl_give isl_set *at_counters(const Plan *plan, const Piece *piece, con
     return use->is_write || is_wavefront(plan) ? instances : exposed(plan->part, use, instances);
 }
 
-static isl_set *elements_of(Table *table, const Use *use, __isl_take isl_set *instances)
+/* A wavefront needs no exact set, and that of a skewed tile can take isl seconds to simplify. */
+static __isl_keep isl_set *elements_of(const Plan *plan, const Use *use,
+                                       __isl_take isl_set *instances)
 {
+    Table *table = plan->part->model->table;
     instances = isl_set_set_tuple_id(instances, isl_id_copy(use->access->statement->id));
-    return table_keep(table, isl_set_apply(instances, table_relation(table, use->access)));
+    isl_set *elements = isl_set_apply(instances, table_relation(table, use->access));
+    return table_keep(table, is_wavefront(plan) ? isl_set_remove_divs(elements) : elements);
 }
 
 void share_list_touches(const Plan *plan, Step *step, Toucher *touching)
@@ -74,8 +78,7 @@ void share_list_touches(const Plan *plan, Step *step, Toucher *touching)
         FOR_EACH (use, piece.atom->uses)
             if (use->access)
                 PUSH(model->arena, step->touches,
-                     (Touch){use->access,
-                             elements_of(model->table, use, touching(plan, piece_at, use)),
+                     (Touch){use->access, elements_of(plan, use, touching(plan, piece_at, use)),
                              .perhaps = is_wavefront(plan)});
         if (piece.atom->depth > 0 && step->touches.count > earlier)
             touch_cover(model->table, step->touches.at + earlier, step->touches.count - earlier,
