@@ -220,7 +220,7 @@ Box bounds_box(Table *table, __isl_keep isl_basic_set *set, bool check_full)
     isl_basic_set *where = isl_basic_set_intersect(isl_basic_set_copy(hull), phase);
     where = isl_basic_set_remove_dims(where, isl_dim_set, 0, rank);
     isl_basic_set *product = isl_basic_set_universe(isl_basic_set_get_space(where));
-    Box box = {.bounded = true};
+    Box box = {.bounded = rank >= 0};
 
     for (int d = 0; d < rank; d++) {
         isl_basic_set *line = line_of(hull, d);

@@ -38,6 +38,17 @@ static void paths(int m, int n)
             d[i][j] += d[i - 1][j] < d[i][j - 1] ? d[i - 1][j] : d[i][j - 1];
 }
 
+// Remainders in the bounds must not make the tiles' footprint too hard to find.
+static void ragged(int m, int n)
+{
+    // CHECK: :[[@LINE+1]]:5: remark: split: scheduling; wavefront; tiling
+    for (int r = 0; r < m; r++) { // splits
+        for (int i = 1 + r % 3; i < n - r % 5; i++)
+            u[0][i] = v[1][i] * r - u[0][i - 1] / 2;
+        d[0][r] = u[0][n - 2];
+    }
+}
+
 // Each row starts from the end of the last, so no two points are independent.
 static void snake(int m, int n)
 {
@@ -56,6 +67,7 @@ int main(void)
     smooth(70, 3, 4);
     relax(ROWS, COLUMNS);
     paths(ROWS, COLUMNS);
+    ragged(200, COLUMNS);
     show("u", u, sizeof u);
     snake(ROWS, COLUMNS);
     show("u", u, sizeof u);

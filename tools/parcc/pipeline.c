@@ -50,10 +50,16 @@ typedef struct Pipeline {
 } Pipeline;
 
 /* The loops inside a hard nest tend to be hard too, so they are given less. */
+static void allow_effort(const Pipeline *pipeline)
+{
+    effort_allow(pipeline->isl, ISL_OPERATION_LIMIT, ISL_PRODUCT_LIMIT / (1 + *pipeline->overruns));
+}
+
+/* This clears isl's error, so nothing that was found since the last check may be kept. */
 static void reset_budget(const Pipeline *pipeline)
 {
     *pipeline->overruns += isl_ctx_aborted(pipeline->isl);
-    effort_allow(pipeline->isl, ISL_OPERATION_LIMIT, ISL_PRODUCT_LIMIT / (1 + *pipeline->overruns));
+    allow_effort(pipeline);
 }
 
 static bool within_budget(const Pipeline *pipeline, Candidate *candidate)
@@ -91,15 +97,18 @@ static void record_split(const Pipeline *pipeline, Candidate *candidate, bool sp
         verdict->inspected = split->inspected.count > 0;
         verdict->uneven = work_is_uneven(split->table, split->loop);
     }
-    if (pipeline->options->want_edges || pipeline->options->dumps & DUMP_DEPS) {
+    /* A report must not change the outcome: it neither hides an error nor uses up the budget. */
+    if (isl_ctx_last_error(pipeline->isl) != isl_error_none)
+        return;
+    if (pipeline->options->want_edges || pipeline->options->dumps & DUMP_DEPS)
         verdict->edges = split_edges(split);
-        reset_budget(pipeline); /* a report must not change the outcome */
-    }
+    allow_effort(pipeline);
 }
 
 static void record_rewriting(Verdict *verdict, const char *summary)
 {
     *verdict = (Verdict){.loop = verdict->loop,
+                         .outcome = verdict->outcome,
                          .summary = summary,
                          .edges = verdict->edges,
                          .trips = verdict->trips,
@@ -109,11 +118,12 @@ static void record_rewriting(Verdict *verdict, const char *summary)
 static bool try_renaming(const Pipeline *pipeline, Candidate *candidate, bool splits)
 {
     Renaming renaming = rename_nest(&candidate->split, splits, &pipeline->licence);
-    reset_budget(pipeline);
     if (renaming.hint)
         candidate->verdict->hint = renaming.hint;
-    if (!renaming.region)
+    if (!renaming.region) {
+        reset_budget(pipeline);
         return false;
+    }
     candidate->revised = renaming.region->table;
     candidate->region = renaming.region;
     candidate->is_sure = renaming.region->improved;
@@ -249,6 +259,17 @@ static void mark_inside(const Candidate *candidate)
     }
 }
 
+/* The loops inside a region that fails late have had no turn of their own. */
+static void refuse_inside(const Candidate *candidate)
+{
+    FOR_EACH (inner, candidate->inner)
+        if (inner->verdict->outcome == OUTCOME_INSIDE) {
+            inner->verdict->outcome = OUTCOME_SEQUENTIAL;
+            inner->verdict->refusal = candidate->verdict->refusal;
+            refuse_inside(inner);
+        }
+}
+
 static void drop_regions(const Candidate *candidate, bool all)
 {
     FOR_EACH (inner, candidate->inner) {
@@ -359,6 +380,7 @@ static void emit(const Pipeline *pipeline, Candidate *candidate)
     if (candidate->region && !emit_region(pipeline->emitter, candidate->region)) {
         within_budget(pipeline, candidate);
         candidate->verdict->outcome = OUTCOME_SEQUENTIAL;
+        refuse_inside(candidate);
     }
     dump(pipeline->options, candidate);
     verdict_move(candidate->verdict, pipeline->arena);
