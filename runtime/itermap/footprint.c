@@ -191,12 +191,8 @@ PARCC_SHARED int parcc_unchanged(struct parcc_footprint *footprint)
 
 PARCC_SHARED int parcc_exact(struct parcc_footprint *footprint, int from_constants)
 {
-<<<<<<< ours
-    return footprint->exact && (from_constants || !parcc_stay_joined());
-=======
     /* Reads are rounded to cache lines, which AddressSanitizer would take for an overflow. */
-    return footprint->exact && !parcc_stay_joined() && !&parcc_asan_marker;
->>>>>>> theirs
+    return footprint->exact && (from_constants || !parcc_stay_joined()) && !&parcc_asan_marker;
 }
 
 static void footprint_follow(struct parcc_footprint *footprint, int mode, const void *address,
