@@ -5,7 +5,7 @@
 
 static Poly expanded(Arena *arena, Expr *value)
 {
-    return poly_from(&(PolyRules){.arena = arena}, value, 0);
+    return poly_from(&(PolyRules){.arena = arena}, value, 64);
 }
 
 static size_t degree(Poly poly)
@@ -47,15 +47,17 @@ static bool is_total(const Table *table, Expr *count, Expr *length)
     return is_dense;
 }
 
-/* Exact where it can be, as isl knows nothing of a quotient. */
-static Expr *quotient(Arena *arena, Expr *count, Term length)
+/* NULL unless each term of `count` is a multiple of `length`. */
+static Expr *exact_quotient(Arena *arena, Expr *count, Term length)
 {
-    Poly poly = expanded(arena, count);
-    Term rows = {poly.at[0].coefficient / length.coefficient, {0}};
-    if (poly.count == 1 && poly.at[0].coefficient % length.coefficient == 0 &&
-        poly_divide_factors(arena, poly.at[0].factors, length.factors, &rows.factors))
-        return poly_term_expr(arena, rows);
-    return ir_binary(arena, OP_DIV, count, poly_term_expr(arena, length));
+    Poly rows = expanded(arena, count);
+    FOR_EACH (term, rows) {
+        if (term.coefficient % length.coefficient != 0 ||
+            !poly_divide_factors(arena, term.factors, length.factors, &term_at->factors))
+            return NULL;
+        term_at->coefficient /= length.coefficient;
+    }
+    return poly_expr(arena, rows);
 }
 
 Expr *flat_count_rows(Table *table, Expr *count, Term length)
@@ -66,50 +68,95 @@ Expr *flat_count_rows(Table *table, Expr *count, Term length)
     if (length.coefficient <= 0 || length.factors.count == 0 || !table_is_invariant(table, count) ||
         !(is_larger_product(arena, count, row) || is_total(table, count, row)))
         return NULL;
-    Expr *rows = quotient(arena, count, length);
+    Expr *rows = exact_quotient(arena, count, length); /* isl knows nothing of any other */
     PUSH(arena, table->conditions, ir_binary(arena, OP_GT, row, zero));
-    if (rows->op == OP_DIV)
-        PUSH(arena, table->conditions,
-             ir_binary(arena, OP_EQ, ir_binary(arena, OP_REM, count, row), zero));
-    return ir_clone_expr(arena, rows);
+    if (rows)
+        return rows;
+    PUSH(arena, table->conditions,
+         ir_binary(arena, OP_EQ, ir_binary(arena, OP_REM, count, row), zero));
+    return ir_clone_expr(arena, ir_binary(arena, OP_DIV, count, row));
 }
 
-static bool is_zero(const Access *access, size_t d)
-{
-    isl_set *zero = isl_set_fix_si(isl_set_copy(access->addressed), isl_dim_set, d, 0);
-    bool holds = isl_set_is_subset(access->addressed, zero) == isl_bool_true;
-    isl_set_free(zero);
-    return holds;
-}
-
-/* Whether subscript `d` of `access` moves with the counter of `loop`. */
-static bool moves_with(const Access *access, size_t d, const Loop *loop)
+static __isl_give isl_set *subscript_alone(const Access *access, size_t d)
 {
     int rank = isl_set_dim(access->addressed, isl_dim_set);
     isl_set *line =
         isl_set_project_out(isl_set_copy(access->addressed), isl_dim_set, d + 1, rank - d - 1);
-    line = isl_set_gist_params(isl_set_project_out(line, isl_dim_set, 0, d),
-                               isl_set_copy(access->domain));
-    int position = isl_set_find_dim_by_id(line, isl_dim_param, loop->counter->id);
-    bool moves =
-        position >= 0 && isl_set_involves_dims(line, isl_dim_param, position, 1) == isl_bool_true;
-    isl_set_free(line);
-    return moves;
+    return isl_set_project_out(line, isl_dim_set, 0, d);
 }
 
-/* Whether the loop is `for (k = 0; k < end; k++)`, where k would be able to hold `end`. */
+static bool is_constant(const Access *access, size_t d)
+{
+    isl_set *values = isl_set_project_out_all_params(subscript_alone(access, d));
+    bool holds = isl_set_is_singleton(values) == isl_bool_true;
+    isl_set_free(values);
+    return holds;
+}
+
+static bool involves(__isl_take isl_set *set, const Symbol *symbol)
+{
+    int position = isl_set_find_dim_by_id(set, isl_dim_param, symbol->id);
+    bool found =
+        position >= 0 && isl_set_involves_dims(set, isl_dim_param, position, 1) == isl_bool_true;
+    isl_set_free(set);
+    return found;
+}
+
+static bool moves_with(const Access *access, size_t d, const Loop *loop)
+{
+    return involves(isl_set_gist_params(subscript_alone(access, d), isl_set_copy(access->domain)),
+                    loop->counter);
+}
+
+static bool is_bounded_by(const Access *access, size_t d, const Symbol *invariant)
+{
+    isl_set *line = table_project(subscript_alone(access, d), NULL, NULL);
+    return involves(isl_set_drop_constraints_not_involving_dims(line, isl_dim_set, 0, 1),
+                    invariant);
+}
+
+/* Whether `invariant` bounds subscript `d` in one fixed row alone, like `source` in a[source]. */
+static bool reaches_from_one_row(const Array *array, size_t d, const Symbol *invariant)
+{
+    bool found = false;
+    FOR_EACH (factor, array->lengths.at[d - array->row_dims - 1].factors)
+        if (ir_mentions(factor, invariant->var))
+            return false;
+    FOR_EACH (access, array->accesses)
+        if (is_bounded_by(access, d, invariant)) {
+            if (!is_constant(access, d - 1))
+                return false;
+            found = true;
+        }
+    return found;
+}
+
+bool table_mixes_shapes(const Table *table)
+{
+    FOR_EACH (array, table->arrays)
+        for (size_t d = 1; array->written && !array->is_local && d < array->strides.count; d++)
+            FOR_EACH (symbol, table->symbols)
+                if (array->lengths.at[d - 1].factors.count > 0 && symbol->is_parameter &&
+                    symbol->kind == SYMBOL_INVARIANT &&
+                    reaches_from_one_row(array, array->row_dims + d, symbol))
+                    return true;
+    return false;
+}
+
+/* Whether the loop is `for (; k < end; k++)`, where k would be able to hold `end`. */
 static bool is_plain(const Table *table, const Loop *loop)
 {
     const Stmt *stmt = loop->stmt;
     if (!loop->parent || !loop->primary || !loop->end || loop->exits_early || stmt->tests_last ||
-        !ir_is_int(loop->first, 0) || stmt->expr->op != OP_LT)
+        !table_is_invariant(table, loop->first) || stmt->expr->op != OP_LT)
         return false;
     VarList assigned = ir_assigned_vars(table->arena, stmt->body);
     return stmt->expr->arg[0]->kind == EXPR_VAR && stmt->expr->arg[0]->var == loop->primary &&
            !vars_contain(&assigned, loop->primary) && stmt->other->list.count == 1;
 }
 
-static void split_loop(Arena *arena, const Loop *loop, Expr *rows, Term length)
+/* Into rows [first, end). */
+static void split_loop(Arena *arena, const Loop *loop, Expr *first, Expr *end, Term length)
 {
     Var *row = ir_temporary(arena, "row", &type_long),
         *column = ir_temporary(arena, "column", &type_long);
@@ -117,7 +164,7 @@ static void split_loop(Arena *arena, const Loop *loop, Expr *rows, Term length)
     Stmt *set =
         ir_set(arena, loop->primary, ir_binary(arena, OP_ADD, start, ir_var(arena, column)));
     Stmt *block = ir_block(arena);
-    Stmt *outer = ir_append_for(arena, block, row, ir_long(arena, 0), rows, 1, NULL);
+    Stmt *outer = ir_append_for(arena, block, row, first, end, 1, NULL);
     Stmt *inner = ir_append_for(arena, outer->body, column, ir_long(arena, 0),
                                 poly_term_expr(arena, length), 1, NULL);
 
@@ -129,7 +176,7 @@ static void split_loop(Arena *arena, const Loop *loop, Expr *rows, Term length)
     outer->location = inner->location = loop->stmt->location;
     ir_append(arena, block,
               ir_set(arena, loop->primary,
-                     ir_binary(arena, OP_MAX, ir_clone_expr(arena, loop->end), ir_long(arena, 0))));
+                     ir_clone_expr(arena, ir_binary(arena, OP_MAX, loop->end, loop->first))));
     *loop->stmt = *block;
 }
 
@@ -144,12 +191,13 @@ static bool split_for(Table *table, const Loop *loop, const Array *array)
                 length.coefficient =
                     length.coefficient ? poly_gcd(length.coefficient, term.coefficient) : 0;
             if (!loop_contains(loop, access->statement->loop) || length.factors.count == 0 ||
-                !is_zero(access, array->row_dims + d - 1) ||
+                !is_constant(access, array->row_dims + d - 1) ||
                 !moves_with(access, array->row_dims + d, loop))
                 continue;
-            Expr *rows = flat_count_rows(table, loop->end, length);
-            if (rows) {
-                split_loop(table->arena, loop, rows, length);
+            Expr *first = exact_quotient(table->arena, loop->first, length);
+            Expr *end = first ? flat_count_rows(table, loop->end, length) : NULL;
+            if (end) {
+                split_loop(table->arena, loop, first, end, length);
                 return true;
             }
         }

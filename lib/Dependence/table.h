@@ -172,6 +172,8 @@ isl_set *table_keep(Table *table, __isl_take isl_set *set);
 /* Refuses on account of isl's last error: its budget ran out, or parcc misused it. */
 bool table_refuse_error(isl_ctx *isl, Refusal *refusal, Location location);
 
+/* Whether a matrix seems to be indexed as one long row too, so that the guard may well fail. */
+bool table_mixes_shapes(const Table *table);
 /* Whether the table holds only if kernels check it (Transform/speculate.h). */
 bool table_needs_checks(const Table *table);
 bool table_chases(const Table *table); /* the nest or one of its helpers */

@@ -40,6 +40,31 @@ static void by_call(int width, int height)
     }
 }
 
+static void inner_rows(int width, int height)
+{
+    for (int s = 0; s < IMAGES; s++) { // splits
+        for (size_t k = 0; k < (size_t)width; k++)
+            work[k] = 0;
+        for (int k = width; k < width * height; k++)
+            work[k] = images[s + k];
+        GRADIENT(s)
+    }
+}
+
+// The guard of the time loop fails, so the loop inside needs a region too.
+static void point_source(double *a, double *b, int width, int height, int source)
+{
+    for (int t = 0; t < 20; t++) {
+        for (int y = 1; y < height; y++) // splits
+            for (int x = 1; x < width; x++)
+                b[y * width + x] = 0.5 * (a[y * width + x - 1] + a[(y - 1) * width + x]);
+        for (int y = 1; y < height; y++)
+            for (int x = 1; x < width; x++)
+                a[y * width + x] = b[y * width + x];
+        a[source] = t;
+    }
+}
+
 int main(int argc, char **argv)
 {
     int width = 12 + argc, height = 9 + !argv;
@@ -48,6 +73,8 @@ int main(int argc, char **argv)
     by_total(width, height, width * height);
     by_call(width, height);
     show(work, sizeof work);
+    inner_rows(width, height);
+    point_source(images, work, width, height, 3 * width + 2);
     // These fail their guards.
     printf("%d\n", by_product(-width, -height));
     by_total(width, height, width * height - 1);

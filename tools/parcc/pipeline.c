@@ -322,6 +322,7 @@ static void enclose(const Pipeline *pipeline, Candidate *candidate)
     if (!table || table_needs_checks(table))
         return;
     bool regroups = candidate->regroups || assemble_hides_regrouping(table, &pipeline->licence);
+    bool may_fail = table_mixes_shapes(table);
     Region *region =
         enclose_nest(table, (Enclosing){&pipeline->licence, pipeline->planned, regroups});
     if (!region)
@@ -330,16 +331,18 @@ static void enclose(const Pipeline *pipeline, Candidate *candidate)
     candidate->regroups = regroups;
     candidate->revised = region->table == table ? NULL : region->table;
     candidate->verdict->outcome = OUTCOME_AROUND;
-    drop_regions(candidate, !region->across_nodes && !regroups);
+    drop_regions(candidate, !region->across_nodes && !regroups && !may_fail);
 }
 
 static void plan(const Pipeline *pipeline, Candidate *candidate)
 {
     Loop *loop = analyse(pipeline, candidate);
     candidate->regroups = loop && assemble_hides_regrouping(candidate->table, &pipeline->licence);
+    bool may_fail = loop && table_mixes_shapes(candidate->table);
 
     if (loop)
         transform(pipeline, candidate, loop);
+    candidate->is_sure &= !may_fail;
     if (candidate->region && !within_budget(pipeline, candidate)) {
         candidate->region = NULL;
         candidate->split.loop = NULL; /* the nest has changed, so nothing else may be made of it */
