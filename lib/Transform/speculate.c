@@ -176,7 +176,8 @@ bool speculate_plan(Split *split, const Licence *licence)
         return false;
     }
     *split = trial;
-    split->speculates = split->weak = true;
+    split->speculates = true;
+    split->weak |= may_go_wrong(split);
     split_summarize(split);
     return true;
 }
