@@ -13,10 +13,10 @@ int parcc_blacs_handle(MPI_Comm comm) __asm__("Csys2blacs_handle");
 void parcc_blacs_grid(int *context, const char *order, int rows,
                       int columns) __asm__("Cblacs_gridinit");
 
-static struct parcc_grid parcc_cyclic_ranks;
+static struct parcc_cyclic_grid parcc_cyclic_ranks;
 
 /* As square as can be, and wider than tall, since pivots are sought down a column of ranks. */
-static void parcc_cyclic_arrange(struct parcc_grid *grid)
+static void parcc_cyclic_arrange(struct parcc_cyclic_grid *grid)
 {
     int rows;
     MPI_Comm_rank(grid->comm, &grid->rank);
@@ -30,7 +30,7 @@ static void parcc_cyclic_arrange(struct parcc_grid *grid)
 }
 
 /* Those left out take no part, since MPI's waits would spin on the others' cores. */
-static void parcc_cyclic_convene(struct parcc_grid *grid, const int *ranks, int count)
+static void parcc_cyclic_convene(struct parcc_cyclic_grid *grid, const int *ranks, int count)
 {
     MPI_Group all, chosen;
     int place;
@@ -57,7 +57,7 @@ PARCC_SHARED int parcc_cyclic_enlist(const int *ranks, int count)
     return parcc_cyclic_ranks.size > 0;
 }
 
-PARCC_SHARED const struct parcc_grid *parcc_cyclic_grid(void)
+PARCC_SHARED const struct parcc_cyclic_grid *parcc_cyclic_grid(void)
 {
     return &parcc_cyclic_ranks;
 }
@@ -80,7 +80,7 @@ struct parcc_cyclic_shape {
 
 static struct parcc_cyclic_shape parcc_cyclic_shape_of(const struct parcc_cyclic *part, int rank)
 {
-    const struct parcc_grid *grid = parcc_cyclic_grid();
+    const struct parcc_cyclic_grid *grid = parcc_cyclic_grid();
     struct parcc_cyclic_shape shape;
     shape.rows =
         parcc_cyclic_share(part->whole->rows, part->block, rank / grid->columns, grid->rows);
@@ -120,7 +120,7 @@ PARCC_SHARED int parcc_cyclic_allocate(struct parcc_cyclic *part,
                                        const struct parcc_dense_matrix *whole, int block,
                                        int operand)
 {
-    const struct parcc_grid *grid = parcc_cyclic_grid();
+    const struct parcc_cyclic_grid *grid = parcc_cyclic_grid();
     struct parcc_cyclic layout = {.whole = whole, .block = block};
     struct parcc_cyclic_shape shape = parcc_cyclic_shape_of(&layout, grid->rank);
     int rows = (int)shape.rows, mine, everyone;
@@ -151,7 +151,7 @@ struct parcc_cyclic_panel {
 static void parcc_cyclic_copy(const struct parcc_cyclic *part, struct parcc_cyclic_panel panel,
                               double *packed, int back)
 {
-    const struct parcc_grid *grid = parcc_cyclic_grid();
+    const struct parcc_cyclic_grid *grid = parcc_cyclic_grid();
     const struct parcc_dense_matrix *whole = part->whole;
     long down = whole->by_rows ? whole->leading : 1;
     long across = whole->by_rows ? 1 : whole->leading;
@@ -176,7 +176,7 @@ static void parcc_cyclic_copy(const struct parcc_cyclic *part, struct parcc_cycl
 static void parcc_cyclic_move_panel(const struct parcc_cyclic *part,
                                     struct parcc_cyclic_panel panel, int back)
 {
-    const struct parcc_grid *grid = parcc_cyclic_grid();
+    const struct parcc_cyclic_grid *grid = parcc_cyclic_grid();
     int at_home = grid->rank == 0, count = (int)(panel.rows * panel.columns);
     int peer = at_home ? panel.rank : 0;
     double *packed = panel.rank == grid->rank ? part->data + panel.left * panel.rows : part->spare;
@@ -192,7 +192,7 @@ static void parcc_cyclic_move_panel(const struct parcc_cyclic *part,
 
 static void parcc_cyclic_move(const struct parcc_cyclic *part, int back)
 {
-    const struct parcc_grid *grid = parcc_cyclic_grid();
+    const struct parcc_cyclic_grid *grid = parcc_cyclic_grid();
     long widest = parcc_cyclic_shape_of(part, 0).columns, left;
     int rank;
     for (left = 0; left < widest; left += part->block)

@@ -9,7 +9,7 @@
 #include <stddef.h>
 
 /* Some ranks, rank 0 among them, in row-major order. */
-struct parcc_grid {
+struct parcc_cyclic_grid {
     MPI_Comm comm;
     int context; /* BLACS's */
     int rank, size;
@@ -19,7 +19,7 @@ struct parcc_grid {
 /* On all ranks of the job. The first call makes the grid, of the `count` ranks listed or else of
  * all. Returns whether this rank is in it. */
 int parcc_cyclic_enlist(const int *ranks, int count);
-const struct parcc_grid *parcc_cyclic_grid(void);
+const struct parcc_cyclic_grid *parcc_cyclic_grid(void);
 
 /* This rank's part of a matrix, by columns. */
 struct parcc_cyclic {

@@ -37,7 +37,7 @@ static int parcc_dense_block(const struct parcc_dense_call *call)
 static void parcc_dense_gather_pivots(const struct parcc_dense_call *call,
                                       const struct parcc_cyclic *a, const int *own, int *spread)
 {
-    const struct parcc_grid *grid = parcc_cyclic_grid();
+    const struct parcc_cyclic_grid *grid = parcc_cyclic_grid();
     int count = PARCC_MIN(call->a.rows, call->a.columns);
     int i;
     for (i = 0; i < a->rows && grid->rank % grid->columns == 0; i++)
