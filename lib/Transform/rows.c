@@ -107,7 +107,8 @@ static void copy_in(const Chunk *chunk, const Copy *copy, const Expr *own, Stmt 
     Touch reads = {.elements = copy->coverage.boundary};
 
     FOR_EACH (box, boxes)
-        ir_append(chunk->arena, block, copy_box(chunk->arena, copy->array, own, box));
+        if (box.bounded) /* as rows_can_copy found, unless isl has given up since */
+            ir_append(chunk->arena, block, copy_box(chunk->arena, copy->array, own, box));
     FOR_EACH (access, copy->array->accesses)
         reads.access = access->is_write ? reads.access : access;
     if (boxes.count > 0)
@@ -136,6 +137,8 @@ void rows_allocate(const Chunk *chunk, const Copy *copy, Extent table, Var *memo
     Arena *arena = chunk->arena;
     Stmt *setup = chunk->region->setup;
     Range bytes = row_bytes(chunk->split->table, copy->array);
+    if (!bytes.first) /* isl has given up, so the region will be dropped */
+        return;
     Var *start = let(arena, setup, "row_start", bytes.first);
     Var *pitch = let(arena, setup, "row_bytes", padded(arena, length_of(arena, bytes)));
     Var *head = let(arena, setup, "table_bytes", padded(arena, ir_var(arena, table.bytes)));
