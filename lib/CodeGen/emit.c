@@ -58,6 +58,7 @@ static void print_descriptor(Globals *globals, Outline *outline)
                            outline->is_vectorized ? "PARCC_VECTORIZED" : NULL,
                            region->across_nodes ? "PARCC_SPREAD" : NULL,
                            region->doubtful ? "PARCC_DOUBTFUL" : NULL,
+                           table_chases(outline->table) ? "PARCC_CHASING" : NULL,
                            region->required ? "PARCC_REQUIRED" : NULL,
                            region->speculative ? "PARCC_SPECULATIVE" : NULL};
 

@@ -109,7 +109,8 @@ enum {
     PARCC_SPECULATIVE = 1024, /* a region, and its one step, which has a merge: see parcc_abandon */
     PARCC_RECENT = 2048, /* step: kernels do best to see what the merges have made of the context */
     PARCC_ROVING = 4096, /* step: its merge needs only context and log, so can run anywhere */
-    PARCC_DOUBTFUL = 8192 /* region: may well lose to the original, or to the regions inside that */
+    PARCC_DOUBTFUL = 8192, /* region: may well lose to the original, or to the regions in that */
+    PARCC_CHASING = 16384  /* region: follows pointers, so another node would need the whole heap */
 };
 
 struct parcc_region {

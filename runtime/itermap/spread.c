@@ -81,7 +81,7 @@ PARCC_SHARED double parcc_spread_predict(const struct parcc_model *model,
 {
     struct parcc_team team = spread_team(spread_fit_sites(demand));
     double time;
-    if (team.sites == 1)
+    if (team.sites == 1 || (demand->flags & PARCC_CHASING))
         return -1;
     time = on_node * (1 - spread_away(team)) + parcc_fleet_latency(team.sites);
     if (!(demand->flags & PARCC_SPREAD))
