@@ -2,6 +2,7 @@
  * address only once `m->rows` is a variable. */
 #include "Dependence/hoist.h"
 
+#include "Dependence/faults.h"
 #include "Dependence/symbols.h"
 #include "IR/query.h"
 
@@ -345,42 +346,6 @@ static void hoist_real_bound(Table *table, Stmt *loop)
     loop->expr = ir_binary(arena, test->op, counter, bound);
 }
 
-static bool always_reads(const Expr *expr, const Var *var)
-{
-    for (size_t i = 0; expr && i < (ir_branches(expr) ? 1 : expr->arity); i++)
-        if (expr->arg[i] && always_reads(expr->arg[i], var))
-            return true;
-    return expr && expr->kind == EXPR_VAR && expr->var == var;
-}
-
-/* Whether `stmt` reads `var`, provided that each of its loops has an iteration. */
-static bool always_uses(Arena *arena, Stmt *stmt, const Var *var)
-{
-    FOR_EACH (child, stmt->list) {
-        if (always_uses(arena, child, var))
-            return true;
-        if (ir_jumps_out(arena, child))
-            break;
-    }
-    return always_reads(stmt->target, var) || always_reads(stmt->expr, var) ||
-           (stmt->kind == STMT_LOOP && always_uses(arena, stmt->body, var));
-}
-
-/* A hoisted load never faults. Where the loop's own would, the loop must run as written. */
-static void keep_faults(Table *table)
-{
-    Arena *arena = table->arena;
-    Function *can_read = ir_builtin(arena, "parcc_can_read", BUILTIN_RUNTIME, &type_int);
-    FOR_EACH (symbol, table->symbols) {
-        Expr *load = symbol->definition;
-        if (load && ir_is_memory(load) && !ir_root_var(load) &&
-            always_uses(arena, table->nest->body, symbol->var))
-            PUSH(arena, table->conditions,
-                 IR_CALL(arena, can_read, ir_address(arena, ir_clone_expr(arena, load)),
-                         ir_long(arena, load->type->size)));
-    }
-}
-
 static void find_inputs(Table *table)
 {
     Arena *arena = table->arena;
@@ -441,5 +406,5 @@ void hoist_invariants(Table *table)
     FOR_EACH (stmt, stmts)
         if (stmt->kind == STMT_LOOP)
             hoist_real_bound(table, stmt);
-    keep_faults(table);
+    faults_keep(table);
 }

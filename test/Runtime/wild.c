@@ -1,7 +1,7 @@
 // A read that would crash the sequential program crashes the job, on whichever rank it falls.
 // RUN: %differential %s --ranks 2 --args 'all 0' --keep %t
 // RUN: ulimit -c 0
-// RUN: for how in static heap mapped row hoisted; do \
+// RUN: for how in static heap mapped row hoisted rare; do \
 // RUN:   not --crash %t/sequential $how 200000000 || exit 1; \
 // RUN:   for transport in auto mpi; do \
 // RUN:     { PARCC_FORCE=1 PARCC_TRANSPORT=$transport %mpiexec -n 2 %t/out $how 200000000; \
@@ -39,6 +39,13 @@ static void scale_if_given(const struct scale *by)
         out[i] += by ? by->factor : 1;
 }
 
+static void scale_one(const struct scale *by)
+{
+    for (int i = 0; i < N; i++) // splits
+        if (picks[i])
+            out[i] = by->factor;
+}
+
 static void follow(void)
 {
     for (int i = 0; i < N; i++) // splits
@@ -57,6 +64,7 @@ int main(int argc, char **argv)
     ON("heap") gather(block);
     ON("mapped") gather(mapped);
     ON("hoisted") scale(picks[N - 1] ? NULL : &(struct scale){2});
+    ON("rare") scale_one(picks[N - 1] ? NULL : &(struct scale){2});
     ON("row") rows[N - 1] = block + picks[N - 1], follow();
     scale_if_given(NULL);
     printf("%g\n", out[N - 1]);
