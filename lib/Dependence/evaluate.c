@@ -185,8 +185,8 @@ static Expr *value_of(Walk *walk, Expr *use)
     return value ? *value : ir_var(walk->arena, use->var);
 }
 
-/* The array of known length that `pointer` points into, or NULL. Programs do step from one row of an
- * array into the next. */
+/* The array of known length that `pointer` points into, or NULL. Programs do step from one row of
+ * an array into the next. */
 static Expr *array_around(Expr *pointer)
 {
     bool steps = false;

@@ -23,13 +23,17 @@ PARCC_SHARED void parcc_panel_unfold(struct parcc_panel panel, struct parcc_rang
         parcc_spans_add(set, PARCC_MAX(at, within.begin), PARCC_MIN(at + length, within.end));
 }
 
+static bool panel_adjoins(struct parcc_panel left, struct parcc_panel right)
+{
+    return left.first.end == right.first.begin && left.rows == right.rows &&
+           left.stride == right.stride &&
+           (left.rows == 1 || right.first.end - left.first.begin <= left.stride);
+}
+
 PARCC_SHARED void parcc_panels_add(parcc_panels *panels, struct parcc_panel panel)
 {
-    struct parcc_panel *last = panels->count ? &panels->items[panels->count - 1] : NULL;
-    if (last && last->first.end == panel.first.begin && last->rows == panel.rows &&
-        last->stride == panel.stride &&
-        (panel.rows == 1 || panel.first.end - last->first.begin <= panel.stride))
-        last->first.end = panel.first.end;
+    if (panels->count > 0 && panel_adjoins(panels->items[panels->count - 1], panel))
+        panels->items[panels->count - 1].first.end = panel.first.end;
     else
         *PARCC_PUSH(*panels) = panel;
 }
