@@ -80,24 +80,43 @@ bool cursor_in_system_header(CXCursor cursor)
     return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
 }
 
+/* The name in [[gnu::name]], or NULL if a macro may supply it. */
+static const char *scoped_name(Parser *parser, CXCursor attribute)
+{
+    int scope;
+    const File *file = tokens_spelled_at(parser, cursor_start(attribute), &scope);
+    if (!file || !tokens_are(file, scope + 1, "::") || file->tokens.at[scope].directive >= 0)
+        return NULL;
+    const char *name = tokens_text(file, scope + 2);
+    return macros_named(parser, name)->count == 0 ? name : NULL;
+}
+
+/* NULL if unknown. */
 static const char *attribute_name(Parser *parser, CXCursor attribute)
 {
     if (attribute.kind == CXCursor_AsmLabelAttr)
         return "asm";
     const char *name = cursor_first_token(parser, attribute);
-    if (g_str_has_prefix(name, "__") && g_str_has_suffix(name + 2, "__"))
+    if (words_contain("gnu __gnu__", name))
+        name = scoped_name(parser, attribute);
+    if (name && g_str_has_prefix(name, "__") && g_str_has_suffix(name + 2, "__"))
         return arena_printf(parser->scratch, "%.*s", (int)strlen(name) - 4, name + 2);
     return name;
 }
 
+/* An attribute whose name is unknown may be any of them. */
 bool cursor_has_attribute(Parser *parser, CXCursor cursor, const char *names)
 {
     if (!clang_Cursor_hasAttrs(cursor))
         return false;
     CursorList children = cursor_children(parser, cursor);
-    FOR_EACH (child, children)
-        if (clang_isAttribute(child.kind) && words_contain(names, attribute_name(parser, child)))
+    FOR_EACH (child, children) {
+        if (!clang_isAttribute(child.kind))
+            continue;
+        const char *name = attribute_name(parser, child);
+        if (!name || words_contain(names, name))
             return true;
+    }
     return false;
 }
 

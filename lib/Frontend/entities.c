@@ -105,8 +105,8 @@ static void note_library_use(Arena *arena, Unit *unit, CXCursor declaration, con
 
 static void declare_undefined(Parser *parser, CXCursor declaration, Function *function)
 {
-    bool is_renamed =
-        !cursor_in_system_header(declaration) && cursor_has_attribute(parser, declaration, "asm");
+    bool is_renamed = !cursor_in_system_header(declaration) &&
+                      cursor_has_attribute(parser, declaration, "asm alias ifunc weakref");
     if (is_renamed || !parse_builtin(parser->arena, function, clang_getCursorType(declaration)))
         note_library_use(parser->arena, parser->unit, declaration, function->name);
 }
@@ -294,9 +294,12 @@ void parse_declarations(Parser *parser, const CursorList *top_level)
 {
     g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
 
-    FOR_EACH (cursor, *top_level)
+    FOR_EACH (cursor, *top_level) {
         if (cursor.kind == CXCursor_VarDecl)
             declare_global(parser, cursor, defined);
+        else if (cursor.kind == CXCursor_TypedefDecl)
+            parse_typedef(parser, cursor);
+    }
     FOR_EACH (cursor, *top_level) {
         if (cursor.kind == CXCursor_VarDecl) {
             enter(parser, cursor, NULL);

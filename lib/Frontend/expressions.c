@@ -41,6 +41,8 @@ bool parse_has_effect(Expr *expr)
 /* Clang also folds past side effects, so `cursor` must be known to have none. */
 bool parse_constant(CXCursor cursor, int64_t *value)
 {
+    if (clang_Type_getSizeOf(clang_getCursorType(cursor)) > (long long)sizeof *value)
+        return false; /* libclang would drop the high bits */
     CXEvalResult result = clang_Cursor_Evaluate(cursor);
     bool is_integer = result && clang_EvalResult_getKind(result) == CXEval_Int;
     if (is_integer)
@@ -148,6 +150,14 @@ static Expr *omitted_middle(Parser *parser, CXCursor cursor, const CursorList *o
     return expr;
 }
 
+static Expr *offset_of(Parser *parser, CXCursor cursor, const CursorList *subscripts)
+{
+    FOR_EACH (subscript, *subscripts)
+        if (parse_has_effect(parse_expr(parser, subscript)))
+            return NULL;
+    return folded(parser, cursor);
+}
+
 /* libclang gives implicit conversions the same kind as many builtins. Only the former start where
  * their one operand starts. */
 static Expr *unexposed(Parser *parser, CXCursor cursor, const CursorList *operands)
@@ -162,7 +172,9 @@ static Expr *unexposed(Parser *parser, CXCursor cursor, const CursorList *operan
     }
     const char *token = cursor_first_token(parser, cursor);
     int64_t choice;
-    if (words_contain("__builtin_offsetof __builtin_types_compatible_p", token))
+    if (strcmp(token, "__builtin_offsetof") == 0)
+        return offset_of(parser, cursor, operands);
+    if (strcmp(token, "__builtin_types_compatible_p") == 0)
         return folded(parser, cursor);
     if (strcmp(token, "__builtin_choose_expr") == 0 && operands->count == 3 &&
         parse_constant(operands->at[0], &choice))
@@ -332,13 +344,8 @@ static Expr *convert(Parser *parser, CXCursor cursor)
 /* Generated code has no typedefs, so it would lose these attributes. */
 static bool is_punning_typedef(Parser *parser, CXType type)
 {
-    if (clang_Type_getAlignOf(type) < clang_Type_getAlignOf(clang_getCanonicalType(type)))
-        return true;
-    for (CXCursor name = clang_getTypeDeclaration(type); name.kind == CXCursor_TypedefDecl;
-         name = clang_getTypeDeclaration(clang_getTypedefDeclUnderlyingType(name)))
-        if (cursor_has_attribute(parser, name, "may_alias"))
-            return true;
-    return false;
+    return clang_Type_getAlignOf(type) < clang_Type_getAlignOf(clang_getCanonicalType(type)) ||
+           parse_may_alias(parser, type);
 }
 
 /* It has a placeholder for a type, whose size libclang crashes on. */

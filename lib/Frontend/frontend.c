@@ -128,6 +128,7 @@ static void convert(Arena *arena, Arena *scratch, CXTranslationUnit clang, const
     unit->starts_threads = parser.has_openmp;
     parser.main_file = tokens_file(&parser, clang_getFile(clang, unit->path));
     parser.main_file->name = unit->path;
+    tokens_count_readings(&parser);
     CursorList top_level = cursor_children(&parser, clang_getTranslationUnitCursor(clang));
     macros_record(&parser, &top_level);
     parse_preprocessor_facts(&parser, &top_level);

@@ -21,6 +21,7 @@ typedef struct File {
     CXFile handle;
     const char *name;
     bool is_system;
+    int readings;             /* how often the preprocessor entered it */
     VEC(Token) tokens;        /* read when first asked for */
     VEC(unsigned) constructs; /* offsets of OpenMP constructs other than assertions */
     size_t constructs_passed;
@@ -75,6 +76,7 @@ typedef struct Parser {
     GHashTable *entities;  /* canonical cursor -> Var, Function or Record */
     GHashTable *hidden;    /* Var -> why its accesses are opaque */
     GHashTable *constants; /* Var -> its initializer, if that may be its only value */
+    StringList may_alias_names;
     VEC(Record *) pending_records;
     CursorList pending_functions; /* definitions in system headers that have been used */
     bool has_aliases;             /* one object may have two names */
@@ -117,6 +119,7 @@ void cursor_bind(Parser *parser, CXCursor declaration, void *entity);
 
 /* tokens.c */
 File *tokens_file(Parser *parser, CXFile handle);
+void tokens_count_readings(Parser *parser);
 File *tokens_read(Parser *parser, File *file);
 int tokens_find(const File *file, unsigned offset);   /* the first that ends after `offset` */
 const char *tokens_text(const File *file, int index); /* "" out of range */
@@ -144,6 +147,8 @@ const Type *parse_type(Parser *parser, CXType source);
 const Type *parse_value_type(Parser *parser, CXType source); /* after arrays decay */
 const Type *parse_type_of(Parser *parser, CXCursor value);
 const Record *parse_record(Parser *parser, CXType source);
+void parse_typedef(Parser *parser, CXCursor declaration);
+bool parse_may_alias(Parser *parser, CXType source);
 bool parse_is_array(CXType source);
 bool parse_is_vla(CXType source);
 

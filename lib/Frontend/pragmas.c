@@ -263,6 +263,8 @@ bool pragmas_pass_construct(Parser *parser, CXSourceLocation location)
         return false;
     clang_getExpansionLocation(location, &handle, NULL, NULL, &offset);
     File *file = handle ? tokens_file(parser, handle) : parser->main_file;
+    if (file->readings > 1) /* an offset does not say which of them it is in */
+        return file->constructs.count > 0;
     size_t before = file->constructs_passed;
     while (file->constructs_passed < file->constructs.count &&
            file->constructs.at[file->constructs_passed] <= offset)

@@ -81,6 +81,7 @@ static void variable(Parser *parser, CXCursor declaration, Stmt *block)
 static void type_name(Parser *parser, CXCursor declaration, Stmt *block)
 {
     Var *name = ir_temporary(parser->scratch, cursor_name(parser, declaration), &type_void);
+    parse_typedef(parser, declaration);
     if (!parse_declared_lengths(parser, declaration, name, block))
         append_opaque(parser, block, declaration, "the length of this array");
 }

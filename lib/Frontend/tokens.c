@@ -25,6 +25,17 @@ File *tokens_file(Parser *parser, CXFile handle)
     return file;
 }
 
+static void count_reading(CXFile handle, CXSourceLocation *stack G_GNUC_UNUSED,
+                          unsigned depth G_GNUC_UNUSED, CXClientData parser)
+{
+    tokens_file(parser, handle)->readings++;
+}
+
+void tokens_count_readings(Parser *parser)
+{
+    clang_getInclusions(parser->clang, count_reading, parser);
+}
+
 static unsigned offset_of(CXSourceLocation location)
 {
     unsigned offset;
@@ -54,8 +65,11 @@ static const char *spelling(Parser *parser, CXToken token)
     return text;
 }
 
+/* libclang answers for a file's first reading alone, and another may take what that one skips. */
 static void mark_skipped(Parser *parser, File *file)
 {
+    if (file->readings > 1)
+        return;
     CXSourceRangeList *ranges = clang_getSkippedRanges(parser->clang, file->handle);
     for (unsigned k = 0; k < ranges->count; k++) {
         unsigned end = offset_of(clang_getRangeEnd(ranges->ranges[k]));

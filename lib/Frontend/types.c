@@ -217,6 +217,8 @@ static const Type *convert(Parser *parser, CXType source, bool by_value)
     case CXType_Complex:
         return complex_type(parser, source);
     case CXType_Enum:
+        if (clang_Type_getSizeOf(source) < 0) /* never defined, so it has no integer type */
+            return named(parser, TYPE_OPAQUE, source);
         return convert(parser, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(source)),
                        true);
     case CXType_Pointer:
@@ -261,6 +263,21 @@ const Type *parse_value_type(Parser *parser, CXType source)
 const Type *parse_type_of(Parser *parser, CXCursor value)
 {
     return parse_value_type(parser, clang_getCursorType(value));
+}
+
+/* Typedefs are known by name, since libclang finds no declaration behind typeof or __auto_type. */
+bool parse_may_alias(Parser *parser, CXType source)
+{
+    return parser->may_alias_names.count > 0 &&
+           strings_contain(&parser->may_alias_names,
+                           cursor_string(parser->scratch, clang_getTypedefName(source)));
+}
+
+void parse_typedef(Parser *parser, CXCursor declaration)
+{
+    if (cursor_has_attribute(parser, declaration, "may_alias") ||
+        parse_may_alias(parser, clang_getTypedefDeclUnderlyingType(declaration)))
+        PUSH(parser->scratch, parser->may_alias_names, cursor_name(parser, declaration));
 }
 
 const Record *parse_record(Parser *parser, CXType source)
