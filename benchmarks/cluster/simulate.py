@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 from simulator import Cluster, Simulator
 
-SCALING = ["stencil 4096 600", "nbody 65536 2", "product 6144 1", "lu 4096 1"]
+SCALING = ["stencil 6144 6000", "jacobi 4096 600", "nbody 65536 2", "product 8192 1", "lu 4096 1"]
 SHAPES = ["4x1", "16x1", "64x1", "8x8"]
 UNEVEN = ["nbody 8192 100", "stencil 2048 2000"]
 UNEVEN_SPEEDS = [1, 0.75, 0.5, 0.25]
@@ -52,7 +52,7 @@ def plot(curves: dict[str, dict[int, float]], path: Path) -> None:
 def scaling(simulator: Simulator, options: argparse.Namespace) -> None:
     shapes = [tuple(map(int, shape.split("x"))) for shape in options.shapes]
     curves = {}
-    print_head("Kernel, size, steps", "gcc", "One rank", *options.shapes, "By hand")
+    print_head("Kernel, size, steps", "gcc", "One rank", *options.shapes, "Explicit MPI")
     for case in options.cases or SCALING:
         gcc = "" if options.skip_gcc else f"{simulator.run_sequentially(case):.2f} s"
         alone = simulator.simulate(case, Cluster([1]))

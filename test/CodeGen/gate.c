@@ -14,7 +14,7 @@ static int height(const struct matrix *m)
     return m->shape[0];
 }
 
-// CHECK:       __always_inline__)) int parcc_l[[#@LINE+6]](
+// CHECK:       __unused__)) int parcc_l[[#@LINE+6]](
 // CHECK:       __builtin_memcpy
 // CHECK:       parcc_is_small
 // CHECK:       _run(context)
@@ -25,7 +25,7 @@ void same_record(struct matrix *m)
             m->at[i * m->shape[1] + j] += i - j;
 }
 
-// CHECK:       __always_inline__)) int parcc_l[[#@LINE+5]](
+// CHECK:       __unused__)) int parcc_l[[#@LINE+5]](
 // CHECK-NOT:   parcc_is_small
 // CHECK:       _run(context)
 void other_record(struct matrix *m, const struct matrix *like)
