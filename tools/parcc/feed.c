@@ -53,8 +53,9 @@ Feed feed_start(Arena *arena, const char *copy)
 {
     const char *direct = descriptor_path(arena, STDIN_FILENO);
     struct stat status;
-    bool whole_file = fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode) &&
-                      lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
+    if (fstat(STDIN_FILENO, &status) != 0) /* it is closed, and the pipe would take its place */
+        return (Feed){"/dev/null", "/dev/null"};
+    bool whole_file = S_ISREG(status.st_mode) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
     if ((whole_file || (!copy && isatty(STDIN_FILENO))) && access(direct, R_OK) == 0)
         return (Feed){direct, direct};
 

@@ -107,9 +107,17 @@ static struct place join_node(void)
     return (struct place){met ? meeting.leader : -1, node.rank};
 }
 
+/* MPI_Finalize calls this after the program's own callbacks, which may still communicate. */
+static int drain(MPI_Comm self, int key, void *value, void *state)
+{
+    (void)self, (void)key, (void)value, (void)state;
+    request_drain_orphans();
+    return MPI_SUCCESS;
+}
+
 static enum verdict start(bool deputy_possible)
 {
-    int worst = judge(deputy_possible), size;
+    int worst = judge(deputy_possible), size, key;
     PMPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     if (worst != ON)
         return worst;
@@ -125,6 +133,8 @@ static enum verdict start(bool deputy_possible)
             device_keep_awake();
     }
     comm_start(world);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drain, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     return ON;
 }
 
@@ -161,7 +171,6 @@ static void report(void)
 /* The device stays on meanwhile, since attribute callbacks may communicate. */
 int MPI_Finalize(void)
 {
-    request_drain_orphans();
     report();
     int error = PMPI_Finalize();
     comm_stop();
