@@ -11,6 +11,7 @@
 static const int attempt_faults[] = {SIGSEGV, SIGBUS, SIGFPE};
 static unsigned long attempt_actions[PARCC_LENGTH(attempt_faults)][4]; /* the program's */
 static long attempt_thread;                                            /* 0 unless they are taken */
+static unsigned long attempt_blocked; /* those that the program had blocked on that thread */
 static volatile sig_atomic_t attempt_is_running;
 static jmp_buf attempt_start;
 
@@ -32,6 +33,8 @@ PARCC_SHARED void parcc_attempts_end(void)
     for (i = 0; attempt_thread && i < PARCC_LENGTH(attempt_faults); i++)
         PARCC_SYSCALL(SYS_rt_sigaction, attempt_faults[i], attempt_actions[i], NULL,
                       sizeof(uint64_t));
+    if (attempt_blocked && PARCC_SYSCALL(SYS_gettid) == attempt_thread)
+        parcc_os_mask(PARCC_BLOCK, attempt_blocked);
     attempt_thread = 0;
 }
 
@@ -39,25 +42,26 @@ PARCC_SHARED void parcc_attempts_end(void)
 /* NOLINTBEGIN(bugprone-signal-handler): it makes system calls, and leaves only a kernel */
 static void attempt_catch(int fault)
 {
-    enum { ATTEMPT_UNBLOCK = 1 };
-    uint64_t mask = (uint64_t)1 << (fault - 1);
     bool is_ours = attempt_is_running && PARCC_SYSCALL(SYS_gettid) == attempt_thread;
+    parcc_os_mask(PARCC_UNBLOCK, PARCC_SIGNAL_BIT(fault));
     parcc_attempts_end();
-    if (is_ours) {
-        PARCC_SYSCALL(SYS_rt_sigprocmask, ATTEMPT_UNBLOCK, &mask, NULL, sizeof mask);
+    if (is_ours)
         parcc_abandon();
-    }
 }
 /* NOLINTEND(bugprone-signal-handler) */
 
+/* A fault that is blocked would end the process, handler or not. */
 static void attempt_take_faults(void)
 {
+    unsigned long faults = 0;
     int i;
     for (i = 0; i < PARCC_LENGTH(attempt_faults); i++) {
         PARCC_SYSCALL(SYS_rt_sigaction, attempt_faults[i], NULL, attempt_actions[i],
                       sizeof(uint64_t));
         signal(attempt_faults[i], attempt_catch);
+        faults |= PARCC_SIGNAL_BIT(attempt_faults[i]);
     }
+    attempt_blocked = parcc_os_mask(PARCC_UNBLOCK, faults) & faults;
     attempt_thread = PARCC_SYSCALL(SYS_gettid);
 }
 

@@ -94,6 +94,7 @@ PARCC_SHARED int parcc_cluster_start(struct parcc_roster *roster)
     MPI_Comm node;
     int rank, size;
     cluster_unseen(cluster_init_mpi);
+    parcc_os_track_registrations();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     parcc_settings_check_weights(size, rank == 0);

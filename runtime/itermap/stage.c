@@ -111,7 +111,9 @@ PARCC_SHARED bool parcc_stage_in(const struct parcc_access *access)
 {
     static parcc_spans only_read, all_written;
     parcc_spans *written = &stage_state.written;
-    bool copied = parcc_mirror_file_is_open(stage_state.mirror.file);
+    /* A write beyond a limit that the program has since set would raise SIGXFSZ. */
+    bool copied = parcc_mirror_file_is_open(stage_state.mirror.file) &&
+                  parcc_os_limit(PARCC_LIMIT_FILE) >= 2 * PARCC_DETACHED;
     long i;
     parcc_spans_copy(&all_written, &access->partial.ranges);
     parcc_spans_unite(&all_written, &access->full.ranges);

@@ -98,6 +98,7 @@ static double *parcc_cyclic_reserve(struct parcc_cyclic_store *store, size_t byt
 {
     if (bytes <= store->bytes)
         return store->data;
+    parcc_os_deregister((uintptr_t)store->data, store->bytes);
     if (store->data)
         parcc_os_unmap((uintptr_t)store->data, store->bytes);
     store->data = (long)bytes <= parcc_load_spare_memory() / PARCC_DENSE_OPERANDS

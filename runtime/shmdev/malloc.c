@@ -174,8 +174,19 @@ static void *malloc_map(void *address, size_t size, int protection, int flags, i
 {
     if (flags & MAP_FIXED)
         malloc_before_altering(address, size);
-    return (void *)parcc_libc_syscall(SYS_mmap, address, size, (long)protection, (long)flags,
-                                      (long)fd, offset);
+    long mapped = parcc_libc_syscall(SYS_mmap, address, size, (long)protection, (long)flags,
+                                     (long)fd, offset);
+    if (flags & MAP_FIXED && mapped != -1)
+        parcc_os_deregister(mapped, size);
+    return (void *)mapped;
+}
+
+static int malloc_pass_advice(void *address, size_t size, int advice)
+{
+    int result = (int)parcc_libc_syscall(SYS_madvise, address, size, (long)advice);
+    if (result == 0 && (advice == MADV_DONTNEED || advice == MADV_REMOVE))
+        parcc_os_deregister((uintptr_t)address, size);
+    return result;
 }
 
 /* Dropping anonymous pages leaves zeros, where dropping a file's would not. */
@@ -187,9 +198,15 @@ static int malloc_advise(void *address, size_t size, int advice)
     if ((advice != MADV_DONTNEED && advice != MADV_FREE) || begin % page || parcc_layout.altered ||
         !(parcc_range_holds(parcc_layout.heap, pages.begin, pages.end) ||
           parcc_range_holds(bss, pages.begin, pages.end)))
-        return (int)parcc_libc_syscall(SYS_madvise, address, size, (long)advice);
+        return malloc_pass_advice(address, size, advice);
     parcc_share_discard(pages);
     return 0;
+}
+
+/* Otherwise the kernel would fill in the runtime's sparse mappings, which outsize any memory. */
+static int malloc_lock_all(int flags)
+{
+    return (int)parcc_libc_syscall(SYS_mlockall, (long)(flags | MCL_ONFAULT));
 }
 
 PARCC_INTERPOSE(malloc, malloc_allocate, "default");
@@ -202,6 +219,7 @@ PARCC_INTERPOSE(posix_memalign, malloc_allocate_posix, "default");
 PARCC_INTERPOSE(malloc_usable_size, malloc_measure, "default");
 PARCC_INTERPOSE(mprotect, malloc_protect, "hidden");
 PARCC_INTERPOSE(madvise, malloc_advise, "hidden");
+PARCC_INTERPOSE(mlockall, malloc_lock_all, "hidden");
 PARCC_INTERPOSE(mmap, malloc_map, "hidden");
 PARCC_INTERPOSE(mmap64, malloc_map, "hidden");
 

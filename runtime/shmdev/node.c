@@ -226,6 +226,7 @@ PARCC_SHARED void parcc_node_follow_host(const struct parcc_node *node)
 {
     enum { NODE_F_SETFL = 4, NODE_F_SETOWN = 8, NODE_O_ASYNC = 020000, NODE_SIGIO = 29 };
     signal(NODE_SIGIO, node_exit);
+    parcc_os_mask(PARCC_UNBLOCK, PARCC_SIGNAL_BIT(NODE_SIGIO));
     PARCC_SYSCALL(SYS_fcntl, node->links[0], NODE_F_SETOWN, PARCC_SYSCALL(SYS_getpid));
     PARCC_SYSCALL(SYS_fcntl, node->links[0], NODE_F_SETFL, NODE_O_ASYNC);
     if (!parcc_node_alive(node, 0))

@@ -16,8 +16,6 @@ enum {
     OS_O_CLOEXEC = 02000000,
     OS_MFD_CLOEXEC = 1,
     OS_CLOCK_MONOTONIC = 1,
-    OS_SIG_BLOCK = 0,
-    OS_SIG_SETMASK = 2,
     OS_SIGSET_SIZE = 8
 };
 
@@ -172,6 +170,21 @@ PARCC_SHARED void parcc_os_unmap(uintptr_t address, uintptr_t size)
     PARCC_SYSCALL(SYS_munmap, address, size);
 }
 
+static int (*os_libc_madvise)(void *address, size_t size, int advice);
+
+PARCC_SHARED void parcc_os_track_registrations(void)
+{
+    parcc_os_next_function(&os_libc_madvise, "madvise");
+}
+
+PARCC_SHARED void parcc_os_deregister(uintptr_t address, uintptr_t size)
+{
+    int saved = errno;
+    if (os_libc_madvise && size > 0)
+        os_libc_madvise((void *)address, size, MADV_DONTNEED);
+    errno = saved;
+}
+
 PARCC_SHARED bool parcc_os_on_stack(size_t size, void (*function)(void))
 {
     ucontext_t caller, callee;
@@ -196,39 +209,40 @@ PARCC_SHARED void parcc_os_at_fork(void (*before)(void), void (*in_parent)(void)
     parcc_libc_pthread_atfork(before, in_parent, in_child);
 }
 
-PARCC_SHARED bool parcc_os_thread(void *(*function)(void *))
+PARCC_SHARED unsigned long parcc_os_mask(enum parcc_masking how, unsigned long signals)
 {
-    unsigned long all = ~0UL, blocked = 0, thread;
-    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_SETMASK, &all, &blocked, OS_SIGSET_SIZE);
-    bool started =
-        parcc_libc_pthread_create && parcc_libc_pthread_create(&thread, NULL, function, NULL) == 0;
-    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_SETMASK, &blocked, NULL, OS_SIGSET_SIZE);
-    return started;
+    unsigned long before = 0;
+    PARCC_SYSCALL(SYS_rt_sigprocmask, how, &signals, &before, OS_SIGSET_SIZE);
+    return before;
 }
 
-/* libc keeps two real-time signals for its threads, and sets their handlers when it needs them. */
-static bool os_signal_is_libcs(int number)
+/* libc keeps two real-time signals for its threads, and sets their handlers when it needs them.
+ * setuid and its kin wait for every thread to take one. */
+#define OS_LIBCS_SIGNALS (PARCC_SIGNAL_BIT(32) | PARCC_SIGNAL_BIT(33))
+
+PARCC_SHARED bool parcc_os_thread(void *(*function)(void *))
 {
-    return number == 32 || number == 33;
+    unsigned long blocked = parcc_os_mask(PARCC_BLOCK, ~OS_LIBCS_SIGNALS), thread;
+    bool started =
+        parcc_libc_pthread_create && parcc_libc_pthread_create(&thread, NULL, function, NULL) == 0;
+    parcc_os_mask(PARCC_BLOCK_ONLY, blocked);
+    return started;
 }
 
 PARCC_SHARED void parcc_os_save_signals(struct parcc_signals *signals)
 {
-    unsigned long all = 0;
     int number;
-    for (number = 1; number <= PARCC_SIGNALS; number++) {
+    for (number = 1; number <= PARCC_SIGNALS; number++)
         PARCC_SYSCALL(SYS_rt_sigaction, number, NULL, signals->actions[number - 1], OS_SIGSET_SIZE);
-        all |= (unsigned long)!os_signal_is_libcs(number) << (number - 1);
-    }
-    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_BLOCK, &all, &signals->blocked, OS_SIGSET_SIZE);
+    signals->blocked = parcc_os_mask(PARCC_BLOCK, ~OS_LIBCS_SIGNALS);
 }
 
 PARCC_SHARED void parcc_os_restore_signals(const struct parcc_signals *signals)
 {
     int number;
     for (number = 1; number <= PARCC_SIGNALS; number++)
-        if (!os_signal_is_libcs(number))
+        if (!(PARCC_SIGNAL_BIT(number) & OS_LIBCS_SIGNALS))
             PARCC_SYSCALL(SYS_rt_sigaction, number, signals->actions[number - 1], NULL,
                           OS_SIGSET_SIZE);
-    PARCC_SYSCALL(SYS_rt_sigprocmask, OS_SIG_SETMASK, &signals->blocked, NULL, OS_SIGSET_SIZE);
+    parcc_os_mask(PARCC_BLOCK_ONLY, signals->blocked);
 }

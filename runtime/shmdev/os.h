@@ -76,6 +76,12 @@ void *parcc_os_map(uintptr_t address, uintptr_t size, int fd, uintptr_t file_off
 bool parcc_os_remap(struct parcc_range range, int flags, int fd, uintptr_t file_offset);
 void parcc_os_unmap(uintptr_t address, uintptr_t size);
 
+/* For RDMA, MPI libraries remember which pages lie behind an address, and patch libc to learn of
+ * changes. So call the first once MPI has started, which may call malloc, and the second whenever a
+ * bare system call replaces pages that MPI may have seen. It may discard what is private. */
+void parcc_os_track_registrations(void);
+void parcc_os_deregister(uintptr_t address, uintptr_t size);
+
 /* Calls `function` on a new stack of `size` bytes. False if there is no memory for one, or under
  * AddressSanitizer, which would print a warning. */
 bool parcc_os_on_stack(size_t size, void (*function)(void));
@@ -83,6 +89,11 @@ bool parcc_os_on_stack(size_t size, void (*function)(void));
 void parcc_os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 /* Starts a thread that takes no signals and is never joined. */
 bool parcc_os_thread(void *(*function)(void *));
+
+/* Changes the calling thread's set of blocked signals, and returns what it was. */
+enum parcc_masking { PARCC_BLOCK, PARCC_UNBLOCK, PARCC_BLOCK_ONLY };
+unsigned long parcc_os_mask(enum parcc_masking how, unsigned long signals);
+#define PARCC_SIGNAL_BIT(number) (1UL << ((number) - 1))
 
 /* Every signal's disposition, and the calling thread's mask. */
 enum { PARCC_SIGNALS = 64 };

@@ -205,6 +205,13 @@ static void share_abort(const char *reason)
     abort();
 }
 
+/* From the next write on, each page is a copy. */
+static bool share_make_private(struct parcc_range range)
+{
+    parcc_os_deregister(range.begin, range.end - range.begin);
+    return share_remap(range, MAP_PRIVATE);
+}
+
 PARCC_SHARED void parcc_share_stop(void)
 {
     if (share_is_holding) /* the region cannot end before the handler returns */
@@ -212,9 +219,9 @@ PARCC_SHARED void parcc_share_stop(void)
     if (!share_lock(&share.in_region) || !share_lock(&share.remapping))
         return;
     parcc_huge_stop();
-    if (!parcc_mirror_file_is_open(share.file) || !share_remap(parcc_layout.heap, MAP_PRIVATE) ||
-        (share.image && !share_remap(share_data(), MAP_PRIVATE)) ||
-        (share.stack && !share_remap(parcc_layout.stack, MAP_PRIVATE)))
+    if (!parcc_mirror_file_is_open(share.file) || !share_make_private(parcc_layout.heap) ||
+        (share.image && !share_make_private(share_data())) ||
+        (share.stack && !share_make_private(parcc_layout.stack)))
         share_abort("cannot make shared memory private again");
     __atomic_store_n(&share.on, false, __ATOMIC_RELEASE);
 }
@@ -261,6 +268,7 @@ PARCC_SHARED bool parcc_share_resize_heap(uintptr_t end)
 PARCC_SHARED void parcc_share_discard(struct parcc_range range)
 {
     size_t size = range.end - range.begin;
+    parcc_os_deregister(range.begin, size);
     bool locked = share_lock(&share.remapping), done;
     if (locked && parcc_shared(range.begin, range.end)) {
         done = PARCC_SYSCALL(SYS_madvise, range.begin, size, MADV_REMOVE) == 0;

@@ -284,6 +284,53 @@ static void test_reals(void)
     CHECK(sum == (rank ? 2 : 0.5) && greatest[1] == 1.5 && 1 / all[0] == 1 / all[2]);
 }
 
+/* libc has every thread make this call, by a signal. */
+static void test_credentials(void)
+{
+    CHECK(setgid(getgid()) == 0);
+}
+
+static int sum_ranks(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)key, (void)state;
+    return MPI_Allreduce(&rank, value, 1, MPI_INT, MPI_SUM, comm);
+}
+
+/* A callback may use the communicator that is being freed, whenever its attribute was set. */
+static void test_callbacks(void)
+{
+    MPI_Comm original, copy;
+    int key, sum = 0;
+    MPI_Comm_create_keyval(MPI_COMM_DUP_FN, sum_ranks, &key, NULL);
+    MPI_Comm_dup(WORLD, &original);
+    MPI_Comm_set_attr(original, key, &sum);
+    MPI_Comm_dup(original, &copy);
+    MPI_Comm_free(&copy);
+    CHECK(sum-- == 1);
+    MPI_Comm_free(&original);
+    CHECK(sum == 1);
+    MPI_Comm_free_keyval(&key);
+}
+
+static int receive_at_last(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    MPI_Recv(in, LONG, MPI_INT, peer, 9, WORLD, MPI_STATUS_IGNORE);
+    check_arrival(LONG);
+    return MPI_SUCCESS;
+}
+
+/* The receive is posted from within MPI_Finalize, so this case must be the last. */
+static void test_finalize(void)
+{
+    MPI_Request request;
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, receive_at_last, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Isend(out, LONG, MPI_INT, peer, 9, WORLD, &request);
+    MPI_Request_free(&request);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {{"probe", test_probe},
@@ -300,6 +347,9 @@ int main(int argc, char **argv)
                                              {"passive-target", test_passive_target},
                                              {"mixed-requests", test_mixed_requests},
                                              {"reals", test_reals},
+                                             {"credentials", test_credentials},
+                                             {"callbacks", test_callbacks},
+                                             {"finalize", test_finalize},
                                              {NULL, NULL}};
     int provided;
     MPI_Init_thread(&argc, &argv, getenv("MULTIPLE") ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED,
