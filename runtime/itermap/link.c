@@ -117,8 +117,8 @@ PARCC_SHARED void parcc_link_receive(int site, struct parcc_buffer *message)
 }
 
 static struct {
-    uintptr_t start;
-    PARCC_VECTOR(MPI_Aint) places; /* from there */
+    void *first;
+    PARCC_VECTOR(MPI_Aint) places;
     PARCC_VECTOR(int) lengths;
     long size;
 } link_batch;
@@ -127,12 +127,13 @@ static void link_start_batch(bool sends, int site)
 {
     MPI_Request *request = PARCC_PUSH(link_requests);
     MPI_Datatype type = MPI_BYTE;
-    void *start = (void *)link_batch.start;
+    void *start = link_batch.first;
     int count = link_batch.lengths.items[0];
     if (link_batch.places.count > 1) {
         MPI_Type_create_hindexed((int)link_batch.places.count, link_batch.lengths.items,
                                  link_batch.places.items, MPI_BYTE, &type);
         MPI_Type_commit(&type);
+        start = MPI_BOTTOM;
         count = 1;
     }
     if (sends)
@@ -150,8 +151,8 @@ static void link_add_row(bool sends, int site, uintptr_t at, long size)
     while (size > 0) {
         long length = PARCC_MIN(size, PARCC_LINK_LARGEST - link_batch.size);
         if (link_batch.size == 0)
-            link_batch.start = at;
-        *PARCC_PUSH(link_batch.places) = (MPI_Aint)(at - link_batch.start);
+            link_batch.first = (void *)at;
+        MPI_Get_address((void *)at, PARCC_PUSH(link_batch.places));
         *PARCC_PUSH(link_batch.lengths) = (int)length;
         at += length;
         size -= length;

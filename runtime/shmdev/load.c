@@ -47,14 +47,24 @@ static long load_memory_in(const char *folder)
     return used < limit ? limit - used : 0;
 }
 
+/* A line of version 1 lists its controllers between colons, with commas. */
+static const char *load_find_controller(const char *text, const char *controller)
+{
+    size_t length = strlen(controller);
+    const char *at = text;
+    while ((at = strstr(at, controller)) &&
+           !(at > text && strchr(":,", at[-1]) && (at[length] == ':' || at[length] == ',')))
+        at++;
+    return at;
+}
+
 /* The least that this process's cgroup and its ancestors allow. */
 static long load_least(const char *controller, long (*allowed_in)(const char *folder))
 {
-    char text[LOAD_TEXT], key[32], folder[2 * LOAD_PATH] = "/sys/fs/cgroup", *slash;
-    sprintf(key, ":%s:", controller);
-    const char *line = strstr(parcc_os_read("/proc/self/cgroup", text, sizeof text), key);
-    sprintf(key, ":%s,", controller);
-    if (line || (line = strstr(text, key)))
+    char text[LOAD_TEXT], folder[2 * LOAD_PATH] = "/sys/fs/cgroup", *slash;
+    const char *line =
+        load_find_controller(parcc_os_read("/proc/self/cgroup", text, sizeof text), controller);
+    if (line)
         sprintf(folder, "/sys/fs/cgroup/%s", controller);
     char *group = folder + strlen(folder);
     if (line || (line = strstr(text, "0::")))
