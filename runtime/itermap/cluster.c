@@ -13,8 +13,11 @@
 #include <limits.h>
 #include <stdio.h>
 
+#define CLUSTER_PARTING_NS 50000000L
+
 static struct {
     MPI_Comm sites;
+    bool one_node;
     bool spare;    /* ranks before this one fill its node's cores */
     int threading; /* the level that MPI provides */
     int weight;    /* of the site, if weights were given */
@@ -25,8 +28,24 @@ static void cluster_init_mpi(void)
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &cluster_self.threading);
 }
 
+/* In MPICH over UCX, a rank that finalizes waits until each peer that it sent to has answered, and
+ * then stops answering. Over TCP that hangs a later rank, unless both have sent to each other, and
+ * neither answers before it finalizes too. No call of MPI can tell that the others have made their
+ * last, so time must pass. */
+static void cluster_part_together(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(version, &length);
+    if (cluster_self.one_node || !strstr(version, "ch4:ucx"))
+        return;
+    parcc_link_greet_all();
+    parcc_os_nap(CLUSTER_PARTING_NS);
+}
+
 static void cluster_finalize_mpi(void)
 {
+    cluster_part_together();
     MPI_Finalize();
 }
 
@@ -92,13 +111,15 @@ static void cluster_list_site(struct parcc_roster *roster, MPI_Comm site, int ra
 PARCC_SHARED int parcc_cluster_start(struct parcc_roster *roster)
 {
     MPI_Comm node;
-    int rank, size;
+    int rank, size, neighbours;
     cluster_unseen(cluster_init_mpi);
     parcc_os_track_registrations();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     parcc_settings_check_weights(size, rank == 0);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &neighbours);
+    cluster_self.one_node = neighbours == size;
     cluster_list_site(roster, parcc_settings.messages_only ? MPI_COMM_SELF : node, rank);
     cluster_self.sites = MPI_COMM_WORLD;
     if (parcc_settings.messages_only)

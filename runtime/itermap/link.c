@@ -5,7 +5,7 @@
 
 #include "shmdev/wait.h"
 
-enum { LINK_MESSAGE_TAG, LINK_DATA_TAG };
+enum { LINK_MESSAGE_TAG, LINK_DATA_TAG, LINK_GREETING_TAG };
 #ifndef PARCC_LINK_LARGEST
 #define PARCC_LINK_LARGEST (1L << 30) /* bytes in one transfer, since MPI counts in ints */
 #endif
@@ -82,6 +82,20 @@ PARCC_SHARED void parcc_link_wait(void)
     PARCC_RESERVE(statuses, link_requests.count);
     link_complete((int)link_requests.count, link_requests.items, statuses.items);
     link_requests.count = 0;
+}
+
+PARCC_SHARED void parcc_link_greet_all(void)
+{
+    int rank, size;
+    link_drowsiness = 1;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (rank = 0; rank < size; rank++) {
+        MPI_Irecv(NULL, 0, MPI_BYTE, rank, LINK_GREETING_TAG, MPI_COMM_WORLD,
+                  PARCC_PUSH(link_requests));
+        MPI_Isend(NULL, 0, MPI_BYTE, rank, LINK_GREETING_TAG, MPI_COMM_WORLD,
+                  PARCC_PUSH(link_requests));
+    }
+    parcc_link_wait();
 }
 
 /* A message goes in ever larger parts, and the first that is not full is the last. So a receive is

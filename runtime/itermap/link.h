@@ -32,5 +32,7 @@ void parcc_link_receive(int site, struct parcc_buffer *message);
 void parcc_link_await(MPI_Request *request);
 /* From the first of any ranks, waiting in the same way. */
 void parcc_link_broadcast(void *bytes, int size, MPI_Comm ranks);
+/* Exchanges an empty message with every rank of the job. */
+void parcc_link_greet_all(void);
 
 #endif
