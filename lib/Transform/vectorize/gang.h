@@ -95,7 +95,8 @@ typedef struct Strip {
     Var *skew; /* if set, there is just one partial gang, with this many lanes idle at least */
 } Strip;
 
-/* strips.c: code for all of `loop`, or NULL. `known_trips` is -1 if they are not. */
+/* strips.c: code for all of `loop`, which needs the gang's guard to hold; or NULL. `known_trips` is
+ * -1 if they are not. */
 Stmt *strips_make(Gang *gang, const Stmt *loop, int64_t known_trips);
 
 /* widen.c. Returns NULL if idle lanes would raise floating-point exceptions without licence. */

@@ -14,12 +14,18 @@ typedef struct Planner {
     Vectorized *result;
 } Planner;
 
-static Stmt *vectorized(const Planner *p, const Stmt *loop, int64_t known_trips)
+typedef struct Trial {
+    Stmt *code;  /* NULL if it failed */
+    Expr *guard; /* that the code needs; may be NULL */
+} Trial;
+
+static Trial vectorized(const Planner *p, const Stmt *loop, int64_t known_trips)
 {
     Gang gang = {.arena = p->arena, .isa = p->isa, .licence = p->licence};
     Stmt *code = gang_form(&gang, loop) ? strips_make(&gang, loop, known_trips) : NULL;
+    Trial trial = {code, gang.guard};
     gang_clear(&gang);
-    return code;
+    return trial;
 }
 
 /* An innermost loop that C compilers can vectorize without regrouping anything. */
@@ -54,21 +60,27 @@ static Stmt *plan_loop(const Planner *p, Stmt *loop, int64_t known_trips)
 {
     bool is_short = known_trips >= 0 && known_trips < SHORT_TRIPS && loop->vectors == 0 &&
                     !trips_has_inner_loop(p->arena, loop);
-    Stmt *code = p->isa && loop->independent && !is_short ? vectorized(p, loop, known_trips) : NULL;
+    Trial trial =
+        p->isa && loop->independent && !is_short ? vectorized(p, loop, known_trips) : (Trial){0};
     Vectorized before = *p->result;
 
-    if (!code || loop->vectors == 0) {
+    if (!trial.code || trial.guard || loop->vectors == 0)
         plan_block(p, loop->body);
-        if (!code || cost_of(code) + START_UP > MARGIN * cost_of(loop)) {
-            p->result->leaves_some |= suits_compiler(p->arena, loop);
-            if (p->result->loops == before.loops)
-                unroll_within(p->arena, loop);
-            return loop;
-        }
+    if (!trial.code ||
+        (loop->vectors == 0 && cost_of(trial.code) + START_UP > MARGIN * cost_of(loop))) {
+        p->result->leaves_some |= suits_compiler(p->arena, loop);
+        if (p->result->loops == before.loops)
+            unroll_within(p->arena, loop);
+        return loop;
     }
     *p->result = before;
     p->result->loops++;
-    return code;
+    if (!trial.guard)
+        return trial.code;
+    /* Where the guard fails, the inner loops still run in vectors. */
+    Stmt *guarded = ir_if(p->arena, trial.guard, trial.code, ir_clone_fresh(p->arena, loop));
+    guarded->frequency = 1;
+    return guarded;
 }
 
 static void plan_block(const Planner *p, Stmt *block)

@@ -226,9 +226,5 @@ Stmt *strips_make(Gang *gang, const Stmt *loop, int64_t known_trips)
         return NULL;
     append_strips(&s, block, bulk);
     ir_append(arena, block, gang->teardown);
-    if (!gang->guard)
-        return block;
-    Stmt *guarded = ir_if(arena, gang->guard, block, ir_clone_fresh(arena, loop));
-    guarded->frequency = 1;
-    return guarded;
+    return block;
 }
