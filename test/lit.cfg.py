@@ -34,7 +34,7 @@ if shutil.which("mpicc.openmpi"):
 suite.substitutions += [
     ("%parcc", str(build / "bin" / "parcc")),
     ("%mpicc", toolchain.MPICC),
-    ("%mpiexec", f"timeout {toolchain.TIME_LIMIT} {toolchain.MPIEXEC}"),
+    ("%mpiexec", f"timeout -k 5 {toolchain.TIME_LIMIT} {toolchain.MPIEXEC}"),
     ("%differential", f"{sys.executable} {source}/utils/differential.py --build {build}"),
     ("%python", sys.executable),
     ("%build", str(build)),

@@ -12,6 +12,7 @@ struct parcc_hand {
     const struct parcc_step *step;
     const struct parcc_assignment *assignment;
     struct parcc_cycles *cycles;
+    bool warm;     /* the sites have run this step before, and have touched its memory */
     bool lasting;  /* it will recur often enough to repay following indirect subscripts */
     bool overlaps; /* a site's units are worth cutting into parts, so that data moves as they run */
     double rate; /* of the link, in bytes a nanosecond; 0 in a forced run, where only bytes count */

@@ -202,12 +202,13 @@ static void remote_note_team(int sites)
     last = sites;
 }
 
-/* A first call or a sliding one is mostly planning, and one that roves is partly waiting. */
+/* A first call is partly page faults, a new deal or a sliding one is mostly planning, and a call
+ * that roves is partly waiting. */
 static bool remote_tells_speeds(const struct parcc_hand *hand, const struct parcc_deal *deal,
                                 int sites)
 {
     const struct parcc_task *task = &hand->assignment->task;
-    return !(task->flags & PARCC_TASK_PATIENT) && (deal->recurs || !deal->serial) &&
+    return hand->warm && !(task->flags & PARCC_TASK_PATIENT) && (deal->recurs || !deal->serial) &&
            !(hand->step->flags & (PARCC_SLIDING | PARCC_ROVING)) &&
            task->units.end - task->units.first >= (long)REMOTE_TELLING_UNITS * sites;
 }

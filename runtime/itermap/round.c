@@ -3,6 +3,7 @@
 
 #include "itermap/crew.h"
 #include "itermap/fleet.h"
+#include "itermap/parts.h"
 #include "itermap/region.h"
 #include "itermap/remote.h"
 #include "itermap/settings.h"
@@ -87,8 +88,10 @@ static struct parcc_hand round_hand(struct parcc_call *call,
                                     const struct parcc_assignment *assignment)
 {
     double rate = parcc_settings.force ? 0 : 1 / parcc_fleet_link().byte;
-    return (struct parcc_hand){call->step,    assignment,     &call->history->cycles,
-                               call->lasting, call->overlaps, rate};
+    const struct parcc_placement *placement = &call->history->placement;
+    bool warm = placement->spreads > 1 || placement->calls > 1;
+    return (struct parcc_hand){
+        call->step, assignment, &call->history->cycles, warm, call->lasting, call->overlaps, rate};
 }
 
 /* Gathers the records that the round leaves to merge, and returns their size. */
@@ -256,14 +259,19 @@ static void round_build_table(struct parcc_call *call)
 }
 
 /* Parts have a cost of their own, so there must be something to hide, and time to hide it in. A
- * forced run takes the most general path. */
+ * streamed part must have a chunk for each rank. A forced run takes the most general path. */
 static bool round_overlaps(const struct parcc_call *call, double expected)
 {
+    const struct parcc_task *task = &call->assignment.task;
+    long units = task->table.units / call->team.ranks;
     double share = expected / call->team.ranks, moving;
-    if (call->team.sites == 1 || call->assignment.task.table.units < 4L * call->team.ranks)
+    if (call->team.sites == 1 || units < 4)
         return false;
     if (parcc_settings.force)
         return true;
+    if (parcc_runs_once(call->step) && task->least > 1 &&
+        units < PARCC_STREAMED_PARTS * task->least)
+        return false;
     moving = parcc_fleet_link().byte * (double)parcc_visit.demand.bytes;
     return share > ROUND_SHORTEST_OVERLAP && moving > ROUND_LEAST_HIDDEN * share;
 }
