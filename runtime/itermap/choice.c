@@ -120,20 +120,25 @@ static long choice_start_coasting(struct parcc_choice *choice)
     return epochs;
 }
 
+PARCC_SHARED void parcc_choice_wait(struct parcc_choice *choice, double time)
+{
+    int way;
+    for (way = 0; way < PARCC_WAYS; way++)
+        choice->ways[way].waited += time;
+}
+
 /* The best way has served for another epoch, for which the others have waited. */
 static void choice_serve(struct parcc_choice *choice)
 {
     const struct parcc_epoch *epoch = &choice->epoch;
     struct parcc_way *history = &choice->ways[choice->best];
     double excess = epoch->gaps / (double)epoch->calls - history->gap, elapsed;
-    int way;
     choice->call = epoch->time / (double)epoch->calls;
     choice->unsteadiness += (PARCC_MIN(excess, 2 * choice->call) - choice->unsteadiness) / 8;
     elapsed = epoch->time * (double)(1 + choice_start_coasting(choice));
     if ((choice->serving += elapsed) > 5 * CHOICE_MEMORY)
         history->trials = 0;
-    for (way = 0; way < PARCC_WAYS; way++)
-        choice->ways[way].waited += elapsed;
+    parcc_choice_wait(choice, elapsed);
 }
 
 /* Older epochs fade with the time since. The shortest gap falls at once, and rises by degrees. */

@@ -66,6 +66,8 @@ static __inline__ __attribute__((__unused__)) bool parcc_choice_coasts(struct pa
 
 /* Opens an epoch. A negative prediction rules a way out. */
 void parcc_choice_open(struct parcc_choice *choice, const double *predicted, int count);
+/* Counts time for which the loop ran in none of these ways towards their trials. */
+void parcc_choice_wait(struct parcc_choice *choice, double time);
 /* Ends the epoch: a call was moved to way 0 and took `time`, being `slowdown` times slower in
  * `choice->way`. */
 void parcc_choice_overrule(struct parcc_choice *choice, double time, double work, double slowdown);

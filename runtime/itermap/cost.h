@@ -51,6 +51,7 @@ struct parcc_demand {
     double work, serial; /* as for parcc_enter */
     int flags;           /* the region's */
     long guard;          /* time */
+    long declined;       /* time that its timed calls have run as written, so far */
     long bytes;          /* in its footprint, if there are other nodes */
     long staged_bytes;   /* of the footprint, outside shared memory */
     long saved_bytes;    /* for speculation */

@@ -23,6 +23,7 @@ struct reach_state {
     struct reach_size sizes[PARCC_SIZES];
     struct parcc_memo memo;
     struct parcc_profile_entry *entry;
+    long declined;  /* as in parcc_demand */
     bool passed;    /* the last guard */
     bool abandoned; /* its speculation has failed, and would be likely to again */
 
@@ -96,8 +97,10 @@ static void reach_end_original(const struct parcc_region *region)
         parcc_profile_spend(state->entry, time, time);
     if (!(region->flags & PARCC_IMPROVED) && state->model.merge_rate == 0)
         parcc_cost_observe(&state->model, state->work, time, 0);
-    if (state->choice)
+    if (state->choice) {
+        state->declined += time;
         reach_stop_clock(state, true);
+    }
     state->original = false;
     __atomic_store_n(&parcc_timing, parcc_timing - 1, __ATOMIC_RELAXED);
 }
@@ -240,6 +243,7 @@ PARCC_SHARED enum parcc_reach parcc_reach_choose(const struct parcc_request *req
     if (state->original) /* it was left by a jump, or is still running */
         reach_end_original(region);
     state->work = request->demand->work;
+    request->demand->declined = state->declined;
     if ((reach = reach_decide(request)) == PARCC_ORIGINAL)
         reach_start_original(region);
     return reach;

@@ -16,7 +16,8 @@ struct split_state {
     struct parcc_model model;
     struct parcc_history history;
     struct parcc_profile_entry *entry;
-    long calls; /* that have had a choice */
+    long calls;    /* that have had a choice */
+    long declined; /* its region's, at the last of those */
     bool auditioned;
 };
 
@@ -61,6 +62,9 @@ static struct parcc_choice *split_choose(struct parcc_call *call, double work, b
         return NULL;
     choice = parcc_cost_choice(model, work);
     state->calls++;
+    /* Or a team that lost once would have no second chance while the region runs as written. */
+    parcc_choice_wait(choice, (double)(parcc_visit.demand.declined - state->declined));
+    state->declined = parcc_visit.demand.declined;
     if (!choice->open)
         parcc_cost_plan_step(model, choice, &parcc_visit.demand, call->step, work,
                              split_setup(call));

@@ -65,6 +65,10 @@ int main(void)
     CHECK(choice.way == 1);
     parcc_choice_overrule(&choice, 2e7, 1, 5);
     CHECK(simulate(&choice, 0.5, ON({2e7, 1e7}, {2e7, 1e8})) == 2e7);
+    /* Time for which its region ran as written brings it a trial. */
+    parcc_choice_wait(&choice, 1e10);
+    parcc_choice_open(&choice, (double[]){2e7, 1e7}, 2);
+    CHECK(choice.way == 1);
 
     /* Irregular gaps are ignored. */
     CHECK(simulate(FRESH, 9, ON({4e6, 2e6}, {4e6, 2e6}, .pause = 9e6)) < 1.02 * 5e6);
