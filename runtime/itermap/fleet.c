@@ -70,9 +70,15 @@ PARCC_SHARED int parcc_fleet_cores(int sites)
     return cores;
 }
 
-PARCC_SHARED void parcc_fleet_require(long bytes)
+PARCC_SHARED int parcc_fleet_admit(long bytes, bool whole)
 {
-    fleet_state.required = bytes;
+    int sites;
+    fleet_state.required = 0;
+    fleet_state.required = whole ? bytes : 2 * bytes / PARCC_MAX(parcc_fleet_fit(), 2);
+    /* With no other site left, no later region would ask again. */
+    if ((sites = parcc_fleet_fit()) == 1)
+        fleet_state.required = 0;
+    return sites;
 }
 
 PARCC_SHARED void parcc_fleet_tell(enum parcc_order_kind kind, const void *bytes, long size)

@@ -24,8 +24,9 @@ int parcc_fleet_size(void);
 /* How many sites have cores of their own, and how many cores the first `sites` of those have. */
 int parcc_fleet_fit(void);
 int parcc_fleet_cores(int sites);
-/* Until the next call, leaves out the sites that have no room for so many bytes. */
-void parcc_fleet_require(long bytes);
+/* Counts the sites that have room for a whole footprint, or else for twice their share of it. If
+ * there are several, the rest are left out until the next call. */
+int parcc_fleet_admit(long bytes, bool whole);
 
 /* Sends every site an order, with what follows it, and waits until those have left. */
 void parcc_fleet_tell(enum parcc_order_kind kind, const void *bytes, long size);

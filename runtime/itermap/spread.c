@@ -67,19 +67,11 @@ static double spread_moving(double bytes, struct parcc_team team, long calls)
     return bytes * (spread_byte() + SPREAD_FRESH_BYTE / (team.sites - 1) / (double)calls);
 }
 
-/* A site may need all of a footprint, but most need about their share. */
-static int spread_fit_sites(const struct parcc_demand *demand)
-{
-    parcc_fleet_require(0);
-    parcc_fleet_require(2 * demand->bytes / PARCC_MAX(parcc_fleet_fit(), 2));
-    return parcc_fleet_fit();
-}
-
 /* A time loop leaves the price of moving to its steps, which will know how long it is lasting. */
 PARCC_SHARED double parcc_spread_predict(const struct parcc_model *model,
                                          const struct parcc_demand *demand, double on_node)
 {
-    struct parcc_team team = spread_team(spread_fit_sites(demand));
+    struct parcc_team team = spread_team(parcc_fleet_admit(demand->bytes, false));
     double time;
     if (team.sites == 1 || (demand->flags & PARCC_CHASING))
         return -1;
@@ -221,11 +213,13 @@ static void spread_consider(struct parcc_call *call, const struct parcc_model *m
     double rest = PARCC_MAX(visit->demand.work - visit->timed_work, visit->timed_work);
     double bytes = (double)visit->demand.bytes, most = 0, moving = 0;
     long spreads = call->history->placement.spreads + 1;
-    int sites;
-    for (sites = spread_fit_sites(&visit->demand); sites > 1; sites = (sites + 1) / 2) {
+    bool sliding = call->step->flags & PARCC_SLIDING;
+    /* In a factorization, a site keeps every pivot row that it is sent. */
+    int sites = parcc_fleet_admit(visit->demand.bytes, sliding);
+    for (; sites > 1; sites = (sites + 1) / 2) {
         struct parcc_team team = spread_team(sites);
         double cost = spread_moving(bytes * spread_away(team), team, spreads);
-        double planning = call->step->flags & PARCC_SLIDING ? SPREAD_SLIDING * sites : 0;
+        double planning = sliding ? SPREAD_SLIDING * sites : 0;
         double gain =
             PARCC_MAX(rest / work, 1) * (spread_gain(call, model, work, team) - planning) - cost;
         if (gain > most) {
