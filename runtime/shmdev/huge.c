@@ -26,7 +26,7 @@ enum {
     HUGE_SMALL_PAGE = PARCC_HUGE_PAGE / HUGE_PAGE_COUNT,
     HUGE_DENSE_RUN = 24,          /* adjacent pages that show an extent is being filled */
     HUGE_DENSE_COUNT = 128,       /* or as many, anywhere in it */
-    HUGE_LAVISH_COUNT = 16,       /* will do, while the program is small */
+    HUGE_LAVISH_COUNT = 30,       /* cost as much as a huge one, and will do in a small program */
     HUGE_LAVISH_BLOCKS = 1 << 20, /* of 512 bytes */
     HUGE_LATE = 16,               /* extents of small pages to replace for each scan */
     HUGE_AHEAD = 32,              /* extents, at most */
